@@ -1,0 +1,193 @@
+//! Reads RSS, Atom and JSON Feed.
+
+use anyhow::{Context, Result, anyhow};
+use chrono::{DateTime, Duration, NaiveTime, Timelike, Utc};
+use chrono_tz::Tz;
+use feed_rs::model::{Entry, Feed};
+use url::Url;
+
+use super::{feed_repair, html, isolate::isolated};
+use crate::domain::{dates, item::Posting, link, pattern, text, time::Published};
+
+const MAX_TEXT: usize = 200_000;
+
+pub fn is_feed(content: &str) -> bool {
+    let start = text::head(content.trim_start(), 20_000);
+    if start.starts_with('{') {
+        return content.contains("jsonfeed.org");
+    }
+    feed_repair::root(start)
+        .is_some_and(|root| !start[..root].contains("<html") || content.contains("</channel>"))
+}
+
+/// `zone` stands in where the feed gives a time without one.
+pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Posting>> {
+    let attempt = |text: &str| isolated(|| parse_strictly(text, base, zone, now));
+    let feed = if content.trim_start().starts_with('{') {
+        attempt(content.trim_start())?
+    } else {
+        let xml = feed_repair::prepared(content, zone)?;
+        attempt(&xml).or_else(|fault| {
+            attempt(&feed_repair::well_formed(&xml)).ok().filter(|feed| !feed.entries.is_empty()).ok_or(fault)
+        })?
+    };
+    let on_forum = base.is_some_and(|base| link::is_forum(base.as_str()))
+        || feed.links.iter().any(|own| link::is_forum(&own.href));
+    let mut postings: Vec<Posting> =
+        feed.entries.into_iter().map(|entry| posting(entry, base, on_forum)).collect();
+    drop_invented_times(&mut postings);
+    Ok(postings)
+}
+
+fn parse_strictly(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) -> Result<Feed> {
+    let timestamp = move |text: &str| {
+        let date = dates::parse(text, zone).map(|stamp| stamp.published(zone));
+        date.or_else(|| dates::relative(text, now, zone)).map(as_instant)
+    };
+    let parser = feed_rs::parser::Builder::new().base_uri(base.map(Url::as_str)).timestamp_parser(timestamp);
+    let parsed = parser.id_generator(|_, _, _| String::new()).build().parse(content.as_bytes());
+    parsed
+        .map_err(|error| anyhow!(text::shortened(&text::one_line(&error.to_string()), 160)))
+        .context("the feed is damaged")
+}
+
+/// feed-rs carries only instants, so one nanosecond past midnight stands for a day without a time.
+fn as_instant(date: Published) -> DateTime<Utc> {
+    match date {
+        Published::At(instant) => instant.with_nanosecond(0).unwrap_or(instant),
+        Published::Day(_) => date.earliest(Tz::UTC) + Duration::nanoseconds(1),
+    }
+}
+
+fn as_published(instant: DateTime<Utc>) -> Published {
+    if instant.nanosecond() == 1 { Published::Day(instant.date_naive()) } else { Published::At(instant) }
+}
+
+/// A feed that stamps every item at midnight knows only the day.
+fn drop_invented_times(postings: &mut [Posting]) {
+    let at_midnight = |date: Published| date.earliest(Tz::UTC).time() == NaiveTime::MIN;
+    if postings.iter().filter_map(|posting| posting.published).all(at_midnight) {
+        for date in postings.iter_mut().filter_map(|posting| posting.published.as_mut()) {
+            *date = Published::Day(date.day(Tz::UTC));
+        }
+    }
+}
+
+fn posting(entry: Entry, base: Option<&Url>, on_forum: bool) -> Posting {
+    let is_article = |link: &&feed_rs::model::Link| {
+        link.target.is_none() && link.rel.as_deref().is_none_or(|rel| rel == "alternate")
+    };
+    let mut addresses =
+        entry.links.iter().filter(is_article).map(|link| link.href.trim()).chain([entry.id.trim()]);
+    let link = text::one_line(addresses.find(|address| link::web_url(address).is_some()).unwrap_or_default());
+    let own = link::web_url(&link);
+    let described = entry.media.into_iter().find_map(|media| media.description);
+    let bodies = [
+        entry.content.and_then(|content| content.body),
+        entry.summary.or(described).map(|summary| summary.content),
+    ];
+    let flatten = |markup: &str| {
+        html::flattened(text::head(markup, 5 * MAX_TEXT), own.as_ref().or(base)).unwrap_or_default()
+    };
+    let (body, links) = bodies
+        .iter()
+        .flatten()
+        .map(|body| flatten(body))
+        .max_by_key(|(text, _)| text.len())
+        .unwrap_or_default();
+    let title = entry.title.map(|title| title.content).unwrap_or_default();
+    let title = if pattern!(r"</\w|<br|&#?\w+;").is_match(&title) { flatten(&title).0 } else { title };
+    let title = if title.trim().is_empty() {
+        text::shortened(body.lines().next().unwrap_or_default(), 120)
+    } else {
+        title
+    };
+    Posting {
+        forum: on_forum || entry.links.iter().any(|link| link.target.is_some() && link::is_forum(&link.href)),
+        link,
+        title: text::shortened(&text::one_line(&title), 500),
+        text: text::head(&body, MAX_TEXT).to_owned(),
+        links,
+        published: entry.published.map(as_published),
+        updated: entry.updated.map(as_published),
+        publisher: None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ITEM: &str =
+        "<item><title>One</title><link>https://a.example/1</link><pubDate>2026-06-08 15:00</pubDate></item>";
+
+    fn read(items: &str) -> Result<Vec<Posting>> {
+        let feed = format!("<?xml version='1.0' encoding='gbk'?><rss><channel>{items}</channel></rss>");
+        parse(&feed, None, Tz::Asia__Shanghai, DateTime::UNIX_EPOCH)
+    }
+
+    #[test]
+    fn a_time_without_a_zone_is_the_sources_own() {
+        assert_eq!(read(ITEM).unwrap()[0].published.unwrap().to_string(), "2026-06-08T07:00:00+00:00");
+    }
+
+    #[test]
+    fn what_feed_rs_refuses_or_panics_on_is_mended() {
+        for (broken, title) in [
+            ("<title>R&D 报告</title><link>https://a.example/?a=1&b=2</link>", "R&D 报告"),
+            ("<title>A</title><author>张三（a@example.com）</author>", "A"),
+            ("<title>A\u{8}&#0;</title><description>a<br>b < c</description>", "A"),
+        ] {
+            let postings = read(&format!("<item>{broken}</item>{ITEM}")).unwrap();
+            assert_eq!([&postings[0].title, &postings[1].title], [title, "One"]);
+        }
+    }
+
+    #[test]
+    fn a_bad_second_date_does_not_erase_the_first() {
+        assert!(
+            read(&ITEM.replace("</item>", "<dc:date>soon</dc:date></item>")).unwrap()[0].published.is_some()
+        );
+    }
+
+    #[test]
+    fn c16_midnight_on_every_item_means_no_time() {
+        let postings = read(&ITEM.replace("15:00", "00:00 GMT").repeat(2)).unwrap();
+        assert_eq!(postings[0].published.unwrap().to_string(), "2026-06-08");
+    }
+
+    #[test]
+    fn links_that_are_not_web_addresses_are_dropped() {
+        assert_eq!(read(&ITEM.replace("https://a.example/1", "file:///etc/passwd")).unwrap()[0].link, "");
+    }
+
+    #[test]
+    fn no_damage_to_a_feed_causes_a_panic() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let pieces = [
+            "<",
+            ">",
+            "&",
+            "]]>",
+            "<![CDATA[",
+            "</item>",
+            "<item>",
+            "\"",
+            "张",
+            "<!--",
+            "&#x110000;",
+            "<a b=",
+        ];
+        for _ in 0..400 {
+            let mut items = ITEM.repeat(2);
+            for _ in 0..3 {
+                items.insert_str(
+                    items.floor_char_boundary(random.usize(..items.len())),
+                    random.choice(pieces).unwrap(),
+                );
+            }
+            let titles = read(&items).unwrap_or_default().into_iter().map(|posting| posting.title);
+            assert!(titles.flat_map(String::into_bytes).all(|byte| byte >= b' '), "{items}");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Mends the XML that real feeds send and feed-rs refuses.
+
+use anyhow::{Context, Result, bail};
+use chrono_tz::Tz;
+use regex::Captures;
+
+use super::html::MAX_DEPTH;
+use crate::domain::{dates, pattern};
+
+/// Where the feed's root element starts.
+pub fn root(content: &str) -> Option<usize> {
+    pattern!(r"<(?:rss|feed|rdf:RDF|atom:feed)[\s>]").find(content).map(|found| found.start())
+}
+
+/// Mends what would otherwise be misread in silence. The prolog goes, as the text is UTF-8 by now.
+pub fn prepared(content: &str, zone: Tz) -> Result<String> {
+    let start = root(content).context("it is not an RSS, Atom or JSON feed")?;
+    let xml = pattern!(r"[\x00-\x08\x0b\x0c\x0e-\x1f]").replace_all(&content[start..], "");
+    let xml = pattern!(r"^<rss([^>]*)>").replace(&xml, |root: &Captures| {
+        format!(
+            "<rss version=\"2.0\"{}>",
+            pattern!(r#"\sversion\s*=\s*["'][^"']*["']"#).replace(&root[1], "")
+        )
+    });
+    // An unreadable second date would erase a good first one.
+    let xml = pattern!(r"<dc:date>([^<]*)</dc:date>").replace_all(&xml, |date: &Captures| {
+        dates::parse(&date[1], zone).map(|_| date[0].to_owned()).unwrap_or_default()
+    });
+    let mut depth = 0_usize;
+    for token in pattern!(r"(?s)<!\[CDATA\[.*?\]\]>|</|/>|<(?:br|p|img|li)[\s>]|<[A-Za-z]").find_iter(&xml) {
+        depth = match token.as_str() {
+            "</" | "/>" => depth.saturating_sub(1),
+            opening => depth + usize::from(opening.len() == 2),
+        };
+        if depth > MAX_DEPTH {
+            bail!("the feed nests more than {MAX_DEPTH} elements");
+        }
+    }
+    Ok(xml.into_owned())
+}
+
+fn escaped(text: &str) -> String {
+    let mended =
+        pattern!(r"&(?:(amp|lt|gt|quot|apos);)?|<").replace_all(text, |found: &Captures| match &found[0] {
+            "<" => "&lt;".to_owned(),
+            // Other entities are left for the HTML parser, which knows them all.
+            "&" => "&amp;".to_owned(),
+            known => known.to_owned(),
+        });
+    mended.into_owned()
+}
+
+fn opening_tag(name: &str, attributes: &str) -> String {
+    let mut tag = format!("<{name}");
+    let mut seen = Vec::new();
+    for found in pattern!(r#"([A-Za-z_][\w:.-]*)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))"#)
+        .captures_iter(attributes)
+        .take(50)
+    {
+        let (_, [key, value]) = found.extract();
+        if !seen.contains(&key) {
+            seen.push(key);
+            tag += &format!(" {key}=\"{}\"", escaped(value).replace('"', "&quot;"));
+        }
+    }
+    tag + ">"
+}
+
+/// Rewrites any text as balanced XML. An item that is cut off is dropped, and so are the authors, on
+/// some of which feed-rs panics.
+pub fn well_formed(xml: &str) -> String {
+    let token = pattern!(
+        r"(?s)<!\[CDATA\[.*?\]\]>|<!--.*?-->|<\?.*?\?>|<(/?)([A-Za-z_][\w:.-]*)((?:\s[^<>]*?)?)(/?)>"
+    );
+    let is_item = |name: &str| matches!(name, "item" | "entry");
+    let is_person =
+        |name: &str| matches!(name, "author" | "dc:creator" | "managingEditor" | "webMaster" | "contributor");
+    let holds_markup =
+        |name: &str| matches!(name, "title" | "description" | "summary" | "content" | "content:encoded");
+    let mut mended = String::with_capacity(xml.len());
+    // Each open element, with where it starts in `mended`.
+    let mut open: Vec<(&str, usize)> = Vec::new();
+    let close_to = |depth: usize, open: &mut Vec<(&str, usize)>, mended: &mut String| {
+        for (name, start) in open.drain(depth..).rev() {
+            if is_person(name) { mended.truncate(start) } else { *mended += &format!("</{name}>") }
+        }
+    };
+    let mut read = 0;
+    for found in token.captures_iter(xml) {
+        let whole = found.get_match();
+        mended += &escaped(&xml[std::mem::replace(&mut read, whole.end())..whole.start()]);
+        let Some(name) = found.get(2).map(|name| name.as_str()) else {
+            mended += if whole.as_str().starts_with("<![") { whole.as_str() } else { "" };
+            continue;
+        };
+        let (closes, same) = (!found[1].is_empty(), open.iter().rposition(|&(other, _)| other == name));
+        if open.last().is_some_and(|&(inner, _)| holds_markup(inner))
+            && !(closes && same.is_some())
+            && !is_item(name)
+        {
+            mended += &escaped(whole.as_str());
+            continue;
+        }
+        if let Some(depth) = same.filter(|_| closes || is_item(name)) {
+            close_to(depth, &mut open, &mut mended);
+            if open.is_empty() {
+                return mended;
+            }
+        }
+        if !closes && open.len() < MAX_DEPTH {
+            open.push((name, mended.len()));
+            mended += &opening_tag(name, &found[3]);
+            if !found[4].is_empty() {
+                close_to(open.len() - 1, &mut open, &mut mended);
+            }
+        }
+    }
+    if let Some(depth) = open.iter().position(|&(name, _)| is_item(name)) {
+        mended.truncate(open[depth].1);
+        open.truncate(depth);
+    }
+    close_to(0, &mut open, &mut mended);
+    mended
+}

@@ -1,0 +1,185 @@
+//! Reads a Markdown or plain-text document, with its date from the front matter or the text.
+
+use chrono_tz::Tz;
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+use super::html;
+use crate::domain::{
+    dates::{self, Stamp},
+    item::Posting,
+    link, pattern, text,
+};
+
+pub struct Note {
+    pub posting: Posting,
+    /// Why a date that was given could not be used.
+    pub problem: Option<String>,
+}
+
+pub fn read(content: &str, link: String, zone: Tz) -> Note {
+    let content = content.replace("\r\n", "\n").replace('\r', "\n");
+    let front = pattern!(r"(?s)\A\s*(?:---|\+\+\+)[ \t]*\n(.*?)\n(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|\z)")
+        .captures(&content);
+    let (fields, body) = front.map_or(("", &*content), |found| {
+        (found.get(1).map_or("", |m| m.as_str()), &content[found[0].len()..])
+    });
+    let field = |names: &[&str]| names.iter().find_map(|name| front_matter_field(fields, name));
+    let (plain, links) = markdown_text(body);
+    let mut lines: Vec<&str> = plain.lines().collect();
+    let given = field(&[
+        "published",
+        "date",
+        "pubdate",
+        "publishdate",
+        "published_at",
+        "created",
+        "发布日期",
+        "日期",
+    ]);
+    let stamp = match &given {
+        Some(given) => dates::parse(given, zone),
+        None => date_in_text(&lines, zone),
+    };
+    let ambiguous = |line: &str| {
+        dates::mentions(line).find(|date| date.or.is_some()).map(|date| line[date.span].to_owned())
+    };
+    let problem =
+        match (given.as_deref().into_iter().chain(lines.iter().copied().take(5)).find_map(ambiguous), &given)
+        {
+            _ if stamp.is_some() => None,
+            (Some(date), _) => {
+                Some(format!("the date {date} can be read in two ways; write it as YYYY-MM-DD"))
+            }
+            (None, given) => {
+                given.as_ref().map(|given| format!("\"{given}\" is not a date; write it as YYYY-MM-DD"))
+            }
+        };
+    lines.retain(|line| !is_date_line(line));
+    let title = field(&["title", "标题"])
+        .or(lines.first().map(|line| text::shortened(line, 160)))
+        .unwrap_or_default();
+    // A first line that is a whole sentence is part of the body too.
+    let skip = usize::from(lines.first() == Some(&title.as_str()) && !title.ends_with(['.', '。']));
+    let posting = Posting {
+        link: field(&["url", "link"]).filter(|address| link::web_url(address).is_some()).unwrap_or(link),
+        text: lines[skip..].join("\n"),
+        title,
+        links,
+        published: stamp.map(|stamp| stamp.published(zone)),
+        publisher: field(&["publisher", "source", "author", "来源", "作者"])
+            .map(|name| link::site(&name).unwrap_or(name)),
+        ..Posting::default()
+    };
+    Note { posting, problem }
+}
+
+fn front_matter_field(fields: &str, name: &str) -> Option<String> {
+    fields.lines().filter_map(|line| line.split_once([':', '：', '='])).find_map(|(key, value)| {
+        let value = text::one_line(value.trim().trim_matches(['"', '\'', '“', '”']));
+        (key.trim_end().eq_ignore_ascii_case(name) && !matches!(&*value, "" | "true" | "false"))
+            .then_some(value)
+    })
+}
+
+fn markdown_text(markdown: &str) -> (String, Vec<String>) {
+    let (mut plain, mut links) = (String::new(), Vec::new());
+    let mut events = Parser::new(markdown).peekable();
+    while let Some(event) = events.next() {
+        match event {
+            Event::Text(words) | Event::Code(words) => plain.push_str(&words),
+            Event::Html(markup) => plain += &html::flattened(&markup, None).unwrap_or_default().0,
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                links.extend(link::web_url(&dest_url).map(String::from))
+            }
+            Event::SoftBreak => {
+                // A long line was wrapped, and a short one was meant to end.
+                let last = plain.rsplit('\n').next().unwrap_or_default();
+                let runs_on =
+                    matches!(events.peek(), Some(Event::Text(next)) if next.starts_with(char::is_lowercase));
+                if !runs_on && (text::weight(last) < 60 || is_date_line(last)) {
+                    plain.push('\n');
+                } else if !last.ends_with(text::is_cjk) {
+                    plain.push(' ');
+                }
+            }
+            Event::HardBreak
+            | Event::Start(Tag::List(_))
+            | Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item | TagEnd::HtmlBlock) => {
+                plain.push('\n')
+            }
+            _ => {}
+        }
+    }
+    (text::paragraphs(&plain), links)
+}
+
+/// The words before a date say that it is not the day of publication.
+pub fn is_other_date(before: &str) -> bool {
+    pattern!(r"(?i)updat|modif|revis|edited|aktualis|deadline|clos|until|due|expir|start|end(s|ing)|effective|when|更新|修改|截止|活动|生效|开始|会议|报名")
+        .is_match(before)
+}
+
+/// A line that gives a date and little else.
+fn is_date_line(line: &str) -> bool {
+    line.len() < 200
+        && dates::mentions(line).next().is_some_and(|date| {
+            let rest = text::weight(line) - text::weight(&line[date.span.clone()]);
+            let labelled =
+                pattern!(r"(?i)^\W*(published|posted|issued|dated?|发布|发表|日期)").is_match(line);
+            let is_sentence = line.ends_with(['.', '。']) && rest > 12;
+            !is_other_date(line) && !is_sentence && rest < if labelled { 70 } else { 45 }
+        })
+}
+
+/// A date line at the head or the foot, or a dateline that opens the text. A date inside a sentence is about
+/// something else.
+pub fn date_in_text(lines: &[&str], zone: Tz) -> Option<Stamp> {
+    let edges = || lines.iter().take(8).chain(lines.iter().rev().take(3));
+    let opens_with_date = |line: &&&str| {
+        dates::mentions(text::head(line, 80)).next().is_some_and(|date| {
+            let lead_in = pattern!(r"(?i)^(?:\W*|[\p{L} ]{2,20}[,，] ?|(?:published|posted|issued|dated?)(?: on|:)? |发布(?:日期|时间|于)[:： ]*)$");
+            lead_in.is_match(&line[..date.span.start])
+                && pattern!(r"^\s*(?:[—–:：|).-]|消息|讯|电)").is_match(&line[date.span.end..])
+        })
+    };
+    let line =
+        edges().find(|line| is_date_line(line)).or_else(|| lines.iter().take(3).find(opens_with_date))?;
+    let date = dates::mentions(line).next().filter(|date| date.or.is_none())?;
+    Some(dates::with_time(line, &date, zone))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn date(content: &str) -> Option<String> {
+        read(content, String::new(), Tz::UTC).posting.published.map(|date| date.to_string())
+    }
+
+    #[test]
+    fn the_date_comes_from_front_matter_a_date_line_or_a_signature() {
+        for content in [
+            "---\r\nDate: \"10 Sep 2026\"\r\n---\r\n# Notice\r\nText.",
+            "# Notice\nPublished: September 10, 2026\n\nSign-up closes on 20 September 2026.",
+            "通知\n报名于2026年9月20日截止。\n\n组委会\n2026年9月10日",
+            "Notice\n\nBerlin, 10 September 2026 — Sign-up has opened for the autumn course and its workshops.",
+        ] {
+            assert_eq!(date(content).as_deref(), Some("2026-09-10"), "{content}");
+        }
+    }
+
+    #[test]
+    fn a_deadline_or_an_update_is_not_the_publication_date() {
+        assert_eq!(
+            date("# Notice\nDeadline: 2026-09-20\n\nLast updated 2026-09-11\n\nIt starts on 1 October 2026."),
+            None
+        );
+    }
+
+    #[test]
+    fn a_date_with_two_readings_is_reported() {
+        let note = read("---\ndate: 03/04/2026\n---\nText.", String::new(), Tz::UTC);
+        assert_eq!(note.posting.published, None);
+        assert!(note.problem.unwrap().contains("two ways"));
+    }
+}

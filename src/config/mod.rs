@@ -1,0 +1,137 @@
+//! The owner's settings: one TOML file, checked strictly before it is used.
+
+mod locate;
+mod schema;
+mod settings;
+mod validate;
+
+use std::{fmt, path::Path};
+
+use anyhow::{Result, bail};
+
+pub use self::{
+    locate::{Places, home_dir},
+    settings::*,
+};
+use crate::domain::charset;
+
+/// A fault in the command line or the config, which only the user can mend.
+#[derive(Debug)]
+pub struct BadInput(pub String);
+
+impl fmt::Display for BadInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadInput {}
+
+impl Config {
+    /// Reads `file`, or gives the built-in defaults.
+    pub fn load(file: Option<&Path>) -> Result<Self> {
+        let Some(file) = file else { return Self::parse("", Path::new("")) };
+        match std::fs::read(file) {
+            Ok(bytes) => Self::parse(&charset::decode(&bytes, None), file),
+            Err(error) => bail!(BadInput(format!(
+                "cannot read the config {}: {error}. Check its path and permissions, or name another with --config",
+                file.display()
+            ))),
+        }
+    }
+
+    pub fn parse(text: &str, file: &Path) -> Result<Self> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let faults = validate::faults(&text);
+        if !faults.is_empty() {
+            let lines: Vec<String> = faults
+                .iter()
+                .map(|fault| format!("  {}:{}: {}", file.display(), fault.line, fault.message))
+                .collect();
+            bail!(BadInput(format!("the config needs mending:\n{}", lines.join("\n"))));
+        }
+        let source = config::File::from_str(&text, config::FileFormat::Toml);
+        let parsed =
+            config::Config::builder().add_source(source).build().and_then(config::Config::try_deserialize);
+        let mut config: Self = parsed.map_err(|error| BadInput(format!("{}: {error}", file.display())))?;
+        config.complete(file.parent().unwrap_or(Path::new("")));
+        Ok(config)
+    }
+
+    pub fn briefing(&self, name: Option<&str>) -> Result<&Briefing> {
+        let names =
+            self.briefings.iter().map(|briefing| briefing.name.as_str()).collect::<Vec<_>>().join(", ");
+        match (name, self.briefings.as_slice()) {
+            (None, [only]) => Ok(only),
+            (None, _) => {
+                bail!(BadInput(format!("there are several briefings; choose with --briefing: {names}")))
+            }
+            (Some(name), all) => all.iter().find(|briefing| briefing.name == name).ok_or_else(|| {
+                BadInput(format!("no briefing is named \"{name}\"; choose with --briefing: {names}")).into()
+            }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> String {
+        Config::parse(text, Path::new("briefd.toml")).expect_err("the config is faulty").to_string()
+    }
+
+    #[test]
+    fn every_fault_is_named_at_once_with_its_line() {
+        let message = error(
+            "timezone = \"Asia/Shanghia\"\n[[briefing]]\nname = \"a\"\nintrests = []\nmax_entries = 2.7\n\
+             sources = [\"lbs\"]\n[[source]]\nname = \"labs\"\nprimary = \"yes\"\n",
+        );
+        for expected in [
+            "briefd.toml:1: `timezone`: unknown time zone; did you mean \"Asia/Shanghai\"?",
+            "briefd.toml:4: unknown key `intrests`; did you mean `interests`?",
+            "briefd.toml:5: `max_entries` must be a whole number from 1 to 3",
+            "briefd.toml:6: no source is named \"lbs\"; did you mean \"labs\"?",
+            "briefd.toml:7: a source needs either `url` or `path`",
+            "briefd.toml:9: `primary` must be true or false",
+        ] {
+            assert!(message.contains(expected), "{expected} is missing from {message}");
+        }
+    }
+
+    #[test]
+    fn a_key_in_the_wrong_table_is_sent_to_the_right_one() {
+        assert!(error("[[briefing]]\ntimezone = \"UTC\"").contains("belongs at the top of the file"));
+        assert!(error("interests = [\"a\"]").contains("belongs under [[briefing]]"));
+    }
+
+    #[test]
+    fn quotes_from_a_word_processor_are_named() {
+        assert!(error("\ntimezone = “UTC”").contains("briefd.toml:2: `“` is not TOML"));
+    }
+
+    #[test]
+    fn a_syntax_error_does_not_echo_a_secret() {
+        assert!(!error("[[source]]\nurl = \"https://a.example/?key=hunter2").contains("hunter2"));
+    }
+
+    #[test]
+    fn sources_get_distinct_names_and_paths_beside_the_file() {
+        let text = "[[source]]\nurl = \"https://a.example/1\"\n[[source]]\nurl = \"https://a.example/2\"\n\
+                    [[source]]\npath = \"notes\"";
+        let config = Config::parse(text, Path::new("/etc/briefd/briefd.toml")).unwrap();
+        let names: Vec<&str> = config.sources.iter().map(|source| source.name.as_str()).collect();
+        assert_eq!(names, ["a.example", "a.example-2", "notes"]);
+        assert_eq!(config.sources[2].path.as_deref(), Some(Path::new("/etc/briefd/notes")));
+    }
+
+    #[test]
+    fn the_shipped_example_is_valid_with_every_option_switched_on() {
+        let example = include_str!("../../config/briefd.toml");
+        let switched_on = crate::domain::pattern!(r"(?m)^#([a-z\[])").replace_all(example, "$1");
+        assert_ne!(example, switched_on);
+        for text in [example, &switched_on] {
+            Config::parse(text, Path::new("briefd.toml")).unwrap();
+        }
+    }
+}

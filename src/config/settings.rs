@@ -1,0 +1,207 @@
+//! The settings as the rest of the program sees them, with their defaults.
+
+use std::path::{Path, PathBuf};
+
+use chrono_tz::Tz;
+use serde::{Deserialize, Deserializer};
+
+use crate::domain::{item::Origin, language::Language, link, text};
+
+const STARTER_FEEDS: &str = include_str!("starter_feeds.txt");
+const STARTER_INTERESTS: [&str; 4] = [
+    "new AI model release",
+    "open-weight language models",
+    "AI products and developer tools",
+    "AI company funding, acquisitions and regulation",
+];
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    #[serde(default = "system_zone", deserialize_with = "zone")]
+    pub timezone: Tz,
+    #[serde(default, rename = "briefing")]
+    pub briefings: Vec<Briefing>,
+    #[serde(default, rename = "source")]
+    pub sources: Vec<Source>,
+    #[serde(default)]
+    pub fetch: Fetch,
+    #[serde(default)]
+    pub local_models: LocalModels,
+    /// No source was configured, so the starter feeds stand in.
+    #[serde(skip)]
+    pub uses_starter_feeds: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Briefing {
+    pub name: String,
+    pub title: Option<String>,
+    pub schedule: Option<String>,
+    pub language: Language,
+    pub interests: Vec<String>,
+    pub avoid: Vec<String>,
+    pub we_use: Vec<String>,
+    pub recipients: Vec<String>,
+    pub max_entries: usize,
+    pub window_days: u32,
+    /// Empty means all.
+    pub sources: Vec<String>,
+}
+
+impl Default for Briefing {
+    fn default() -> Self {
+        Self {
+            name: "weekly".into(),
+            title: None,
+            schedule: None,
+            language: Language::En,
+            interests: Vec::new(),
+            avoid: Vec::new(),
+            we_use: Vec::new(),
+            recipients: Vec::new(),
+            max_entries: 3,
+            window_days: 7,
+            sources: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Source {
+    pub name: String,
+    pub url: Option<String>,
+    pub path: Option<PathBuf>,
+    pub primary: bool,
+    pub speaks_for: Vec<String>,
+    #[serde(deserialize_with = "optional_zone")]
+    pub timezone: Option<Tz>,
+    pub proxy: Option<String>,
+}
+
+impl Source {
+    /// A source as named on the command line.
+    pub fn at(place: &str) -> Self {
+        match link::web_url(place) {
+            Some(_) => Self { url: Some(place.to_owned()), ..Self::default() },
+            None => Self { path: Some(place.into()), ..Self::default() },
+        }
+    }
+
+    /// Identifies the source in the store. It outlasts a change of name, and holds no secret from the address.
+    pub fn key(&self) -> String {
+        let path = self.path.as_ref().map(|path| std::path::absolute(path).unwrap_or_else(|_| path.clone()));
+        text::fingerprint(
+            &self.url.clone().or(path.map(|path| path.display().to_string())).unwrap_or_default(),
+        )
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin { name: self.name.clone(), primary: self.primary, speaks_for: self.speaks_for.clone() }
+    }
+
+    pub(super) fn default_name(&self) -> String {
+        let host =
+            || Some(link::web_url(self.url.as_ref()?)?.host_str()?.trim_start_matches("www.").to_owned());
+        let file = || Some(self.path.as_ref()?.file_name()?.to_string_lossy().into_owned());
+        host().or_else(file).unwrap_or_else(|| "files".into())
+    }
+}
+
+/// Names each unnamed source after its host or file, and keeps the names distinct.
+pub fn name_sources(sources: &mut [Source]) {
+    for index in 0..sources.len() {
+        if sources[index].name.is_empty() {
+            let base = sources[index].default_name();
+            let mut names =
+                std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
+            let free = names.find(|name| sources.iter().all(|source| source.name != *name));
+            sources[index].name = free.unwrap_or_default();
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Fetch {
+    pub articles: bool,
+    pub timeout_seconds: u64,
+    pub proxy: Option<String>,
+}
+
+impl Default for Fetch {
+    fn default() -> Self {
+        Self { articles: true, timeout_seconds: 30, proxy: None }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct LocalModels {
+    pub enabled: bool,
+    pub endpoint: Option<String>,
+    pub dir: Option<PathBuf>,
+}
+
+impl Default for LocalModels {
+    fn default() -> Self {
+        Self { enabled: true, endpoint: None, dir: None }
+    }
+}
+
+impl Config {
+    /// Fills in what the file left out. Paths count from `folder`, where the file is.
+    pub(super) fn complete(&mut self, folder: &Path) {
+        let paths =
+            self.sources.iter_mut().map(|source| &mut source.path).chain([&mut self.local_models.dir]);
+        for path in paths.flatten() {
+            let in_home =
+                path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+            *path = in_home.unwrap_or_else(|| folder.join(&*path));
+        }
+        self.uses_starter_feeds = self.sources.is_empty();
+        if self.uses_starter_feeds {
+            self.sources = starter_feeds();
+        }
+        name_sources(&mut self.sources);
+        if self.briefings.is_empty() {
+            self.briefings.push(Briefing::default());
+        }
+    }
+
+    pub fn sources_of(&self, briefing: &Briefing) -> Vec<Source> {
+        let wanted =
+            |source: &&Source| briefing.sources.is_empty() || briefing.sources.contains(&source.name);
+        self.sources.iter().filter(wanted).cloned().collect()
+    }
+}
+
+pub fn starter_interests() -> Vec<String> {
+    STARTER_INTERESTS.map(str::to_owned).to_vec()
+}
+
+pub(super) fn starter_feeds() -> Vec<Source> {
+    let feed = |line: &str| {
+        let mut fields = line.split(" | ");
+        let (name, url) = (fields.next()?.to_owned(), fields.next()?);
+        let speaks_for: Vec<String> = fields.map(str::to_owned).collect();
+        let timezone = name.contains(text::is_cjk).then_some(Tz::Asia__Shanghai);
+        Some(Source { name, primary: !speaks_for.is_empty(), speaks_for, timezone, ..Source::at(url) })
+    };
+    STARTER_FEEDS.lines().filter(|line| !line.starts_with('#')).filter_map(feed).collect()
+}
+
+fn system_zone() -> Tz {
+    let name = std::env::var("TZ").ok().or_else(|| iana_time_zone::get_timezone().ok());
+    name.and_then(|name| name.parse().ok()).unwrap_or(Tz::UTC)
+}
+
+fn zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Tz, D::Error> {
+    Tz::from_str_insensitive(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+}
+
+fn optional_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tz>, D::Error> {
+    zone(deserializer).map(Some)
+}

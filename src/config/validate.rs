@@ -1,0 +1,185 @@
+//! Holds the file against the schema. The `config` crate gives no lines and coerces values, so this goes first.
+
+use std::ops::Range;
+
+use toml_edit::{Document, Item, TableLike, TomlError};
+
+use super::{
+    Source, name_sources,
+    schema::{Keys, Kind, ROOT, nearest},
+    settings::starter_feeds,
+};
+use crate::domain::text;
+
+pub struct Fault {
+    pub line: usize,
+    pub message: String,
+}
+
+type Span = Option<Range<usize>>;
+
+struct Validator<'a> {
+    text: &'a str,
+    faults: Vec<Fault>,
+}
+
+pub fn faults(text: &str) -> Vec<Fault> {
+    let mut validator = Validator { text, faults: Vec::new() };
+    match Document::parse(text) {
+        Ok(document) => {
+            validator.table(document.as_table(), ROOT);
+            validator.relations(document.as_table());
+        }
+        Err(error) => validator.syntax(&error),
+    }
+    validator.faults.sort_by_key(|fault| fault.line);
+    validator.faults
+}
+
+/// The tables of an array, written either as `[[name]]` or inline.
+fn tables(item: &Item) -> Option<Vec<(&dyn TableLike, Span)>> {
+    if let Some(array) = item.as_array_of_tables() {
+        return Some(array.iter().map(|table| (table as &dyn TableLike, table.span())).collect());
+    }
+    item.as_array()?
+        .iter()
+        .map(|value| Some((value.as_inline_table()? as &dyn TableLike, value.span())))
+        .collect()
+}
+
+fn text_of<'a>(table: &'a dyn TableLike, key: &str) -> Option<&'a str> {
+    table.get(key)?.as_str()
+}
+
+/// Where a key that is valid elsewhere should go.
+fn home_of(key: &str) -> Option<String> {
+    let holds = |keys: Keys| keys.iter().any(|(known, _)| *known == key);
+    let in_table = ROOT.iter().find_map(|(name, kind)| match kind {
+        Kind::Table(keys) if holds(keys) => Some(format!("under [{name}]")),
+        Kind::Tables(keys) if holds(keys) => Some(format!("under [[{name}]]")),
+        _ => None,
+    });
+    holds(ROOT).then(|| "at the top of the file, before any [table]".to_owned()).or(in_table)
+}
+
+impl Validator<'_> {
+    fn line(&self, span: &Span) -> usize {
+        let start = span.as_ref().map_or(0, |span| span.start);
+        self.text.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    fn fault(&mut self, span: &Span, message: String) {
+        self.faults.push(Fault { line: self.line(span), message: text::one_line(&message) });
+    }
+
+    fn syntax(&mut self, error: &TomlError) {
+        let line = self.text.lines().nth(self.line(&error.span()) - 1).unwrap_or_default();
+        let mut outside_strings = line.split('"').step_by(2).flat_map(str::chars).take_while(|&c| c != '#');
+        let message = match outside_strings.find(|&c| "“”‘’＂＝，［］【】：\u{3000}\u{a0}".contains(c))
+        {
+            Some(c) if c.is_whitespace() => {
+                "a wide or no-break space is not TOML; type a plain space".to_owned()
+            }
+            Some(c) => format!("`{c}` is not TOML; type plain quotes (\") and half-width punctuation"),
+            None => format!("this is not valid TOML: {}", error.message()),
+        };
+        self.fault(&error.span(), message);
+    }
+
+    fn table(&mut self, table: &dyn TableLike, keys: Keys) {
+        for (key, item) in table.iter() {
+            let span = table.key(key).and_then(|key| key.span()).or(item.span());
+            if let Some((_, kind)) = keys.iter().find(|(known, _)| *known == key) {
+                self.value(key, item, kind, &span);
+                continue;
+            }
+            let guess = nearest(key, keys.iter().map(|(known, _)| *known)).unwrap_or_default();
+            let advice = match home_of(key) {
+                Some(home) => format!("it belongs {home}, or did you mean `{guess}`?"),
+                None => format!("did you mean `{guess}`?"),
+            };
+            self.fault(&span, format!("unknown key `{key}`; {advice}"));
+        }
+    }
+
+    fn value(&mut self, key: &str, item: &Item, kind: &Kind, span: &Span) {
+        let wanted = match kind {
+            Kind::Flag if item.is_bool() => return,
+            Kind::Flag => "true or false, without quotes".to_owned(),
+            Kind::Whole(low, high) if item.as_integer().is_some_and(|n| (*low..=*high).contains(&n)) => {
+                return;
+            }
+            Kind::Whole(low, high) => format!("a whole number from {low} to {high}"),
+            Kind::Choice(choices) if item.as_str().is_some_and(|text| choices.contains(&text)) => return,
+            Kind::Choice(choices) => format!("one of \"{}\"", choices.join("\", \"")),
+            Kind::Text(check) => match item.as_str().map(check) {
+                Some(Ok(())) => return,
+                Some(Err(problem)) => return self.fault(span, format!("`{key}`: {problem}")),
+                None => "text in quotes".to_owned(),
+            },
+            Kind::Texts(check) => {
+                match item.as_array().filter(|array| array.iter().all(|value| value.is_str())) {
+                    Some(array) => {
+                        for (number, value) in (1..).zip(array) {
+                            if let Some(Err(problem)) = value.as_str().map(check) {
+                                self.fault(&value.span(), format!("`{key}`, item {number}: {problem}"));
+                            }
+                        }
+                        return;
+                    }
+                    None => "a list of texts, such as [\"one\", \"two\"]".to_owned(),
+                }
+            }
+            Kind::Table(keys) => match item.as_table_like() {
+                Some(table) => return self.table(table, keys),
+                None => format!("written as [{key}], in single brackets"),
+            },
+            Kind::Tables(keys) => match tables(item) {
+                Some(tables) => return tables.into_iter().for_each(|(table, _)| self.table(table, keys)),
+                None => format!("written as [[{key}]], in double brackets"),
+            },
+        };
+        self.fault(span, format!("`{key}` must be {wanted}"));
+    }
+
+    /// Rules that span several keys.
+    fn relations(&mut self, root: &dyn TableLike) {
+        let all = |key| root.get(key).and_then(tables).unwrap_or_default();
+        let mut sources = Vec::new();
+        for (table, span) in all("source") {
+            if table.contains_key("url") == table.contains_key("path") {
+                self.fault(&span, "a source needs either `url` or `path`".to_owned());
+            }
+            let place = text_of(table, "url").or(text_of(table, "path")).unwrap_or_default();
+            let source =
+                Source { name: text_of(table, "name").unwrap_or_default().into(), ..Source::at(place) };
+            if sources.iter().any(|other: &Source| !source.name.is_empty() && other.name == source.name) {
+                self.fault(&span, format!("two sources are named \"{}\"; rename one", source.name));
+            }
+            sources.push(source);
+        }
+        if sources.is_empty() {
+            sources = starter_feeds();
+        }
+        name_sources(&mut sources);
+        let mut names = Vec::new();
+        for (table, span) in all("briefing") {
+            let name = text_of(table, "name").unwrap_or("weekly");
+            if names.contains(&name) {
+                self.fault(&span, format!("two briefings are named \"{name}\"; give each its own `name`"));
+            }
+            names.push(name);
+            for value in table.get("sources").and_then(Item::as_array).into_iter().flatten() {
+                let wanted = value.as_str().unwrap_or_default();
+                let guess =
+                    nearest(wanted, sources.iter().map(|source| source.name.as_str())).unwrap_or_default();
+                if sources.iter().all(|source| source.name != wanted) {
+                    self.fault(
+                        &value.span(),
+                        format!("no source is named \"{wanted}\"; did you mean \"{guess}\"?"),
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! A draft: what recipients would get, and what only the owner sees. Stored as JSON, so a new
+//! field needs a default.
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    document::{Passage, PassageId},
+    item::ItemId,
+    language::Language,
+    time::{Published, Window},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Confirmed,
+    Reported,
+    Disputed,
+    Superseded,
+}
+
+/// Why a claim is only `reported`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Caveat {
+    OneSource,
+    Hearsay,
+    /// A party praises itself, or speaks of someone else.
+    PartySays,
+}
+
+/// Where a claim stands in its entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    #[default]
+    Fact,
+    SinceThen,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub passage: PassageId,
+    pub link: String,
+    pub quote: String,
+    pub publisher: String,
+    pub published: Option<Published>,
+    pub primary: bool,
+    /// The quote contradicts or replaces the claim.
+    pub against: bool,
+}
+
+impl From<Passage<'_>> for Evidence {
+    fn from(passage: Passage) -> Self {
+        let document = passage.document;
+        Self {
+            passage: passage.id(),
+            link: document.link.clone(),
+            quote: super::sentences::without_dateline(passage.text()).to_owned(),
+            publisher: document.voice.publisher.clone(),
+            published: document.published,
+            primary: document.voice.primary,
+            against: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub text: String,
+    pub status: Status,
+    pub caveat: Option<Caveat>,
+    pub role: Role,
+    pub evidence: Vec<Evidence>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    pub title: String,
+    pub published: Option<Published>,
+    /// The date of the latest development that the entry tells.
+    pub updated: Option<Published>,
+    /// A new development in something that was told, or happened, before the window.
+    pub is_update: bool,
+    pub act_by: Option<NaiveDate>,
+    /// The lead source first.
+    pub links: Vec<String>,
+    pub items: Vec<ItemId>,
+    pub claims: Vec<Claim>,
+    /// Opinion, shown as such.
+    pub for_us: Option<String>,
+    pub not_known: Option<String>,
+    /// For the owner: why the story was chosen.
+    pub why: String,
+}
+
+/// A story that is not in the draft, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aside {
+    pub title: String,
+    pub link: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceReport {
+    pub name: String,
+    pub items: usize,
+    pub error: Option<String>,
+    /// Faults that cost a part of the source only, such as one file in a folder.
+    pub warnings: Vec<String>,
+}
+
+/// How many items or stories were left after each step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Funnel {
+    pub items: usize,
+    pub old: usize,
+    pub future: usize,
+    pub undated: usize,
+    pub in_window: usize,
+    pub events: usize,
+    pub retold: usize,
+    pub roundups: usize,
+    pub avoided: usize,
+    pub already_told: usize,
+    pub off_topic: usize,
+    pub relevant: usize,
+    pub unreadable: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Complete,
+    Short,
+    Empty,
+    Failed,
+    Limit,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Complete => "complete",
+            Self::Short => "short",
+            Self::Empty => "empty",
+            Self::Failed => "failed",
+            Self::Limit => "limit",
+        }
+    }
+}
+
+/// What only the owner sees.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Review {
+    pub editor: String,
+    /// Said before anything else, such as why the model was not used.
+    pub warning: Option<String>,
+    pub notes: Vec<String>,
+    pub funnel: Funnel,
+    pub near_misses: Vec<Aside>,
+    pub unreadable: Vec<Aside>,
+    pub undated: Vec<Aside>,
+    /// Claims that no stored passage backs.
+    pub removed: Vec<Aside>,
+    pub sources: Vec<SourceReport>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub title: String,
+    pub language: Language,
+    pub window: Window,
+    pub sample: bool,
+    pub entries: Vec<Entry>,
+    pub shortfall: Option<String>,
+    pub review: Review,
+}

@@ -1,0 +1,26 @@
+//! Plain types and rules. Nothing here reads a file, a socket or the clock.
+
+pub mod charset;
+pub mod cues;
+pub mod dates;
+pub mod document;
+pub mod draft;
+pub mod item;
+pub mod language;
+pub mod link;
+pub mod quantity;
+pub mod reason;
+pub mod sentences;
+pub mod terms;
+pub mod text;
+pub mod time;
+
+/// A regular expression that is compiled once, on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new(&$source).expect("a fixed pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;

@@ -1,0 +1,173 @@
+//! The editor that needs no hosted model: it takes the top stories and quotes their best source.
+
+use anyhow::Result;
+
+use super::{
+    Candidate, Desk, Edited,
+    excerpt::{self, Gist},
+};
+use crate::{
+    domain::{
+        cues,
+        document::{Document, Passage},
+        draft::{Claim, Entry, Role, Status},
+        sentences,
+        terms::{coverage, term_set},
+        text,
+    },
+    verify::{Proposal, conflict, support},
+};
+
+/// More than this many rival statements would bury the news.
+const MOST_RIVALS: usize = 2;
+
+pub fn edit(desk: &Desk) -> Result<Edited> {
+    let mut edited = Edited::default();
+    for (place, candidate) in desk.shortlist.iter().enumerate() {
+        if edited.entries.len() == desk.briefing.max_entries {
+            break;
+        }
+        match write(candidate, desk)? {
+            Some(entry) => edited.entries.push(entry),
+            None => edited.unreadable.push(place),
+        }
+    }
+    Ok(edited)
+}
+
+/// None if no report of the story has a sentence to quote.
+pub fn write(candidate: &Candidate, desk: &Desk) -> Result<Option<Entry>> {
+    let reports = candidate.documents_of(&candidate.core);
+    let gist = Gist::of(&reports);
+    let Some(lead) = best_source(&reports, &gist, candidate, desk) else { return Ok(None) };
+    let mut proposals: Vec<Proposal> = excerpt::key_sentences(lead, &gist)
+        .into_iter()
+        .map(|passage| Proposal::quoting(passage, Role::Fact))
+        .collect();
+    proposals.extend(
+        development(candidate, lead, &proposals, desk)
+            .map(|passage| Proposal::quoting(passage, Role::SinceThen)),
+    );
+    add_other_sides(&mut proposals, &candidate.documents, desk);
+    let claims: Vec<Claim> =
+        desk.verifier.check(&proposals, &candidate.documents)?.into_iter().flatten().collect();
+    let Some(first) = claims.iter().find(|claim| claim.status != Status::Superseded) else { return Ok(None) };
+    let title = headline(&reports, lead, &gist, candidate, desk)?
+        .unwrap_or_else(|| text::shortened(&first.text, 140));
+    Ok(Some(candidate.entry(title, &lead.link, claims, &desk.window)))
+}
+
+/// A source that others contradict or replace makes a poor lead, however well it reads.
+fn best_source<'a>(
+    reports: &[&'a Document],
+    gist: &Gist,
+    candidate: &Candidate,
+    desk: &Desk,
+) -> Option<&'a Document> {
+    let merits = reports
+        .iter()
+        .filter_map(|&report| Some((report, excerpt::merit(report, gist, desk.briefing.language)?)));
+    let mut merits: Vec<(&Document, f32)> = merits.collect();
+    merits.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let contested = |report: &Document| {
+        let against = |passage: &Passage| {
+            conflict::against(passage.text(), report, &candidate.documents, desk.window.zone)
+        };
+        excerpt::key_sentences(report, gist).iter().any(|passage| against(passage).is_some())
+    };
+    let sound = merits.iter().take(4).find(|(report, _)| !contested(report));
+    sound.or(merits.first()).map(|&(report, _)| report)
+}
+
+/// The opening of the most reported later event, if several outlets found it worth telling.
+fn development<'a>(
+    candidate: &'a Candidate,
+    lead: &Document,
+    told: &[Proposal],
+    desk: &Desk,
+) -> Option<Passage<'a>> {
+    let zone = desk.window.zone;
+    let known = told.iter().flat_map(|proposal| term_set(&proposal.text)).collect();
+    candidate.follow_ups.iter().find_map(|follow_up| {
+        let reports = candidate.documents_of(&follow_up.documents);
+        let gist = Gist::of(&reports);
+        let is_later = |report: &Document| {
+            lead.published.zip(report.published).is_some_and(|(lead, report)| lead.is_before(report, zone))
+        };
+        let usable = reports.iter().filter(|report| {
+            is_later(report)
+                && report.language() == lead.language()
+                && !report.voice.forum
+                && !cues::opinion(report.title())
+        });
+        let (passage, merit) =
+            usable.filter_map(|report| excerpt::opening(report, &gist)).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let sentence = passage.text();
+        let matters = follow_up.reports >= 2 || cues::change(sentence);
+        (matters
+            && merit >= 1.0
+            && !cues::continuation(sentence)
+            && coverage(&term_set(sentence), &known) < 0.6)
+            .then_some(passage)
+    })
+}
+
+/// Adds what replaces a chosen sentence, and what the chosen sentences replace or contradict.
+fn add_other_sides<'a>(proposals: &mut Vec<Proposal<'a>>, story: &'a [Document], desk: &Desk) {
+    let zone = desk.window.zone;
+    let add = |proposals: &mut Vec<Proposal<'a>>, passage: Passage<'a>, role| {
+        if proposals.iter().all(|known| known.cites[0].id() != passage.id()) {
+            proposals.push(Proposal::quoting(passage, role));
+        }
+    };
+    for own in proposals.clone() {
+        if let Some((Status::Superseded, later)) =
+            conflict::against(&own.text, own.cites[0].document, story, zone)
+        {
+            add(proposals, later, Role::SinceThen);
+        }
+    }
+    let chosen: Vec<Passage> = proposals.iter().map(|proposal| proposal.cites[0]).collect();
+    let is_rival = |other: &Passage| {
+        let overrules = |own: &Passage| {
+            own.document.id != other.document.id
+                && conflict::effect(*own, other.text(), other.document, zone).is_some()
+        };
+        // Where the doubt runs both ways, the chosen sentence already shows both quotes.
+        let doubts = |own: &Passage| conflict::effect(*other, own.text(), own.document, zone).is_some();
+        sentences::is_prose(other.text()) && chosen.iter().any(|own| overrules(own) && !doubts(own))
+    };
+    let sources = story.iter().filter(|document| !document.voice.forum);
+    let rivals = sources.filter_map(|document| {
+        document.body().take(8).map(|(number, _)| Passage { document, number }).find(is_rival)
+    });
+    rivals.take(MOST_RIVALS).for_each(|rival| add(proposals, rival, Role::Fact));
+}
+
+/// A headline is a claim too: the plainest title that nothing in the story contradicts, and that the text bears out.
+fn headline(
+    reports: &[&Document],
+    lead: &Document,
+    gist: &Gist,
+    candidate: &Candidate,
+    desk: &Desk,
+) -> Result<Option<String>> {
+    let is_uncontested = |report: &&Document| {
+        let title = text::headline(report.title());
+        conflict::against(title, report, &candidate.documents, desk.window.zone).is_none()
+            && !report.body().any(|(_, sentence)| conflict::takes_back(sentence, title))
+    };
+    for report in excerpt::headlines(reports, lead, gist).into_iter().filter(is_uncontested).take(4) {
+        let title = text::headline(report.title());
+        let body: Vec<Passage> =
+            lead.body().take(40).map(|(number, _)| Passage { document: lead, number }).collect();
+        if support::bears_out_title(
+            &support::Case::new(title, &[], &body),
+            report.id == lead.id,
+            desk.verifier.models,
+        )? {
+            return Ok(Some(title.to_owned()));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,104 @@
+//! The part of a draft that only its owner sees.
+
+use serde::Serialize;
+
+use super::view::live;
+use crate::domain::{
+    draft::{Aside, Draft, Funnel},
+    language::{Language, counted, say},
+};
+
+#[derive(Serialize)]
+pub struct Section {
+    heading: &'static str,
+    lines: Vec<Line>,
+}
+
+#[derive(Serialize)]
+struct Line {
+    subject: Option<String>,
+    link: Option<String>,
+    text: String,
+}
+
+fn plain(text: String) -> Line {
+    Line { subject: None, link: None, text }
+}
+
+fn asides(asides: &[Aside]) -> Vec<Line> {
+    let line = |aside: &Aside| Line {
+        subject: Some(aside.title.clone()),
+        link: live(&aside.link),
+        text: aside.reason.clone(),
+    };
+    asides.iter().map(line).collect()
+}
+
+pub fn sections(draft: &Draft) -> Vec<Section> {
+    let (language, review) = (draft.language, &draft.review);
+    let chosen = (1..)
+        .zip(&draft.entries)
+        .map(|(number, entry)| Line { subject: Some(format!("#{number}")), ..plain(entry.why.clone()) });
+    let faults = review.sources.iter().flat_map(|source| {
+        source
+            .error
+            .iter()
+            .chain(&source.warnings)
+            .map(|fault| Line { subject: Some(source.name.clone()), ..plain(fault.clone()) })
+    });
+    let editor = &review.editor;
+    let about_run = std::iter::once(say!(language, "Editor: {editor}.", "编辑方式：{editor}。"))
+        .chain(review.notes.iter().cloned());
+    let all = [
+        ("Why these", "入选理由", chosen.collect()),
+        ("Funnel", "筛选过程", funnel(&review.funnel, language)),
+        ("Near misses", "差一点入选", asides(&review.near_misses)),
+        ("Looked important, but could not be read", "看似重要，但未能读取", asides(&review.unreadable)),
+        ("Removed by the checks", "未通过核对，已删除", asides(&review.removed)),
+        ("Undated, so left out", "日期不明，未采用", asides(&review.undated)),
+        ("Sources that could not be read in full", "未能完整读取的来源", faults.collect()),
+        ("This run", "本次运行", about_run.map(plain).collect()),
+    ];
+    let sections = all
+        .into_iter()
+        .map(|(english, chinese, lines)| Section { heading: language.pick(english, chinese), lines });
+    sections.filter(|section| !section.lines.is_empty()).collect()
+}
+
+fn funnel(funnel: &Funnel, language: Language) -> Vec<Line> {
+    let less = |parts: &[(usize, &str, &str)]| {
+        let named = parts
+            .iter()
+            .filter(|part| part.0 > 0)
+            .map(|&(count, english, chinese)| say!(language, "{count} {english}", "{chinese} {count}"));
+        let list = named.collect::<Vec<_>>().join(language.pick(", ", "，"));
+        if list.is_empty() { list } else { say!(language, " (out: {list})", "（排除：{list}）") }
+    };
+    let by_date = less(&[
+        (funnel.old, "old", "过期"),
+        (funnel.future, "in the future", "日期在未来"),
+        (funnel.undated, "undated", "日期不明"),
+    ]);
+    let by_content = less(&[
+        (funnel.retold, "retold", "旧事重提"),
+        (funnel.roundups, "roundups", "新闻汇总"),
+        (funnel.already_told, "already told", "已经发过"),
+        (funnel.avoided, "to be avoided", "属于回避话题"),
+        (funnel.off_topic, "off topic", "与兴趣无关"),
+    ]);
+    let Funnel { items, in_window, events, relevant, .. } = *funnel;
+    let [all, distinct, stories] = [(items, "item"), (events, "event"), (relevant, "relevant story")]
+        .map(|(count, noun)| counted(count, noun));
+    vec![
+        plain(say!(
+            language,
+            "{all}, {in_window} in the window{by_date}",
+            "共 {items} 条，{in_window} 条在时间范围内{by_date}"
+        )),
+        plain(say!(
+            language,
+            "{distinct}, {stories}{by_content}",
+            "合并为 {events} 个事件，{relevant} 个相关{by_content}"
+        )),
+    ]
+}

@@ -1,0 +1,101 @@
+//! Average-linkage clustering on a sparse graph. A missing link counts as zero.
+
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub ends: (usize, usize),
+    pub strength: f32,
+}
+
+struct Clusters {
+    members: Vec<Vec<usize>>,
+    /// The summed strength from each cluster to its neighbours.
+    sums: Vec<FxHashMap<usize, f32>>,
+}
+
+impl Clusters {
+    fn average(&self, a: usize, b: usize) -> f32 {
+        self.sums[a].get(&b).map_or(0.0, |sum| sum / (self.members[a].len() * self.members[b].len()) as f32)
+    }
+
+    fn join(&mut self, kept: usize, gone: usize) {
+        let members = std::mem::take(&mut self.members[gone]);
+        self.members[kept].extend(members);
+        for (neighbour, sum) in std::mem::take(&mut self.sums[gone]) {
+            self.sums[neighbour].remove(&gone);
+            if neighbour != kept {
+                *self.sums[kept].entry(neighbour).or_default() += sum;
+                *self.sums[neighbour].entry(kept).or_default() += sum;
+            }
+        }
+    }
+}
+
+/// For each of `count` items, the lowest item that `pairs` connect it to.
+pub fn components(count: usize, pairs: impl Iterator<Item = (usize, usize)>) -> Vec<usize> {
+    let mut parents: Vec<usize> = (0..count).collect();
+    let root = |parents: &mut [usize], mut item: usize| {
+        while parents[item] != item {
+            parents[item] = parents[parents[item]];
+            item = parents[item];
+        }
+        item
+    };
+    for (a, b) in pairs {
+        let (a, b) = (root(&mut parents, a), root(&mut parents, b));
+        parents[a.max(b)] = a.min(b);
+    }
+    (0..count).map(|item| root(&mut parents, item)).collect()
+}
+
+/// Starts from the [`components`] in `originals`, and joins while two clusters average `threshold` or more.
+pub fn cluster(originals: &[usize], links: &[Link], threshold: f32) -> Vec<Vec<usize>> {
+    let count = originals.len();
+    let mut clusters = Clusters {
+        members: (0..count).map(|item| vec![item]).collect(),
+        sums: vec![FxHashMap::default(); count],
+    };
+    for &Link { ends: (a, b), strength } in links {
+        clusters.sums[a].insert(b, strength);
+        clusters.sums[b].insert(a, strength);
+    }
+    for (item, &original) in originals.iter().enumerate().filter(|(item, original)| item != *original) {
+        clusters.join(original, item);
+    }
+    // Positive floats order as their bits do.
+    let offers = |clusters: &Clusters, a: usize| -> Vec<(u32, usize, usize)> {
+        let close = clusters.sums[a]
+            .keys()
+            .map(|&b| (clusters.average(a, b), b))
+            .filter(|(average, _)| *average >= threshold);
+        close.map(|(average, b)| (average.to_bits(), a.min(b), a.max(b))).collect()
+    };
+    let mut queue: BinaryHeap<_> = (0..count).flat_map(|item| offers(&clusters, item)).collect();
+    while let Some((average, a, b)) = queue.pop() {
+        if clusters.average(a, b).to_bits() == average {
+            clusters.join(a, b);
+            queue.extend(offers(&clusters, a));
+        }
+    }
+    clusters.members.into_iter().filter(|members| !members.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_strong_link_does_not_chain_two_groups() {
+        let links =
+            [(0, 1, 0.9), (2, 3, 0.9), (1, 2, 0.8)].map(|(a, b, strength)| Link { ends: (a, b), strength });
+        assert_eq!(cluster(&[0, 1, 2, 3], &links, 0.4), [[0, 1], [2, 3]]);
+    }
+
+    #[test]
+    fn copies_stay_together_with_no_link_between_them() {
+        assert_eq!(cluster(&components(3, [(2, 0)].into_iter()), &[], 0.4), [vec![0, 2], vec![1]]);
+    }
+}

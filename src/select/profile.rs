@@ -1,0 +1,176 @@
+//! What is compared about each item: its words, its names and its meaning.
+
+use anyhow::Result;
+use chrono_tz::Tz;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::names::Names;
+use crate::{
+    domain::{cues, item::Item, language::Language, link, sentences, terms, text},
+    nlp::{Models, Vector},
+    store::Store,
+};
+
+const LEAD_WEIGHT: usize = 900;
+/// Rarity is measured as if at least this many items had been read. Among three items, a shared
+/// word is not a common one.
+const BACKGROUND_ITEMS: f32 = 300.0;
+
+/// Weighted terms, sorted by id, of length one.
+#[derive(Default)]
+pub struct Bag(pub Vec<(u32, f32)>);
+
+impl Bag {
+    pub fn cosine(&self, other: &Self) -> f32 {
+        let (mut mine, mut theirs, mut sum) = (0, 0, 0.0);
+        while let (Some(a), Some(b)) = (self.0.get(mine), other.0.get(theirs)) {
+            sum += if a.0 == b.0 { a.1 * b.1 } else { 0.0 };
+            mine += usize::from(a.0 <= b.0);
+            theirs += usize::from(b.0 <= a.0);
+        }
+        sum
+    }
+
+    pub fn holds(&self, term: u32) -> bool {
+        self.0.binary_search_by_key(&term, |&(id, _)| id).is_ok()
+    }
+}
+
+/// Numbers the terms, and counts the items that use each.
+#[derive(Default)]
+pub struct Vocabulary {
+    ids: FxHashMap<String, u32>,
+    pub users: Vec<u32>,
+    items: usize,
+}
+
+impl Vocabulary {
+    /// Counts one item, and returns the ids of its title and of its lead.
+    fn add(&mut self, title: Vec<String>, lead: Vec<String>) -> (Vec<u32>, Vec<u32>) {
+        let mut id = |term| {
+            let next = self.ids.len() as u32;
+            *self.ids.entry(term).or_insert(next)
+        };
+        let (title, lead): (Vec<u32>, Vec<u32>) =
+            (title.into_iter().map(&mut id).collect(), lead.into_iter().map(&mut id).collect());
+        let mut distinct = [&title[..], &lead].concat();
+        distinct.sort_unstable();
+        distinct.dedup();
+        self.users.resize(self.ids.len(), 0);
+        distinct.iter().for_each(|&id| self.users[id as usize] += 1);
+        self.items += 1;
+        (title, lead)
+    }
+
+    pub fn id(&self, term: &str) -> Option<u32> {
+        self.ids.get(term).copied()
+    }
+
+    pub fn rarity(&self, id: u32) -> f32 {
+        ((self.items as f32 + BACKGROUND_ITEMS) / (self.users[id as usize] as f32 + 2.0)).ln()
+    }
+
+    fn bag(&self, parts: &[&[u32]]) -> Bag {
+        let mut ids = parts.concat();
+        ids.sort_unstable();
+        let weighed = |same: &[u32]| (same[0], (1.0 + (same.len() as f32).ln()) * self.rarity(same[0]));
+        let mut weights: Vec<(u32, f32)> = ids.chunk_by(u32::eq).map(weighed).collect();
+        let length = weights.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+        weights.iter_mut().for_each(|(_, weight)| *weight /= length);
+        Bag(weights)
+    }
+}
+
+#[derive(Default)]
+pub struct Profile {
+    /// The title and the opening, which is what gets embedded.
+    pub gist: String,
+    pub vector: Option<Vector>,
+    pub title_words: Bag,
+    pub words: Bag,
+    pub title_names: Bag,
+    pub names: Bag,
+    pub title_keys: Vec<String>,
+    pub title_letters: String,
+    pub lead_letters: String,
+    pub address: String,
+    pub site: String,
+    pub language: Language,
+    pub days: Option<f32>,
+    pub is_roundup: bool,
+}
+
+pub struct Profiles {
+    pub all: Vec<Profile>,
+    pub words: Vocabulary,
+    pub names: Vocabulary,
+}
+
+impl Profiles {
+    pub fn of(items: &[&Item], zone: Tz) -> Self {
+        let opening = |item: &&Item| {
+            let title = terms::narrowed(text::headline(&item.posting.title));
+            let lead = terms::narrowed(&sentences::lead(item.body(), LEAD_WEIGHT));
+            let lead = lead.strip_prefix(&title).unwrap_or(&lead).trim_start().to_owned();
+            (title, lead)
+        };
+        let openings: Vec<(String, String)> = items.par_iter().map(opening).collect();
+        let mut known = Names::default();
+        openings.iter().flat_map(|(title, lead)| [title, lead]).for_each(|text| known.learn(text));
+        let (mut words, mut names) = (Vocabulary::default(), Vocabulary::default());
+        let mut count = |(title, lead): &(String, String)| {
+            let keys = known.keys(text::head_by_weight(lead, LEAD_WEIGHT / 2));
+            (words.add(terms::terms(title), terms::terms(lead)), names.add(known.keys(title), keys))
+        };
+        let ids: Vec<_> = openings.iter().map(&mut count).collect();
+        let profile = |index: usize| {
+            let (item, (title, lead)) = (items[index], &openings[index]);
+            let ((title_words, lead_words), (title_names, lead_names)) = &ids[index];
+            let gist = format!("{title}. {}", text::head_by_weight(lead, 240));
+            Profile {
+                language: Language::of(&gist),
+                gist,
+                vector: None,
+                title_words: words.bag(&[title_words]),
+                words: words.bag(&[title_words, title_words, lead_words]),
+                title_names: names.bag(&[title_names]),
+                names: names.bag(&[title_names, title_names, lead_names]),
+                title_keys: known.keys(title),
+                title_letters: text::letters(text::head(title, 150)),
+                lead_letters: text::letters(text::head_by_weight(lead, 300)),
+                address: if item.posting.link.is_empty() { String::new() } else { item.posting.key() },
+                site: link::site(&item.posting.link).unwrap_or_else(|| item.publisher()),
+                days: item
+                    .published(zone)
+                    .map(|date| (date.earliest(zone).timestamp() as f64 / 86_400.0) as f32),
+                is_roundup: cues::roundup(title),
+            }
+        };
+        let all = (0..items.len()).into_par_iter().map(profile).collect();
+        Self { all, words, names }
+    }
+}
+
+/// Embeds texts, each only once if there is a store.
+pub struct Embedder<'a> {
+    pub models: &'a Models,
+    pub store: Option<&'a Store>,
+}
+
+impl Embedder<'_> {
+    /// All None without the model.
+    pub fn vectors(&self, texts: &[&str]) -> Result<Vec<Option<Vector>>> {
+        let store = self.store.filter(|_| self.models.can_embed());
+        let stored = |text: &&str| store.map_or(Ok(None), |store| store.embedding(text));
+        let known: Vec<Option<Vector>> = texts.iter().map(stored).collect::<Result<_>>()?;
+        let mut missing: Vec<&str> =
+            texts.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(text, _)| *text).collect();
+        missing.sort_unstable();
+        missing.dedup();
+        let Some(computed) = self.models.embed(&missing)? else { return Ok(known) };
+        store.map(|store| store.save_embeddings(&missing, &computed)).transpose()?;
+        let computed_for = |text| Some(computed[missing.binary_search(text).ok()?].clone());
+        Ok(texts.iter().zip(known).map(|(text, known)| known.or_else(|| computed_for(text))).collect())
+    }
+}

@@ -1,0 +1,121 @@
+//! The chance that two items report one event.
+
+use rayon::prelude::*;
+
+use super::{
+    names::name_rival_products,
+    profile::{Bag, Profile, Profiles},
+};
+use crate::{domain::pattern, nlp::cosine};
+
+/// Each item is compared with this many others at most, which keeps the work linear.
+const NEIGHBOURS: usize = 80;
+/// A term that more items use says too little to find neighbours by.
+const COMMON: u32 = 400;
+
+pub const SIGNALS: usize = 12;
+
+/// Logistic weights for [`signals`], from `bench/fit_events.py`.
+const WITH_MODEL: [f32; SIGNALS] = [-7.0, 7.0, 5.0, 1.0, 1.5, 2.0, 1.0, 0.0, -2.0, -2.0, -0.5, 0.0];
+const BY_WORDS: [f32; SIGNALS] = [-4.0, 0.0, 8.0, 2.0, 1.5, 2.0, 1.0, 0.0, -2.0, -2.0, -0.5, 0.0];
+
+pub fn signals(a: &Profile, b: &Profile) -> [f32; SIGNALS] {
+    let meaning = a.vector.as_ref().zip(b.vector.as_ref()).map_or(0.0, |(a, b)| cosine(a, b));
+    let across_languages = f32::from(a.language != b.language);
+    let words = a.words.cosine(&b.words).sqrt();
+    let days_apart = a.days.zip(b.days).map(|(a, b)| (a - b).abs());
+    [
+        1.0,
+        meaning,
+        words,
+        a.title_words.cosine(&b.title_words),
+        a.title_names.cosine(&b.title_names),
+        a.names.cosine(&b.names),
+        across_languages,
+        across_languages * words,
+        days_apart.map_or(0.3, |days| (days / 3.0).min(1.0)),
+        f32::from(name_rival_products(&a.title_keys, &b.title_keys)),
+        f32::from(!a.site.is_empty() && a.site == b.site),
+        f32::from(a.names.0.is_empty() || b.names.0.is_empty()) * words,
+    ]
+}
+
+pub fn chance(a: &Profile, b: &Profile) -> f32 {
+    let weights = if a.vector.is_some() && b.vector.is_some() { WITH_MODEL } else { BY_WORDS };
+    let odds: f32 = signals(a, b).iter().zip(weights).map(|(signal, weight)| signal * weight).sum();
+    let chance = 1.0 / (1.0 + (-odds).exp());
+    // However alike the wording, two products of one line are two events.
+    if name_rival_products(&a.title_keys, &b.title_keys) { chance.min(0.15) } else { chance }
+}
+
+/// One page, or one text under two addresses.
+pub fn is_copy(a: &Profile, b: &Profile) -> bool {
+    if !a.address.is_empty() && a.address == b.address {
+        return true;
+    }
+    let digits = |text| pattern!("[0-9]+").find_iter(text).map(|found| found.as_str());
+    let alike = |a, b, shortest| {
+        str::len(a) >= shortest
+            && str::len(b).abs_diff(str::len(a)) * 5 < str::len(a)
+            && digits(a).eq(digits(b))
+            && strsim::normalized_levenshtein(a, b) >= 0.9
+    };
+    let no_lead = a.lead_letters.is_empty() || b.lead_letters.is_empty();
+    (a.words.cosine(&b.words) > 0.7
+        && !name_rival_products(&a.title_keys, &b.title_keys)
+        && alike(&a.lead_letters, &b.lead_letters, 100))
+        || (no_lead
+            && a.title_words.cosine(&b.title_words) > 0.9
+            && alike(&a.title_letters, &b.title_letters, 24))
+}
+
+/// The items that use each term, with the term's weight in them.
+fn index(profiles: &[Profile], users: &[u32], bag: fn(&Profile) -> &Bag) -> Vec<Vec<(u32, f32)>> {
+    let mut index = vec![Vec::new(); users.len()];
+    for (item, profile) in (0..).zip(profiles) {
+        for &(term, weight) in
+            bag(profile).0.iter().filter(|(term, _)| (2..=COMMON).contains(&users[*term as usize]))
+        {
+            index[term as usize].push((item, weight));
+        }
+    }
+    index
+}
+
+/// The pairs worth comparing, lower index first: each item with those that share most of its words and names.
+pub fn neighbours(profiles: &Profiles) -> Vec<(u32, u32)> {
+    let by_word = index(&profiles.all, &profiles.words.users, |profile| &profile.words);
+    let by_name = index(&profiles.all, &profiles.names.users, |profile| &profile.names);
+    let nearest = |shared: &mut Vec<f32>, (item, profile): (usize, &Profile)| {
+        let mut others = Vec::new();
+        for (bag, index) in [(&profile.words, &by_word), (&profile.names, &by_name)] {
+            for &(term, weight) in &bag.0 {
+                for &(other, other_weight) in
+                    index[term as usize].iter().filter(|(other, _)| *other as usize != item)
+                {
+                    others.extend((shared[other as usize] == 0.0).then_some(other));
+                    shared[other as usize] += weight * other_weight;
+                }
+            }
+        }
+        let mut scored: Vec<(f32, u32)> =
+            others.into_iter().map(|other| (std::mem::take(&mut shared[other as usize]), other)).collect();
+        scored.retain(|&(shared, _)| shared >= 0.03);
+        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        scored
+            .iter()
+            .take(NEIGHBOURS)
+            .map(|&(_, other)| (other.min(item as u32), other.max(item as u32)))
+            .collect::<Vec<_>>()
+    };
+    let mut pairs: Vec<(u32, u32)> = profiles
+        .all
+        .par_iter()
+        .enumerate()
+        .map_init(|| vec![0.0; profiles.all.len()], nearest)
+        .flatten_iter()
+        .collect();
+    pairs.par_sort_unstable();
+    pairs.dedup();
+    pairs
+}

@@ -1,0 +1,28 @@
+//! Evidence, stored as it was read.
+
+use anyhow::Result;
+use rusqlite::params;
+
+use super::{Json, Store};
+use crate::domain::{document::Document, text::fingerprint};
+
+impl Store {
+    /// Gives `document` its id. The same content always gets the same one.
+    pub fn save_document(&self, document: &mut Document) -> Result<()> {
+        let Document { item, link, published, voice, passages, links, .. } = &*document;
+        let hash = fingerprint(&serde_json::to_string(&(item, link, published, voice, passages))?);
+        document.id = self.atomically(|| {
+            let sql = "SELECT id FROM documents WHERE content_hash = ?";
+            if let Some(id) = self.first(sql, params![hash], |row| row.get(0))? {
+                return Ok(id);
+            }
+            let values = params![hash, item, link, published, Json(voice), Json(links)];
+            let id = self.insert("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)?;
+            for (number, text) in (0_u32..).zip(passages) {
+                self.execute("INSERT INTO passages VALUES (?, ?, ?)", params![id, number, text])?;
+            }
+            Ok(id)
+        })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! Drafts and their revisions.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::{Json, RunId, Store, json};
+use crate::domain::draft::{Draft, Entry};
+
+pub type DraftId = i64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DraftState {
+    Open,
+    Approved,
+    Rejected,
+    Replaced,
+    /// From a run with its own sources or interests.
+    Standalone,
+    Empty,
+}
+
+impl DraftState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Approved => "approved",
+            Self::Rejected => "rejected",
+            Self::Replaced => "replaced",
+            Self::Standalone => "standalone",
+            Self::Empty => "empty",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Revision {
+    pub id: DraftId,
+    pub number: u32,
+    pub run: RunId,
+    pub briefing: String,
+    pub state: DraftState,
+    pub draft: Draft,
+}
+
+const REVISIONS: &str = "SELECT id, number, run, briefing, json_quote(state) AS state, content
+                         FROM drafts JOIN revisions ON revisions.draft = drafts.id";
+const IS_LATEST: &str = "number = (SELECT max(number) FROM revisions WHERE draft = drafts.id)";
+
+fn read_revision(row: &Row) -> rusqlite::Result<Revision> {
+    Ok(Revision {
+        id: row.get("id")?,
+        number: row.get("number")?,
+        run: row.get("run")?,
+        briefing: row.get("briefing")?,
+        state: json(row, "state")?,
+        draft: json(row, "content")?,
+    })
+}
+
+impl Store {
+    /// An open draft replaces the briefing's earlier one.
+    pub fn save_draft(
+        &self,
+        run: RunId,
+        briefing: &str,
+        state: DraftState,
+        draft: Draft,
+    ) -> Result<Revision> {
+        self.atomically(|| {
+            if state == DraftState::Open {
+                let sql = "UPDATE drafts SET state = 'replaced' WHERE briefing = ? AND state = 'open'";
+                self.execute(sql, params![briefing])?;
+            }
+            let sql = "INSERT INTO drafts (run, briefing, state) VALUES (?, ?, ?)";
+            let id = self.insert(sql, params![run, briefing, state.name()])?;
+            let values = params![id, draft.window.to.timestamp(), Json(&draft)];
+            self.execute(
+                "INSERT INTO revisions (draft, number, created, content) VALUES (?, 1, ?, ?)",
+                values,
+            )?;
+            Ok(Revision { id, number: 1, run, briefing: briefing.to_owned(), state, draft })
+        })
+    }
+
+    /// The latest revision, unless `number` names another.
+    pub fn revision(&self, id: DraftId, number: Option<u32>) -> Result<Option<Revision>> {
+        let sql = format!("{REVISIONS} WHERE id = ?1 AND (?2 IS NULL OR number = ?2) ORDER BY number DESC");
+        self.first(&sql, params![id, number], read_revision)
+    }
+
+    /// The latest revision of each draft, newest first.
+    pub fn drafts(&self, briefing: Option<&str>) -> Result<Vec<Revision>> {
+        let sql = format!("{REVISIONS} WHERE {IS_LATEST} AND (?1 IS NULL OR briefing = ?1) ORDER BY id DESC");
+        self.all(&sql, params![briefing], read_revision)
+    }
+
+    /// The entries that readers were sent.
+    pub fn told_since(&self, briefing: &str, since: DateTime<Utc>) -> Result<Vec<Entry>> {
+        let sql =
+            format!("{REVISIONS} WHERE {IS_LATEST} AND state = 'approved' AND briefing = ? AND created >= ?");
+        let revisions = self.all(&sql, params![briefing, since.timestamp()], read_revision)?;
+        Ok(revisions.into_iter().flat_map(|revision| revision.draft.entries).collect())
+    }
+}

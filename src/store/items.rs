@@ -1,0 +1,140 @@
+//! Items, the pages that they link to, and the polls that brought them.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
+use rusqlite::{Row, params};
+
+use super::{Json, Store, instant, json};
+use crate::{
+    config::Source,
+    domain::{
+        item::{Article, Item, ItemId, Origin, Posting},
+        link,
+        time::{Published, Window},
+    },
+};
+
+const ITEMS: &str = "SELECT items.*, articles.text AS page_text, articles.links AS page_links,
+                            articles.published AS page_published, articles.problem
+                     FROM items LEFT JOIN articles ON articles.item = items.id";
+
+fn read_item(row: &Row, origin: &Origin) -> rusqlite::Result<Item> {
+    let article = |text| -> rusqlite::Result<Article> {
+        let (published, problem) = (row.get("page_published")?, row.get("problem")?);
+        Ok(Article { text, links: json(row, "page_links")?, published, problem })
+    };
+    Ok(Item {
+        id: row.get("id")?,
+        origin: origin.clone(),
+        posting: Posting {
+            link: row.get("link")?,
+            title: row.get("title")?,
+            text: row.get("text")?,
+            links: json(row, "links")?,
+            published: row.get("published")?,
+            updated: row.get("updated")?,
+            publisher: row.get("publisher")?,
+            forum: row.get("forum")?,
+        },
+        article: row.get::<_, Option<String>>("page_text")?.map(article).transpose()?,
+        first_seen: instant(row, "first_seen")?,
+    })
+}
+
+impl Store {
+    /// Stores what a feed holds now. An item keeps the earliest date that it was ever given.
+    pub fn save_feed(&self, source: &Source, postings: &[Posting], now: DateTime<Utc>) -> Result<()> {
+        self.atomically(|| {
+            let (key, last_poll) = (source.key(), self.last_good_poll(source)?);
+            for posting in postings {
+                let sql = "SELECT published FROM items WHERE source = ? AND key = ?";
+                let known: Option<Option<Published>> =
+                    self.first(sql, params![key, posting.key()], |row| row.get(0))?;
+                // An update time is the first publication only if the item was not there at the last poll.
+                let is_new =
+                    |updated: &Published| last_poll.is_some_and(|poll| updated.latest(Tz::UTC) >= poll);
+                let first_update = posting.updated.filter(|updated| known.is_none() && is_new(updated));
+                let dates = [known.flatten(), posting.published.or(first_update)];
+                let published = dates.into_iter().flatten().min_by_key(|date| date.latest(Tz::UTC));
+                self.save_item(&key, posting, published, now)?;
+            }
+            self.record_poll(source, None, now)
+        })
+    }
+
+    /// Stores the owner's own documents, which are as they now stand: a deleted one is gone.
+    pub fn save_files(&self, source: &Source, postings: &[Posting], now: DateTime<Utc>) -> Result<()> {
+        self.atomically(|| {
+            let (key, kept) = (source.key(), Json(postings.iter().map(Posting::key).collect::<Vec<_>>()));
+            self.execute(
+                "DELETE FROM items WHERE source = ? AND link LIKE 'file:%' AND key NOT IN (SELECT value FROM json_each(?))",
+                params![key, kept],
+            )?;
+            postings.iter().try_for_each(|posting| self.save_item(&key, posting, posting.published, now))?;
+            self.record_poll(source, None, now)
+        })
+    }
+
+    fn save_item(
+        &self,
+        source: &str,
+        item: &Posting,
+        published: Option<Published>,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        self.execute(
+            "INSERT INTO items (source, key, link, canonical, title, text, links, published, updated, publisher, forum,
+                                first_seen, last_seen)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12)
+             ON CONFLICT (source, key) DO UPDATE SET title = ?5, text = ?6, links = ?7, published = ?8, updated = ?9,
+                                                     publisher = ?10, last_seen = ?12",
+            params![
+                source,
+                item.key(),
+                item.link,
+                link::canonical(&item.link),
+                item.title,
+                item.text,
+                Json(&item.links),
+                published,
+                item.updated,
+                item.publisher,
+                item.forum,
+                now.timestamp()
+            ],
+        )?;
+        Ok(())
+    }
+
+    pub fn record_poll(&self, source: &Source, error: Option<&str>, now: DateTime<Utc>) -> Result<()> {
+        self.execute("INSERT INTO polls VALUES (?, ?, ?)", params![source.key(), now.timestamp(), error])
+            .map(drop)
+    }
+
+    pub fn last_good_poll(&self, source: &Source) -> Result<Option<DateTime<Utc>>> {
+        let sql = "SELECT at FROM polls WHERE source = ? AND error IS NULL ORDER BY at DESC";
+        self.first(sql, params![source.key()], |row| instant(row, "at"))
+    }
+
+    /// What a run must account for: whatever the source showed during the window, and what that may retell.
+    pub fn items_for(&self, source: &Source, window: &Window) -> Result<Vec<Item>> {
+        let origin = source.origin();
+        self.all(
+            &format!("{ITEMS} WHERE source = ? AND (last_seen >= ? OR items.published >= ?) ORDER BY id"),
+            params![source.key(), window.from.timestamp(), window.merge_from().date_naive().to_string()],
+            |row| read_item(row, &origin),
+        )
+    }
+
+    /// Every item with this address, in any spelling.
+    pub fn items_at(&self, address: &str) -> Result<Vec<Item>> {
+        let sql = format!("{ITEMS} WHERE canonical = ? ORDER BY id");
+        self.all(&sql, params![link::canonical(address)], |row| read_item(row, &Origin::default()))
+    }
+
+    pub fn save_article(&self, item: ItemId, article: &Article) -> Result<()> {
+        let values = params![item, article.published, article.problem, Json(&article.links), article.text];
+        self.execute("INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?)", values).map(drop)
+    }
+}

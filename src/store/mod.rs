@@ -1,0 +1,195 @@
+//! All SQL. One SQLite file in WAL mode is the only state.
+
+mod documents;
+mod drafts;
+mod embeddings;
+mod items;
+mod runs;
+
+use std::{
+    fs::{self, File},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail};
+use chrono::{DateTime, Utc};
+use rusqlite::{
+    Connection, Row, ToSql, Transaction, TransactionBehavior,
+    types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef},
+};
+use serde::{Serialize, de::DeserializeOwned};
+
+pub use self::{
+    drafts::{DraftId, DraftState, Revision},
+    runs::RunId,
+};
+use crate::domain::time::Published;
+
+const FILE: &str = "briefd.db";
+const MIGRATIONS: &[&str] = &[include_str!("../../migrations/001_initial.sql")];
+
+pub struct Store {
+    connection: Connection,
+    folder: PathBuf,
+}
+
+pub fn create_private_folder(folder: &Path) -> Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(|| {
+        format!(
+            "cannot create {}; check its permissions, or name another folder with --state-dir",
+            folder.display()
+        )
+    })
+}
+
+pub fn private_file(path: &Path) -> Result<File> {
+    File::options().create(true).append(true).mode(0o600).open(path).with_context(|| {
+        format!(
+            "cannot write {}; check its permissions, or name another folder with --state-dir",
+            path.display()
+        )
+    })
+}
+
+/// Adds the remedy to a fault of the database file.
+pub fn advice(error: &anyhow::Error) -> Option<&'static str> {
+    use rusqlite::ErrorCode::*;
+    match error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>())?.sqlite_error_code()? {
+        DiskFull | SystemIoFailure => {
+            Some("Free some disk space and try again; what was stored before is intact.")
+        }
+        NotADatabase | DatabaseCorrupt => {
+            Some("The database is damaged. Move it aside, or put a backup in its place.")
+        }
+        DatabaseBusy | DatabaseLocked => Some("Another program holds the database. Close it and try again."),
+        ReadOnly | CannotOpen | PermissionDenied => Some("Run briefd as the user who owns the state folder."),
+        _ => None,
+    }
+}
+
+impl Store {
+    pub fn open(folder: &Path) -> Result<Self> {
+        create_private_folder(folder)?;
+        let file = folder.join(FILE);
+        // Switching to WAL ignores the busy timeout, so first opens take turns.
+        let turn = private_file(&folder.join("open.lock"))?;
+        turn.lock()?;
+        if !file.exists() {
+            private_file(&file)?;
+        }
+        let open = || -> Result<Self> {
+            let store = Self { connection: Connection::open(&file)?, folder: folder.to_owned() };
+            store.connection.busy_timeout(Duration::from_secs(30))?;
+            store.migrate()?;
+            Ok(store)
+        };
+        open().with_context(|| format!("cannot use the database {}", file.display()))
+    }
+
+    /// A copy in `scratch` of the state in `folder`, which is left as it is.
+    pub fn open_copy(folder: &Path, scratch: &Path) -> Result<Self> {
+        if folder.join(FILE).exists() {
+            let original = Connection::open(folder.join(FILE))?;
+            original.execute("VACUUM INTO ?", [scratch.join(FILE).to_string_lossy()])?;
+        }
+        Self::open(scratch)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn migrate(&self) -> Result<()> {
+        let version: u32 = self.connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if version as usize > MIGRATIONS.len() {
+            bail!(
+                "it has format {version}, from a newer briefd; this one reads up to format {}. It was left \
+                 untouched. Upgrade briefd, or name another folder with --state-dir",
+                MIGRATIONS.len()
+            );
+        }
+        self.connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")?;
+        for (number, migration) in (1_u32..).zip(MIGRATIONS).skip(version as usize) {
+            self.atomically(|| {
+                self.connection.execute_batch(migration)?;
+                Ok(self.connection.pragma_update(None, "user_version", number)?)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Everything that `work` stores is kept, or nothing. A call inside another joins it.
+    pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let result = work()?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    fn execute(&self, sql: &str, values: &[&dyn ToSql]) -> Result<usize> {
+        Ok(self.connection.prepare_cached(sql)?.execute(values)?)
+    }
+
+    fn insert(&self, sql: &str, values: &[&dyn ToSql]) -> Result<i64> {
+        Ok(self.connection.prepare_cached(sql)?.insert(values)?)
+    }
+
+    fn all<T>(
+        &self,
+        sql: &str,
+        values: &[&dyn ToSql],
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+    }
+
+    fn first<T>(
+        &self,
+        sql: &str,
+        values: &[&dyn ToSql],
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_map(values, read)?.next().transpose()?)
+    }
+}
+
+/// A value that is stored as JSON text.
+struct Json<T>(T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        let text = serde_json::to_string(&self.0);
+        text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?.to_sql(slot)
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Json).map_err(FromSqlError::other)
+    }
+}
+
+fn json<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
+    row.get(column).map(|Json(value)| value)
+}
+
+fn instant(row: &Row, column: &str) -> rusqlite::Result<DateTime<Utc>> {
+    Ok(DateTime::from_timestamp(row.get(column)?, 0).unwrap_or_default())
+}
+
+impl ToSql for Published {
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        self.to_string().to_sql(slot)
+    }
+}
+
+impl FromSql for Published {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map_err(FromSqlError::other)
+    }
+}

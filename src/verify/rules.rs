@@ -1,0 +1,117 @@
+//! The faults that rules find more surely than a model: figures, names, quotes and dropped hedges.
+
+use super::{conflict, evidence, support::Case};
+use crate::domain::{
+    cues, pattern,
+    quantity::{Quantity, Value, quantities},
+    sentences,
+    terms::{self, coverage, term_set},
+    text,
+};
+
+pub fn objection(case: &Case) -> Option<String> {
+    if case.passages.is_empty() {
+        return Some("it cites no passage".into());
+    }
+    let whole = case.whole_text();
+    figures(case, &whole)
+        .or_else(|| names(case, &whole))
+        .or_else(|| quotes(case, &whole))
+        .or_else(|| additions(case, &whole))
+        .or_else(|| omissions(case))
+        .or_else(|| withdrawn(case))
+}
+
+fn figures(case: &Case, whole: &str) -> Option<String> {
+    let (near, anywhere) = (quantities(&case.context), quantities(whole));
+    let dated = |figure: &Quantity| {
+        let days = case.passages.iter().filter_map(|passage| passage.document.published);
+        days.flat_map(|day| quantities(&day.day(chrono_tz::Tz::UTC).format("%-d %B, %Y").to_string()))
+            .any(|day| figure.follows_from(&day))
+    };
+    let is_given = |figure: &Quantity| {
+        // A version or a year is often named once, at the top.
+        let known = if figure.named || figure.is_year() || !matches!(figure.value, Value::Amount { .. }) {
+            &anywhere
+        } else {
+            &near
+        };
+        known.iter().any(|known| figure.follows_from(known)) || dated(figure)
+    };
+    let missing = quantities(case.claim).into_iter().find(|figure| !figure.spelled && !is_given(figure))?;
+    Some(format!("the passages do not give \"{}\"", missing.written.trim()))
+}
+
+fn names(case: &Case, whole: &str) -> Option<String> {
+    // A translation may spell out a name that its source gives in other letters.
+    if case.is_translated() && !case.claim.contains(text::is_cjk) {
+        return None;
+    }
+    let (letters, known) = (text::letters(whole), term_set(whole));
+    let is_known = |name: &String| {
+        letters.contains(text::head(name, name.chars().count().saturating_sub(2).max(4)))
+            || term_set(name).is_subset(&known)
+            || terms::is_common_word(name)
+            || name.len() <= 3
+            || pattern!(r"day$").is_match(name)
+            || crate::domain::dates::month_number(name).is_some()
+    };
+    let missing = terms::proper_names(case.claim).into_iter().find(|name| !is_known(name))?;
+    Some(format!("the source does not name \"{missing}\""))
+}
+
+fn quotes(case: &Case, whole: &str) -> Option<String> {
+    let source = text::letters(whole);
+    let quoted =
+        pattern!(r#"“([^”]+)”|"([^"]+)"|「([^」]+)」"#).find_iter(case.claim).map(|quote| quote.as_str());
+    let invented = quoted
+        .filter(|quote| text::weight(quote) > 14)
+        .find(|quote| !source.contains(&text::letters(quote)))?;
+    Some(format!("{invented} is in quotation marks, but those are not the source's words"))
+}
+
+fn additions(case: &Case, whole: &str) -> Option<String> {
+    if cues::superlative(case.claim) && !cues::superlative(whole) {
+        return Some("it adds a superlative that the source does not use".into());
+    }
+    let limit = sentences::split(&case.context)
+        .into_iter()
+        .find(|sentence| conflict::ignores_limit(case.claim, sentence))?;
+    Some(format!("it goes beyond the source, which says: {limit}"))
+}
+
+/// What the closest passage hedges, bounds or denies, the claim must too.
+fn omissions(case: &Case) -> Option<String> {
+    let (claim, closest) = (case.claim, case.passages.first()?.text());
+    let about_the_same = coverage(&term_set(claim), &term_set(closest)) >= 0.4 || case.is_translated();
+    if !about_the_same {
+        return None;
+    }
+    let hedged = cues::rumour(claim) || cues::attribution(claim) || cues::doubt(claim);
+    if cues::rumour(closest) && !hedged {
+        return Some("the source gives this as hearsay, and the claim as fact".into());
+    }
+    if cues::announces_ahead(closest) && !cues::done(closest) && cues::done(claim) && !cues::plan(claim) {
+        return Some("the source gives this as a plan, and the claim as done".into());
+    }
+    let figures = quantities(claim);
+    let bounded = |clause: &str| {
+        cues::bound(clause)
+            && quantities(clause).iter().any(|known| {
+                !known.spelled && figures.iter().any(|figure| figure.follows_from(known) && !figure.named)
+            })
+    };
+    (sentences::clauses(closest).any(bounded) && !cues::bound(claim))
+        .then(|| "the source gives an upper bound, and the claim drops it".into())
+}
+
+/// A later part of the same document takes the claim back.
+fn withdrawn(case: &Case) -> Option<String> {
+    let closest = case.passages.first()?;
+    let mut later = evidence::passages(closest.document).skip(closest.number + 1);
+    let replacement = later.find(|passage| {
+        (cues::correction(passage.text()) && conflict::replaces_figure(passage.text(), case.claim))
+            || (closest.number == 0 && conflict::takes_back(passage.text(), case.claim))
+    })?;
+    Some(format!("the source takes it back further on: {}", replacement.text()))
+}

@@ -1,0 +1,106 @@
+//! Whether a claim follows from its evidence: by rules, by shared words and by the entailment model.
+
+use anyhow::Result;
+
+use super::{evidence, rules};
+use crate::{
+    domain::{
+        document::{Document, Passage},
+        language::Language,
+        sentences,
+        terms::{coverage, term_set},
+    },
+    nlp::{Entailment, Models},
+};
+
+pub struct Case<'a> {
+    pub claim: &'a str,
+    pub passages: Vec<Passage<'a>>,
+    /// The passages with the sentences around them.
+    pub context: String,
+}
+
+impl<'a> Case<'a> {
+    /// A citation that falls short is mended from `pool`.
+    pub fn new(claim: &'a str, cited: &[Passage<'a>], pool: &[Passage<'a>]) -> Self {
+        let passages = evidence::completed(claim, cited, pool);
+        Self { claim, context: evidence::in_context(&passages), passages }
+    }
+
+    /// For a claim that cites a document but no passage of it.
+    pub fn in_document(claim: &'a str, document: &'a Document) -> Self {
+        Self::new(claim, &[], &evidence::passages(document).collect::<Vec<_>>())
+    }
+
+    /// A whole sentence of a body. A part of one could leave out its "not".
+    pub fn is_verbatim(&self) -> bool {
+        self.passages
+            .iter()
+            .any(|passage| passage.number > 0 && sentences::without_dateline(passage.text()) == self.claim)
+    }
+
+    /// Everything that the cited documents say.
+    pub fn whole_text(&self) -> String {
+        let mut documents: Vec<&Document> = self.passages.iter().map(|passage| passage.document).collect();
+        documents.sort_by_key(|document| document.id);
+        documents.dedup_by_key(|document| document.id);
+        documents
+            .iter()
+            .map(|document| format!("{}\n{}\n", document.voice.publisher, document.passages.join("\n")))
+            .collect()
+    }
+
+    pub fn is_translated(&self) -> bool {
+        Language::of(self.claim) != Language::of(&self.context)
+    }
+}
+
+pub struct Finding {
+    pub supported: bool,
+    pub reason: String,
+}
+
+pub fn judge(cases: &[Case], models: &Models) -> Result<Vec<Finding>> {
+    let settled = |case: &Case| match case.is_verbatim() {
+        true => Some(Finding { supported: true, reason: "it is the source's own sentence".into() }),
+        false => rules::objection(case).map(|reason| Finding { supported: false, reason }),
+    };
+    let findings: Vec<Option<Finding>> = cases.iter().map(settled).collect();
+    let open = cases.iter().zip(&findings).filter(|(_, finding)| finding.is_none());
+    let pairs: Vec<(&str, &str)> = open.map(|(case, _)| (case.context.as_str(), case.claim)).collect();
+    let mut opinions = models.entail(&pairs)?.into_iter().flatten();
+    Ok(cases
+        .iter()
+        .zip(findings)
+        .map(|(case, finding)| finding.unwrap_or_else(|| weighed(case, opinions.next())))
+        .collect())
+}
+
+/// A source's own title stands unless its text says otherwise. Another source's must follow from that text.
+pub fn bears_out_title(case: &Case, is_own: bool, models: &Models) -> Result<bool> {
+    if !is_own {
+        return Ok(judge(std::slice::from_ref(case), models)?.iter().all(|finding| finding.supported));
+    }
+    let body = case.passages.iter().map(Passage::text).collect::<Vec<_>>().join(" ");
+    Ok(models.entail(&[(&body, case.claim)])?.into_iter().flatten().all(|opinion| opinion.contradicts < 0.95))
+}
+
+fn weighed(case: &Case, opinion: Option<Entailment>) -> Finding {
+    let shared = coverage(&term_set(case.claim), &term_set(&case.whole_text()));
+    let Some(Entailment { follows, contradicts }) = opinion else {
+        let supported = !case.is_translated() && shared >= Language::of(case.claim).pick(0.8, 0.56);
+        return Finding { supported, reason: format!("the source has {:.0}% of its words", shared * 100.0) };
+    };
+    let supported = follows >= 0.5;
+    let verdict = match (supported, contradicts > 0.5) {
+        (true, _) => "it follows from the passages",
+        (_, true) => "the passages say otherwise",
+        _ => "the passages do not say this",
+    };
+    Finding {
+        supported,
+        reason: format!(
+            "{verdict} (follows {follows:.3}, contradicts {contradicts:.3}, shared words {shared:.2})"
+        ),
+    }
+}
