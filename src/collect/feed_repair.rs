@@ -15,7 +15,7 @@ pub fn root(content: &str) -> Option<usize> {
 /// Mends what would otherwise be misread in silence. The prolog goes, as the text is UTF-8 by now.
 pub fn prepared(content: &str, zone: Tz) -> Result<String> {
     let start = root(content).context("it is not an RSS, Atom or JSON feed")?;
-    let xml = pattern!(r"[\x00-\x08\x0b\x0c\x0e-\x1f]").replace_all(&content[start..], "");
+    let xml = pattern!(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#x?0+;").replace_all(&content[start..], "");
     let xml = pattern!(r"^<rss([^>]*)>").replace(&xml, |root: &Captures| {
         format!(
             "<rss version=\"2.0\"{}>",

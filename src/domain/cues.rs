@@ -26,12 +26,20 @@ cues! {
         |seek(?:s|ing)|set\ to|due\ (?:to\ \w+\ in|in|on)|to\ be|may|might|could|would|soon|hopes?|prepar(?:es|ing)|next\ (?:week|month|quarter|year)
         |in\ development|scheduled|wants?",
         r"将|將|计划|計劃|計畫|拟|擬|预计|預計|有望|打算|考虑|考慮|可能|开发中|明年|下周|下月|即将|要|会|會";
+    /// Plainly not there yet.
+    unbuilt:
+        r"(?:is|are)\ planned|plans\ to|roadmap|in\ development|not\ (?:yet\ )?started|coming\ (?:soon|later)",
+        r"计划|計劃|开发中|開發中|即将|即將|路线图";
     /// A headline about something that is still to come.
     announces_ahead:
         r"will|plans?|to\ (?:launch|release|unveil|announce|ship|open)|set\ to|may|could|teases?|coming|soon|expected|prepar(?:es|ing)|upcoming|nears?",
         r"将|將|计划|計劃|拟|擬|预告|預告|预热|有望|前瞻|官宣定档";
     /// The story has moved on.
     development: r"now|since\ then|update[d:]|has\ since|a\ day\ later|in\ response", r"现已|現已|最新|随后|隨後|此后|目前已|回应";
+    /// Looks back, to fill the reader in.
+    background:
+        r"last\ (?:week|month|year|summer|fall|autumn|spring|winter)|(?:years|months)\ ago|in\ (?:\w+\ (?:of\ )?)?(?:19|20)[0-9]{2}|previously|founded|earlier\ this",
+        r"去年|此前|早在|成立于|成立於|上个月|曾";
     /// Names a last day to act.
     deadline:
         r"deadline|closes?|expires?|(?:claim\w*|apply|register|migrate|upgrade|move|respond|submit\w*|opt\ out|sign[\ -]up)\ .{0,60}(?:by|until|before)",
@@ -114,13 +122,14 @@ cues! {
 /// A title that bundles several stories.
 pub fn roundup(title: &str) -> bool {
     let marked = pattern!(
-        r"(?xi)(?-u:\b)(?:round-?up|digest|recap|this\ week\ in|week\ in\ review|weekly|daily\ brief\w*|the\ download|morning\ (?:brief\w*|after)|top\ stories|issue\ \#?[0-9]+)(?-u:\b)
+        r"(?xi)(?-u:\b)(?:round-?up|digest|recap|this\ week\ in|week\ in\ review|weekly|daily\ brief\w*|the\ download|morning\ (?:brief\w*|after)|top\ stories|(?:and|&|[a-z],)\ more$|issue\ \#?[0-9]+)(?-u:\b)
         |[早晚日周週晨午月][报報刊]|早知道|昨夜今晨|要闻|快讯汇总|一周|本周.{0,4}(?:大事|热点|看什么)|速递"
     );
     let parts =
         pattern!(r"[；;]| / | \| |｜|丨").split(title).filter(|part| super::text::weight(part) >= 24).count();
     let by_semicolon = title.split('；').filter(|part| super::text::weight(part) >= 27).count();
-    marked.is_match(title) || parts >= 3 || by_semicolon >= 2
+    let by_comma = title.split('，').filter(|part| super::text::weight(part) >= 27).count();
+    marked.is_match(title) || parts >= 3 || by_comma >= 4 || by_semicolon >= 2
 }
 
 /// The outlet that a text says it has its news from.

@@ -43,7 +43,7 @@ const UNITS: [(&str, &str); 22] = [
     ("Mbit", r"mbps|mbit|megabits?"), ("Gbit", r"gbps|gbit|gigabits?"),
     ("KB", r"kb|kilobytes?"), ("MB", r"mb|megabytes?"), ("GB", r"gb|gigabytes?"), ("TB", r"tb|terabytes?"),
     ("minutes", r"minutes?|分钟|分鐘"), ("hours", r"hours?|个?小时|小時"), ("days", r"days?|天"),
-    ("weeks", r"weeks?|周|週"), ("months", r"months?|个月|個月"), ("years", r"years?"),
+    ("weeks", r"weeks?|周|週"), ("months", r"months?|个月|個月"), ("years", r"years?|年"),
 ];
 
 const SMALL_NUMBERS: &str = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|\
@@ -54,6 +54,9 @@ const MONTH: &str = "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|
 impl Quantity {
     /// Whether evidence that says `source` lets a writer say `self`. Rounding is allowed, within a twentieth.
     pub fn follows_from(&self, source: &Self) -> bool {
+        if self.in_smallest_unit().is_some_and(|own| Some(own) == source.in_smallest_unit()) {
+            return true;
+        }
         match (&self.value, &source.value) {
             (
                 Value::Amount { value, precision, unit },
@@ -80,6 +83,19 @@ impl Quantity {
                     || whole.parse() == Ok(*value) && !whole.contains('.')
             }
             _ => false,
+        }
+    }
+
+    /// A span of time in months or in minutes, so that a year equals twelve months.
+    fn in_smallest_unit(&self) -> Option<(f64, &'static str)> {
+        let Value::Amount { value, unit: Some(unit), .. } = self.value else { return None };
+        match unit {
+            "years" => Some((value * 12.0, "months")),
+            "months" | "minutes" => Some((value, unit)),
+            "hours" => Some((value * 60.0, "minutes")),
+            "days" => Some((value * 1440.0, "minutes")),
+            "weeks" => Some((value * 10_080.0, "minutes")),
+            _ => None,
         }
     }
 
@@ -153,7 +169,10 @@ fn read(text: &str, found: &Captures) -> Option<Quantity> {
         let scale = part(&["scale", "letter"]).map_or(1.0, scale);
         let mut unit = part(&["before"])
             .and_then(|mark| if mark == "百分之" { Some("%") } else { Some(unit_at(mark)?.0) });
-        if let Some((following, length)) = unit_at(after) {
+        // After four digits, 年 names a year and measures nothing.
+        if let Some((following, length)) =
+            unit_at(after).filter(|&(unit, _)| unit != "years" || written.len() != 4)
+        {
             unit = unit.or(Some(following));
             written.push_str(&after[..length]);
             after = &after[length..];

@@ -71,6 +71,11 @@ pub fn without_dateline(sentence: &str) -> &str {
     dateline.find(sentence).map_or(sentence, |found| &sentence[found.end()..])
 }
 
+/// A sentence fit to be repeated: no dateline, and no gap where a link ended.
+pub fn tidied(sentence: &str) -> String {
+    pattern!(r" ([,.;:](?: |$)|[，。；：])").replace_all(without_dateline(sentence), "$1").into_owned()
+}
+
 /// A whole sentence that says something, not a caption, a menu, an advert or a cut-off teaser.
 pub fn is_prose(sentence: &str) -> bool {
     let bare = sentence.trim_end_matches(['"', '”', '’', '\'', '」', '』', ')', '）']);

@@ -39,13 +39,19 @@ pub fn edit(desk: &Desk) -> Result<Edited> {
 pub fn write(candidate: &Candidate, desk: &Desk) -> Result<Option<Entry>> {
     let reports = candidate.documents_of(&candidate.core);
     let gist = Gist::of(&reports);
-    let Some(lead) = best_source(&reports, &gist, candidate, desk) else { return Ok(None) };
-    let mut proposals: Vec<Proposal> = excerpt::key_sentences(lead, &gist)
-        .into_iter()
-        .map(|passage| Proposal::quoting(passage, Role::Fact))
+    let sources = best_sources(&reports, &gist, candidate, desk);
+    let Some(&lead) = sources.first() else { return Ok(None) };
+    let mut chosen = excerpt::key_sentences(lead, &gist);
+    let others: Vec<&Document> = sources[1..]
+        .iter()
+        .copied()
+        .filter(|other| other.language() == lead.language() && !other.voice.forum)
         .collect();
+    chosen.extend(excerpt::supplement(&chosen, &others, &gist));
+    let mut proposals: Vec<Proposal> =
+        chosen.into_iter().map(|passage| Proposal::quoting(passage, Role::Fact)).collect();
     proposals.extend(
-        development(candidate, lead, &proposals, desk)
+        development(candidate, lead, &gist, &proposals, desk)
             .map(|passage| Proposal::quoting(passage, Role::SinceThen)),
     );
     add_other_sides(&mut proposals, &candidate.documents, desk);
@@ -57,32 +63,41 @@ pub fn write(candidate: &Candidate, desk: &Desk) -> Result<Option<Entry>> {
     Ok(Some(candidate.entry(title, &lead.link, claims, &desk.window)))
 }
 
-/// A source that others contradict or replace makes a poor lead, however well it reads.
-fn best_source<'a>(
+/// Best first. A source that others contradict or replace makes a poor lead, however well it reads.
+fn best_sources<'a>(
     reports: &[&'a Document],
     gist: &Gist,
     candidate: &Candidate,
     desk: &Desk,
-) -> Option<&'a Document> {
-    let merits = reports
-        .iter()
-        .filter_map(|&report| Some((report, excerpt::merit(report, gist, desk.briefing.language)?)));
-    let mut merits: Vec<(&Document, f32)> = merits.collect();
-    merits.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let contested = |report: &Document| {
-        let against = |passage: &Passage| {
-            conflict::against(passage.text(), report, &candidate.documents, desk.window.zone)
-        };
-        excerpt::key_sentences(report, gist).iter().any(|passage| against(passage).is_some())
+) -> Vec<&'a Document> {
+    let zone = desk.window.zone;
+    // Days after the event, a piece comments on the news more than it tells it.
+    let lateness = |report: &Document| {
+        let hours = candidate
+            .published
+            .zip(report.published)
+            .map(|(first, own)| (own.earliest(zone) - first.latest(zone)).num_hours());
+        (hours.unwrap_or(0) - 18).clamp(0, 48) as f32 / 60.0
     };
-    let sound = merits.iter().take(4).find(|(report, _)| !contested(report));
-    sound.or(merits.first()).map(|&(report, _)| report)
+    let merit = |report: &'a Document| {
+        Some((report, excerpt::merit(report, gist, desk.briefing.language)? - lateness(report)))
+    };
+    let mut merits: Vec<(&Document, f32)> = reports.iter().copied().filter_map(merit).collect();
+    merits.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut best: Vec<&Document> = merits.into_iter().take(4).map(|(report, _)| report).collect();
+    best.sort_by_cached_key(|report| {
+        let against =
+            |passage: &Passage| conflict::against(passage.text(), report, &candidate.documents, zone);
+        excerpt::key_sentences(report, gist).iter().any(|passage| against(passage).is_some())
+    });
+    best
 }
 
 /// The opening of the most reported later event, if several outlets found it worth telling.
 fn development<'a>(
     candidate: &'a Candidate,
     lead: &Document,
+    main: &Gist,
     told: &[Proposal],
     desk: &Desk,
 ) -> Option<Passage<'a>> {
@@ -103,7 +118,7 @@ fn development<'a>(
         let (passage, merit) =
             usable.filter_map(|report| excerpt::opening(report, &gist)).max_by(|a, b| a.1.total_cmp(&b.1))?;
         let sentence = passage.text();
-        let matters = follow_up.reports >= 2 || cues::change(sentence);
+        let matters = (follow_up.reports >= 2 || cues::change(sentence)) && main.share_in(sentence) >= 0.45;
         (matters
             && merit >= 1.0
             && !cues::continuation(sentence)
@@ -157,7 +172,8 @@ fn headline(
         conflict::against(title, report, &candidate.documents, desk.window.zone).is_none()
             && !report.body().any(|(_, sentence)| conflict::takes_back(sentence, title))
     };
-    for report in excerpt::headlines(reports, lead, gist).into_iter().filter(is_uncontested).take(4) {
+    let titles = excerpt::headlines(reports, lead, gist).into_iter().filter(is_uncontested).enumerate();
+    for (_, report) in titles.filter(|(place, report)| *place < 4 || report.id == lead.id) {
         let title = text::headline(report.title());
         let body: Vec<Passage> =
             lead.body().take(40).map(|(number, _)| Passage { document: lead, number }).collect();

@@ -9,7 +9,7 @@ use crate::domain::{
     pattern,
     quantity::quantities,
     sentences,
-    terms::{TermSet, coverage, term_set},
+    terms::{TermSet, coverage, proper_names, term_set},
     text,
 };
 
@@ -37,7 +37,7 @@ impl Gist {
     }
 
     /// How much of the common ground a text covers, from 0 to 1.
-    fn share_in(&self, text: &str) -> f32 {
+    pub fn share_in(&self, text: &str) -> f32 {
         let held: f32 =
             term_set(text).iter().filter_map(|term| self.0.get(term)).map(|share| share * share).sum();
         held / self.0.values().map(|share| share * share).sum::<f32>().max(f32::EPSILON)
@@ -88,6 +88,21 @@ fn is_chatty(sentence: &str) -> bool {
     pattern!(r"(?i)(?-u:\b)(?:I|I['’](?:m|ve|ll)|my|you['’]re|imagine|let['’]s)(?-u:\b)|[!！]|我[^们們国國]|大家|咱|小编|[啊呀嘛吧呢啦]").is_match(sentence)
 }
 
+/// A heading that lost its line break runs into the sentence after it.
+fn has_run_in_heading(sentence: &str) -> bool {
+    pattern!(r"^(?:[A-Z][\w.-]*:? (?:(?:and|of|the|in|for|to) )?){4}[A-Z]|^(?:[A-Z][\w.-]* ){1,4}(?:The|A|An|In|This) ").is_match(sentence)
+}
+
+/// It opens with a name that only a sentence that was left out introduces.
+fn names_a_stranger(passage: &Passage, chosen: &[Passage]) -> bool {
+    let Some(first) = pattern!(r"^[A-Z][a-z]+").find(said(passage)).map(|word| word.as_str()) else {
+        return false;
+    };
+    let introduces = |sentence: &str| proper_names(sentence).contains(&first.to_lowercase());
+    !chosen.iter().any(|known| said(known).contains(first))
+        && passage.document.body().take(passage.number - 1).any(|(_, sentence)| introduces(sentence))
+}
+
 /// The sentence that best says what happened, and how well it does.
 pub fn opening<'a>(document: &'a Document, gist: &Gist) -> Option<(Passage<'a>, f32)> {
     let merit = |place: usize, sentence: &str| {
@@ -97,6 +112,8 @@ pub fn opening<'a>(document: &'a Document, gist: &Gist) -> Option<(Passage<'a>, 
             - flag(text::weight(sentence) < 50, 0.3)
             - flag(text::weight(sentence) > 330, 0.3)
             - flag(cues::superlative(sentence), 0.15)
+            - flag(has_run_in_heading(sentence), 0.6)
+            - flag(pattern!(r"(?i)^yesterday|^last (?:night|week)|^昨[天日晚]").is_match(sentence), 0.4)
     };
     let merits = quotable(document)
         .into_iter()
@@ -112,13 +129,15 @@ pub fn merit(document: &Document, gist: &Gist, language: Language) -> Option<f32
     Some(
         merit
             + 0.15 * quotable(document).len().min(4) as f32
-            + flag(document.language() == language, 1.2)
+            + flag(document.language() == language, 1.5)
+            + 0.8 * gist.share_in(title)
+            + flag(cues::news(title), 0.2)
             + flag(document.voice.primary, 0.5)
             + flag(cues::correction(title) || cues::correction(said(&first)), 1.0)
-            - flag(document.voice.forum, 1.0)
+            - flag(document.voice.forum, 3.0)
             - flag(cues::roundup(title), 5.0)
             - flag(cues::opinion(title), 0.4)
-            - flag(cues::clickbait(title), 0.3)
+            - flag(cues::clickbait(title), 0.5)
             - flag(cues::rumour(title) || cues::rumour(said(&first)), 0.5),
     )
 }
@@ -135,6 +154,8 @@ pub fn key_sentences<'a>(document: &'a Document, gist: &Gist) -> Vec<Passage<'a>
     };
     let stands = |passage: &Passage, chosen: &[Passage]| {
         !is_chatty(said(passage))
+            && !has_run_in_heading(said(passage))
+            && !names_a_stranger(passage, chosen)
             && (!cues::continuation(said(passage))
                 || chosen.iter().any(|known| known.number + 1 == passage.number))
     };
@@ -146,6 +167,10 @@ pub fn key_sentences<'a>(document: &'a Document, gist: &Gist) -> Vec<Passage<'a>
             + if passage.number > first.number { 0.7 / (passage.number - first.number) as f32 } else { -0.2 }
             - flag(cues::superlative(sentence) || cues::praise(sentence), 0.2)
             - flag(sentence.contains(['“', '"']), 0.15)
+            - flag(
+                cues::background(sentence) && !cues::deadline(sentence) && !cues::correction(sentence),
+                2.0,
+            )
     };
     while chosen.len() < MOST_SENTENCES {
         let room =
@@ -164,13 +189,35 @@ pub fn key_sentences<'a>(document: &'a Document, gist: &Gist) -> Vec<Passage<'a>
         let is_close = |passage: &Passage| {
             passage.number.abs_diff(first.number) <= 5 || gist.share_in(said(passage)) > 0.2
         };
-        let limit = rest
-            .iter()
-            .find(|passage| cues::limit(said(passage)) && is_close(passage) && !is_chatty(said(passage)));
+        let limit = rest.iter().find(|passage| {
+            cues::limit(said(passage))
+                && is_close(passage)
+                && !is_chatty(said(passage))
+                && !names_a_stranger(passage, &chosen)
+        });
         chosen.extend(limit);
     }
     chosen.sort_by_key(|passage| (passage.number != first.number, passage.number));
     chosen
+}
+
+/// For a lead source that says little: what the next best reports open with, where it adds something.
+pub fn supplement<'a>(chosen: &[Passage], others: &[&'a Document], gist: &Gist) -> Option<Passage<'a>> {
+    let length: usize = chosen.iter().map(|passage| text::weight(said(passage))).sum();
+    let known: TermSet = chosen.iter().flat_map(|passage| term_set(said(passage))).collect();
+    let sentences = others.iter().flat_map(|report| quotable(report).into_iter().take(3));
+    let mut adding = sentences.filter(|passage| {
+        let sentence = said(passage);
+        let stands = !(is_chatty(sentence)
+            || cues::continuation(sentence)
+            || has_run_in_heading(sentence)
+            || names_a_stranger(passage, chosen));
+        stands
+            && length + text::weight(sentence) <= ENTRY_WEIGHT
+            && gist.share_in(sentence) > 0.4
+            && coverage(&term_set(sentence), &known) < 0.45
+    });
+    if length * 3 < ENTRY_WEIGHT && chosen.len() == 1 { adding.next() } else { None }
 }
 
 /// The titles that could head the entry, plainest first.
@@ -188,7 +235,8 @@ pub fn headlines<'a>(reports: &[&'a Document], lead: &Document, gist: &Gist) -> 
         report.id == lead.id
             || (Language::of(report.title()) == lead.language()
                 && !report.voice.forum
-                && !cues::roundup(report.title()))
+                && !cues::roundup(report.title())
+                && !cues::clickbait(text::headline(report.title())))
     };
     let mut titles: Vec<&Document> =
         reports.iter().copied().filter(fits).filter(|report| !cues::instruction(report.title())).collect();

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::domain::item::Item;
 
-const SAME_EVENT: f32 = 0.25;
+const SAME_EVENT: f32 = 0.32;
 /// Weaker links cannot change any result, and would fill the memory.
 const FAINT: f32 = 0.02;
 

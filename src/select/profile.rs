@@ -32,6 +32,11 @@ impl Bag {
         sum
     }
 
+    /// The share of this bag's weight whose terms `other` has too.
+    pub fn held_by(&self, other: &Self) -> f32 {
+        self.0.iter().filter(|(term, _)| other.holds(*term)).map(|(_, weight)| weight * weight).sum()
+    }
+
     pub fn holds(&self, term: u32) -> bool {
         self.0.binary_search_by_key(&term, |&(id, _)| id).is_ok()
     }
@@ -98,7 +103,9 @@ pub struct Profile {
     pub site: String,
     pub language: Language,
     pub days: Option<f32>,
+    pub on_forum: bool,
     pub is_roundup: bool,
+    pub is_correction: bool,
 }
 
 pub struct Profiles {
@@ -140,11 +147,13 @@ impl Profiles {
                 title_letters: text::letters(text::head(title, 150)),
                 lead_letters: text::letters(text::head_by_weight(lead, 300)),
                 address: if item.posting.link.is_empty() { String::new() } else { item.posting.key() },
-                site: link::site(&item.posting.link).unwrap_or_else(|| item.publisher()),
+                site: link::site(&item.posting.link).or(item.posting.publisher.clone()).unwrap_or_default(),
                 days: item
                     .published(zone)
                     .map(|date| (date.earliest(zone).timestamp() as f64 / 86_400.0) as f32),
+                on_forum: link::is_forum(&item.posting.link),
                 is_roundup: cues::roundup(title),
+                is_correction: cues::correction(title) || cues::correction(text::head_by_weight(lead, 300)),
             }
         };
         let all = (0..items.len()).into_par_iter().map(profile).collect();

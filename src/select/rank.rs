@@ -67,7 +67,10 @@ pub fn weigh(
     criteria: &Criteria,
 ) -> Option<Reason> {
     let profiles = &merged.profiles;
-    let wanted = closest(&interests.wanted, &story.core, profiles);
+    // Reports of a launch may take for granted what its follow-ups spell out.
+    let fits = [story.core.clone(), story.fresh().collect()]
+        .map(|members| closest(&interests.wanted, &members, profiles));
+    let wanted = fits.into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1));
     let hazard = hazard_to(&criteria.briefing.we_use, story, merged);
     story.relevance = wanted.map_or(1.0, |(_, fit)| fit);
     let avoided = closest(&interests.avoided, &story.core, profiles);
@@ -91,10 +94,10 @@ pub fn weigh(
             / story.core.len() as f32
     };
     let primary = story.core.iter().any(|&member| items[member].origin.primary);
-    let attention = (1.0 + 0.5 * (core.weight() + whole.weight()) + f32::from(primary)).ln();
+    let attention = (0.5 * (core.weight() + whole.weight()) + f32::from(primary)).max(0.3).powf(0.7);
     let kind = 1.0 + 0.3 * share(cues::news) - 0.4 * share(cues::opinion) - 0.3 * share(cues::rumour);
-    let fit = ((story.relevance - FLOOR) / 0.35 + 0.15).clamp(0.15, 1.0);
-    story.score = attention * kind * fit + if hazard.is_some() { 10.0 } else { 0.0 };
+    let fit = ((story.relevance - FLOOR) / 0.45).clamp(0.05, 1.0).powf(1.4);
+    story.score = attention * kind * fit + if hazard.is_some() { 100.0 } else { 0.0 };
 
     let language = criteria.briefing.language;
     let mut why = Vec::new();

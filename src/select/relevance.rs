@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::profile::{Embedder, Profile, Profiles};
 use crate::{
     config::Briefing,
-    domain::terms,
+    domain::{pattern, terms, text},
     nlp::{Vector, cosine},
 };
 
@@ -22,30 +22,43 @@ pub struct Topic {
 }
 
 impl Topic {
-    /// About 0 for an unrelated item and about 1 for one on this very thing.
-    pub fn fit(&self, profile: &Profile) -> f32 {
-        let found = |&(term, share): &(u32, f32)| match (
-            profile.title_words.holds(term),
-            profile.words.holds(term),
-        ) {
-            (true, _) => share,
-            (_, true) => 0.75 * share,
-            _ => 0.0,
+    /// About 0 for unrelated reports and about 1 for reports on this very thing.
+    fn fit(&self, reports: &[&Profile]) -> f32 {
+        // A term counts in full once a third of the reports use it.
+        let used = |&(term, share): &(u32, f32)| {
+            let presence =
+                |report: &&Profile| match (report.title_words.holds(term), report.words.holds(term)) {
+                    (true, _) => 1.0,
+                    (_, true) => 0.6,
+                    _ => 0.0,
+                };
+            share
+                * (reports.iter().map(presence).sum::<f32>() / (reports.len() as f32 / 3.0).max(1.0)).min(1.0)
         };
-        let words: f32 = self.terms.iter().map(found).sum();
-        match self.vector.as_ref().zip(profile.vector.as_ref()) {
-            Some((topic, item)) => 0.9 * cosine(topic, item) + 0.5 * words * words.sqrt(),
-            None => words,
+        let words: f32 = self.terms.iter().map(used).sum();
+        let meaning = |report: &&Profile| Some(cosine(self.vector.as_ref()?, report.vector.as_ref()?));
+        let mut meanings: Vec<f32> = reports.iter().filter_map(meaning).collect();
+        if meanings.is_empty() {
+            return words * words.sqrt();
         }
+        // The closest few speak for the story, but never one stray report among many.
+        meanings.sort_by(|a, b| b.total_cmp(a));
+        meanings.truncate(meanings.len().isqrt());
+        0.8 * meanings.iter().sum::<f32>() / meanings.len() as f32 + 0.5 * words * words
     }
+}
 
-    /// The mean over the better half of a story's reports, so that one stray report cannot carry it.
-    pub fn fit_of_all(&self, members: &[usize], profiles: &Profiles) -> f32 {
-        let mut fits: Vec<f32> = members.iter().map(|&member| self.fit(&profiles.all[member])).collect();
-        fits.sort_by(|a, b| b.total_cmp(a));
-        fits.truncate(members.len().div_ceil(2));
-        fits.iter().sum::<f32>() / fits.len() as f32
+/// "AI funding and acquisitions" also stands for "AI funding" and for "AI acquisitions".
+fn readings(phrase: &str) -> Vec<String> {
+    let parts: Vec<&str> =
+        pattern!(r",? (?:and|or|&) |, |[、，]|和|与|及|或").split(phrase).map(str::trim).collect();
+    let mut readings = vec![phrase.to_owned()];
+    if parts.len() > 1 && parts.iter().all(|part| text::weight(part) >= 4) {
+        let field = parts[0].split_once(' ').map_or("", |(first, _)| first);
+        readings.push(parts[0].to_owned());
+        readings.extend(parts[1..].iter().map(|part| format!("{field} {part}").trim().to_owned()));
     }
+    readings
 }
 
 pub struct Interests {
@@ -55,27 +68,33 @@ pub struct Interests {
 
 impl Interests {
     pub fn of(briefing: &Briefing, profiles: &Profiles, embedder: &Embedder) -> Result<Self> {
-        let phrases: Vec<&str> =
-            briefing.interests.iter().chain(&briefing.avoid).map(String::as_str).collect();
-        let topic = |(phrase, vector): (&&str, Option<Vector>)| {
-            let mut terms = terms::terms(phrase);
-            terms.sort();
-            terms.dedup();
-            let ids = terms.iter().map(|term| profiles.words.id(term));
-            // A term that no item uses is often half a Chinese word, so it weighs no more than the others.
-            let known: Vec<(u32, f32)> = ids.flatten().map(|id| (id, profiles.words.rarity(id))).collect();
-            let whole = known.iter().map(|(_, rarity)| rarity).sum::<f32>() * terms.len() as f32
-                / known.len().max(1) as f32;
-            let terms = known.into_iter().map(|(id, rarity)| (id, rarity / whole)).collect();
-            Topic { phrase: (*phrase).to_owned(), terms, vector }
+        let spelled_out = |phrases: &[String]| -> Vec<(String, String)> {
+            let of_one = |phrase: &String| std::iter::repeat(phrase.clone()).zip(readings(phrase));
+            phrases.iter().flat_map(of_one).collect()
         };
-        let mut wanted: Vec<Topic> = phrases.iter().zip(embedder.vectors(&phrases)?).map(topic).collect();
-        let avoided = wanted.split_off(briefing.interests.len());
+        let (mut phrases, avoided) = (spelled_out(&briefing.interests), spelled_out(&briefing.avoid));
+        let wanted_count = phrases.len();
+        phrases.extend(avoided);
+        let vectors =
+            embedder.vectors(&phrases.iter().map(|(_, reading)| reading.as_str()).collect::<Vec<_>>())?;
+        let topic = |((phrase, reading), vector): ((String, String), Option<Vector>)| {
+            let terms = terms::term_set(&reading);
+            let ids = terms.iter().filter_map(|term| profiles.words.id(term));
+            // A term that no item uses is often half a Chinese word, so it weighs no more than the others.
+            let known: Vec<(u32, f32)> = ids.map(|id| (id, profiles.words.rarity(id).powi(2))).collect();
+            let mean = known.iter().map(|(_, rarity)| rarity).sum::<f32>() / known.len().max(1) as f32;
+            let terms =
+                known.into_iter().map(|(id, rarity)| (id, rarity / mean / terms.len() as f32)).collect();
+            Topic { phrase, terms, vector }
+        };
+        let mut wanted: Vec<Topic> = phrases.into_iter().zip(vectors).map(topic).collect();
+        let avoided = wanted.split_off(wanted_count);
         Ok(Self { wanted, avoided })
     }
 }
 
 /// The topic that fits best, and how well.
 pub fn closest<'a>(topics: &'a [Topic], members: &[usize], profiles: &Profiles) -> Option<(&'a Topic, f32)> {
-    topics.iter().map(|topic| (topic, topic.fit_of_all(members, profiles))).max_by(|a, b| a.1.total_cmp(&b.1))
+    let reports: Vec<&Profile> = members.iter().map(|&member| &profiles.all[member]).collect();
+    topics.iter().map(|topic| (topic, topic.fit(&reports))).max_by(|a, b| a.1.total_cmp(&b.1))
 }

@@ -13,17 +13,18 @@ const NEIGHBOURS: usize = 80;
 /// A term that more items use says too little to find neighbours by.
 const COMMON: u32 = 400;
 
-pub const SIGNALS: usize = 12;
+pub const SIGNALS: usize = 11;
 
 /// Logistic weights for [`signals`], from `bench/fit_events.py`.
-const WITH_MODEL: [f32; SIGNALS] = [-7.0, 7.0, 5.0, 1.0, 1.5, 2.0, 1.0, 0.0, -2.0, -2.0, -0.5, 0.0];
-const BY_WORDS: [f32; SIGNALS] = [-4.0, 0.0, 8.0, 2.0, 1.5, 2.0, 1.0, 0.0, -2.0, -2.0, -0.5, 0.0];
+const WITH_MODEL: [f32; SIGNALS] = [-6.63, 4.61, 5.52, 0.22, -0.85, 3.67, 1.37, 2.95, -2.44, -0.56, -1.93];
+const BY_WORDS: [f32; SIGNALS] = [-5.63, 0.0, 7.7, 1.02, -0.64, 4.78, 1.42, 3.7, -2.79, -0.32, -1.91];
 
 pub fn signals(a: &Profile, b: &Profile) -> [f32; SIGNALS] {
     let meaning = a.vector.as_ref().zip(b.vector.as_ref()).map_or(0.0, |(a, b)| cosine(a, b));
-    let across_languages = f32::from(a.language != b.language);
     let words = a.words.cosine(&b.words).sqrt();
-    let days_apart = a.days.zip(b.days).map(|(a, b)| (a - b).abs());
+    let days_apart = a.days.zip(b.days).map_or(0.3, |(a, b)| ((a - b).abs() / 3.0).min(1.0));
+    // An outlet seldom reports one event twice, or days apart, unless it corrects itself.
+    let unless_corrected = f32::from(!a.is_correction && !b.is_correction);
     [
         1.0,
         meaning,
@@ -31,12 +32,11 @@ pub fn signals(a: &Profile, b: &Profile) -> [f32; SIGNALS] {
         a.title_words.cosine(&b.title_words),
         a.title_names.cosine(&b.title_names),
         a.names.cosine(&b.names),
-        across_languages,
-        across_languages * words,
-        days_apart.map_or(0.3, |days| (days / 3.0).min(1.0)),
+        a.title_words.held_by(&b.words).max(b.title_words.held_by(&a.words)),
+        f32::from(a.language != b.language) * words,
+        unless_corrected * days_apart,
         f32::from(name_rival_products(&a.title_keys, &b.title_keys)),
-        f32::from(!a.site.is_empty() && a.site == b.site),
-        f32::from(a.names.0.is_empty() || b.names.0.is_empty()) * words,
+        unless_corrected * f32::from(!a.site.is_empty() && a.site == b.site),
     ]
 }
 

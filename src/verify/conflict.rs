@@ -80,6 +80,15 @@ pub fn replaces_figure(later: &str, claim: &str) -> bool {
     }) && !cues::change(claim)
 }
 
+/// Like [`replaces_figure`] within one document, where a correction need not repeat its subject.
+pub fn corrects(later: &str, claim: &str) -> bool {
+    let mut changes =
+        sentences::clauses(later).filter(|clause| cues::correction(later) && cues::change(clause));
+    changes.any(|change| !rival_figures(claim, change).is_empty() && !cues::voids(change))
+        && !topic(claim).is_disjoint(&topic(later))
+        && !cues::change(claim)
+}
+
 /// Each gives one figure of a kind for the same thing, and they differ.
 fn disputes_figure(other: &str, claim: &str) -> bool {
     let (mine, theirs) = (topic(claim), topic(other));

@@ -65,5 +65,10 @@ pub fn in_context(chosen: &[Passage]) -> String {
         }
     }
     kept.sort_by_key(Passage::id);
+    // The model would hold a corrected figure against the claim that gives the new one.
+    let all = kept.clone();
+    kept.retain(|old| {
+        !all.iter().any(|new| new.id() > old.id() && super::conflict::corrects(new.text(), old.text()))
+    });
     kept.iter().map(Passage::text).collect::<Vec<_>>().join(" ")
 }

@@ -29,11 +29,7 @@ pub struct Proposal<'a> {
 impl<'a> Proposal<'a> {
     /// A source's own sentence.
     pub fn quoting(passage: Passage<'a>, role: Role) -> Self {
-        Self {
-            text: crate::domain::sentences::without_dateline(passage.text()).to_owned(),
-            cites: vec![passage],
-            role,
-        }
+        Self { text: crate::domain::sentences::tidied(passage.text()), cites: vec![passage], role }
     }
 }
 

@@ -19,6 +19,7 @@ pub fn objection(case: &Case) -> Option<String> {
         .or_else(|| quotes(case, &whole))
         .or_else(|| additions(case, &whole))
         .or_else(|| omissions(case))
+        .or_else(|| plan_as_fact(case))
         .or_else(|| withdrawn(case))
 }
 
@@ -36,7 +37,9 @@ fn figures(case: &Case, whole: &str) -> Option<String> {
         } else {
             &near
         };
-        known.iter().any(|known| figure.follows_from(known)) || dated(figure)
+        let is_quarter =
+            pattern!("Q[1-4]").find_iter(case.claim).any(|quarter| quarter.as_str()[1..] == figure.written);
+        known.iter().any(|known| figure.follows_from(known)) || dated(figure) || is_quarter
     };
     let missing = quantities(case.claim).into_iter().find(|figure| !figure.spelled && !is_given(figure))?;
     Some(format!("the passages do not give \"{}\"", missing.written.trim()))
@@ -47,12 +50,13 @@ fn names(case: &Case, whole: &str) -> Option<String> {
     if case.is_translated() && !case.claim.contains(text::is_cjk) {
         return None;
     }
-    let (letters, known) = (text::letters(whole), term_set(whole));
+    let (letters, known, figures) = (text::letters(whole), term_set(whole), quantities(case.claim));
     let is_known = |name: &String| {
         letters.contains(text::head(name, name.chars().count().saturating_sub(2).max(4)))
             || term_set(name).is_subset(&known)
             || terms::is_common_word(name)
             || name.len() <= 3
+            || figures.iter().any(|figure| figure.written.to_lowercase().ends_with(name))
             || pattern!(r"day$").is_match(name)
             || crate::domain::dates::month_number(name).is_some()
     };
@@ -91,9 +95,6 @@ fn omissions(case: &Case) -> Option<String> {
     if cues::rumour(closest) && !hedged {
         return Some("the source gives this as hearsay, and the claim as fact".into());
     }
-    if cues::announces_ahead(closest) && !cues::done(closest) && cues::done(claim) && !cues::plan(claim) {
-        return Some("the source gives this as a plan, and the claim as done".into());
-    }
     let figures = quantities(claim);
     let bounded = |clause: &str| {
         cues::bound(clause)
@@ -105,12 +106,36 @@ fn omissions(case: &Case) -> Option<String> {
         .then(|| "the source gives an upper bound, and the claim drops it".into())
 }
 
+/// Part of what the claim tells as fact appears in the source only as a plan.
+fn plan_as_fact(case: &Case) -> Option<String> {
+    let is_planned = |sentence: &&str| {
+        cues::unbuilt(sentence) || (cues::announces_ahead(sentence) && cues::done(case.claim))
+    };
+    let (plans, facts): (Vec<&str>, Vec<&str>) =
+        sentences::split(&case.context).into_iter().partition(is_planned);
+    let mut unsettled = term_set(case.claim);
+    let settled = term_set(&facts.join("\n"));
+    unsettled.retain(|term| !settled.contains(term));
+    let only_planned = |plan: &&str| {
+        let shared = term_set(plan).intersection(&unsettled).count();
+        let enough = if case.is_translated() { shared >= 1 && cues::unbuilt(plan) } else { shared >= 2 };
+        enough
+            && shared * 2 >= unsettled.len().min(if case.is_translated() { 2 } else { usize::MAX })
+            && !cues::done(plan)
+    };
+    let plan = plans
+        .into_iter()
+        .find(only_planned)
+        .filter(|_| !cues::plan(case.claim) && !cues::doubt(case.claim))?;
+    Some(format!("the source gives this as a plan: {plan}"))
+}
+
 /// A later part of the same document takes the claim back.
 fn withdrawn(case: &Case) -> Option<String> {
     let closest = case.passages.first()?;
     let mut later = evidence::passages(closest.document).skip(closest.number + 1);
     let replacement = later.find(|passage| {
-        (cues::correction(passage.text()) && conflict::replaces_figure(passage.text(), case.claim))
+        conflict::corrects(passage.text(), case.claim)
             || (closest.number == 0 && conflict::takes_back(passage.text(), case.claim))
     })?;
     Some(format!("the source takes it back further on: {}", replacement.text()))

@@ -9,9 +9,13 @@ use crate::{
         language::Language,
         sentences,
         terms::{coverage, term_set},
+        text,
     },
     nlp::{Entailment, Models},
 };
+
+/// In [`text::weight`].
+const LONG_CLAIM: usize = 110;
 
 pub struct Case<'a> {
     pub claim: &'a str,
@@ -36,7 +40,7 @@ impl<'a> Case<'a> {
     pub fn is_verbatim(&self) -> bool {
         self.passages
             .iter()
-            .any(|passage| passage.number > 0 && sentences::without_dateline(passage.text()) == self.claim)
+            .any(|passage| passage.number > 0 && sentences::tidied(passage.text()) == self.claim)
     }
 
     /// Everything that the cited documents say.
@@ -91,7 +95,13 @@ fn weighed(case: &Case, opinion: Option<Entailment>) -> Finding {
         let supported = !case.is_translated() && shared >= Language::of(case.claim).pick(0.8, 0.56);
         return Finding { supported, reason: format!("the source has {:.0}% of its words", shared * 100.0) };
     };
-    let supported = follows >= 0.5;
+    // The model is sure of too much in Chinese, and loses track of a long claim that joins several sentences.
+    let is_foreign = shared < 0.25
+        && Language::of(case.claim) == Language::Zh
+        && text::weight(case.claim) >= LONG_CLAIM
+        && !case.is_translated();
+    let restates = text::weight(case.claim) >= LONG_CLAIM && shared >= 0.7 && contradicts < 0.5;
+    let supported = (follows >= 0.5 && !is_foreign) || restates;
     let verdict = match (supported, contradicts > 0.5) {
         (true, _) => "it follows from the passages",
         (_, true) => "the passages say otherwise",
