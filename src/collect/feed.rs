@@ -24,12 +24,28 @@ pub fn is_feed(content: &str) -> bool {
 pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Posting>> {
     let attempt = |text: &str| isolated(|| parse_strictly(text, base, zone, now));
     let feed = if content.trim_start().starts_with('{') {
-        attempt(content.trim_start())?
+        attempt(
+            &pattern!(r#""version"\s*:\s*"1[.0-9]*""#)
+                .replace(content.trim_start(), r#""version": "https://jsonfeed.org/version/1.1""#),
+        )?
     } else {
         let xml = feed_repair::prepared(content, zone)?;
-        attempt(&xml).or_else(|fault| {
-            attempt(&feed_repair::well_formed(&xml)).ok().filter(|feed| !feed.entries.is_empty()).ok_or(fault)
-        })?
+        let is_whole = |feed: &Feed| {
+            let has_items = pattern!(r"<(?:item|entry)[\s>]").is_match(&xml);
+            (!feed.entries.is_empty() || !has_items) && !pattern!(r"<title>\s*<[a-z]").is_match(&xml)
+        };
+        match attempt(&xml) {
+            Ok(feed) if is_whole(&feed) => feed,
+            first => {
+                let mended =
+                    attempt(&feed_repair::well_formed(&xml)).ok().filter(|feed| !feed.entries.is_empty());
+                mended.ok_or_else(|| {
+                    first
+                        .err()
+                        .unwrap_or_else(|| anyhow!("the feed's items are in a form that cannot be read"))
+                })?
+            }
+        }
     };
     let on_forum = base.is_some_and(|base| link::is_forum(base.as_str()))
         || feed.links.iter().any(|own| link::is_forum(&own.href));
@@ -141,6 +157,13 @@ mod tests {
             let postings = read(&format!("<item>{broken}</item>{ITEM}")).unwrap();
             assert_eq!([&postings[0].title, &postings[1].title], [title, "One"]);
         }
+    }
+
+    #[test]
+    fn an_old_atom_feed_is_not_taken_for_an_empty_one() {
+        let feed = "<feed xmlns='http://purl.org/atom/ns#'><entry><title>A</title><issued>2026-06-08</issued></entry></feed>";
+        let postings = parse(feed, None, Tz::UTC, DateTime::UNIX_EPOCH).unwrap();
+        assert_eq!(postings[0].published.unwrap().to_string(), "2026-06-08");
     }
 
     #[test]

@@ -16,12 +16,7 @@ pub fn root(content: &str) -> Option<usize> {
 pub fn prepared(content: &str, zone: Tz) -> Result<String> {
     let start = root(content).context("it is not an RSS, Atom or JSON feed")?;
     let xml = pattern!(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#x?0+;").replace_all(&content[start..], "");
-    let xml = pattern!(r"^<rss([^>]*)>").replace(&xml, |root: &Captures| {
-        format!(
-            "<rss version=\"2.0\"{}>",
-            pattern!(r#"\sversion\s*=\s*["'][^"']*["']"#).replace(&root[1], "")
-        )
-    });
+    let xml = modernised(&xml);
     // An unreadable second date would erase a good first one.
     let xml = pattern!(r"<dc:date>([^<]*)</dc:date>").replace_all(&xml, |date: &Captures| {
         dates::parse(&date[1], zone).map(|_| date[0].to_owned()).unwrap_or_default()
@@ -37,6 +32,41 @@ pub fn prepared(content: &str, zone: Tz) -> Result<String> {
         }
     }
     Ok(xml.into_owned())
+}
+
+/// feed-rs finds no items, and no fault, in a feed with an older or a missing namespace.
+fn modernised(xml: &str) -> String {
+    let is_atom = xml.starts_with("<feed");
+    let tags = pattern!(
+        r"(?s)<!\[CDATA\[.*?\]\]>|<(/?)(rss|feed|rdf:RDF|channel|entry|item|issued|modified|title|summary|content|link|id|dcterms:issued)((?:\s[^<>]*)?)>"
+    );
+    let has_dc_date = xml.contains("<dc:date") || !xml.contains("xmlns:dc=");
+    let modern = tags.replace_all(xml, |found: &Captures| {
+        let Some(name) = found.get(2).map(|name| name.as_str()) else { return found[0].to_owned() };
+        let attributes = pattern!(r#"\s(?:xmlns|version)\s*=\s*["'][^"']*["']"#);
+        let attributes =
+            if name == "link" && !is_atom { found[3].into() } else { attributes.replace_all(&found[3], "") };
+        let attributes =
+            pattern!(r#"\stype\s*=\s*["']([^"']*/[^"']*)["']"#).replace(&attributes, |kind: &Captures| {
+                match &kind[1] {
+                    _ if !is_atom || name == "link" => kind[0].to_owned(),
+                    kind if kind.contains("html") => " type=\"html\"".to_owned(),
+                    _ => String::new(),
+                }
+            });
+        let (name, added) = match name {
+            _ if !found[1].is_empty() && matches!(name, "rss" | "feed" | "rdf:RDF") => (name, ""),
+            "rss" => (name, " version=\"2.0\""),
+            "feed" => (name, " xmlns=\"http://www.w3.org/2005/Atom\""),
+            "rdf:RDF" => (name, " xmlns=\"http://purl.org/rss/1.0/\""),
+            "issued" if is_atom => ("published", ""),
+            "modified" if is_atom => ("updated", ""),
+            "dcterms:issued" if !has_dc_date && !is_atom => ("dc:date", ""),
+            _ => (name, ""),
+        };
+        format!("<{}{name}{added}{attributes}>", &found[1])
+    });
+    modern.into_owned()
 }
 
 fn escaped(text: &str) -> String {

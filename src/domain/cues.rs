@@ -66,6 +66,7 @@ cues! {
     change:
         r"void(?:ed)?|supersed\w+|no\ longer|correct(?:ion|ed)|revised|amended|postponed|brought\ forward|rescheduled|withdr[ae]w[ns]?
         |retract(?:s|ed)|(?:moved|moves|changed|extended|cut|reduced|narrowed|lowered|raised|scaled|pushed|shortened)\ (?:\w+\ ){0,4}(?:to|until)
+        |(?:cut|reduced|narrowed|lowered|scaled|shortened|withdr[ae]wn?)\ [^.;]{0,70}\ (?:to|all\ but)\ (?:about\ |just\ )?[$€£]?[0-9]+
         |now\ (?:closes|ends|opens|costs|covers|starts|due)|instead\ of|disregard(?:ed)?|cancell?ed|new\ (?:deadline|date)",
         r"作废|作廢|失效|更正|改为|改為|改至|改到|调整[为至到]|調整[為至]|提前[至到]|延[长長期][至到]|推迟|推遲|延期|撤回|撤销|撤銷|缩[减小][至到为]|[减降][至到]|减少到|为准|為準|补充通知|取消";
     /// Says outright that an earlier statement no longer holds.
@@ -106,7 +107,7 @@ cues! {
     furniture:
         r"subscribe\ (?:to|now|for|today)|subscribers\ only|sign\ (?:in|up)\ (?:to\ continue|for\ (?:our|the)\ .{0,30}newsletter)|newsletter|cookies?\ (?:policy|settings)|we\ use\ cookies|all\ rights\ reserved
         |read\ (?:more|the\ full)|continue\ reading|click\ here|follow\ us|appeared\ first\ on|getty\ images|(?:image|photo)\ (?:credit|by|source)s?|skip\ to
-        |enable\ javascript|advertisement|(?:article|comments)\ url|[0-9]+\ points?,\ [0-9]+\ comments?|submitted\ by|posts\ from\ this|free\ trial\ today|start\ a\ trial
+        |enable\ javascript|browser\ does\ not\ support|advertisement|(?:article|comments)\ url|[0-9]+\ points?,\ [0-9]+\ comments?|submitted\ by|posts\ from\ this|free\ trial\ today|start\ a\ trial
         |originally\ appeared|share\ this|table\ of\ contents|is\ an?\ (?:\w+\ ){0,2}(?:reporter|editor|writer)|not\ a\ member",
         r"^points:|^\#\ comments|©|广告声明|线索投递|点击.{0,6}(?:查看|阅读|关注|链接)|扫码|欢迎关注|关注.{0,8}公众号|本文来自|未经授权|不得转载|责任编辑|图片来源|图源|阅读全文|查看全文|付费内容|请先登录|版权所有|免责声明|^(?:作者|编辑|文|撰文|编译|来源)\s?[|｜丨/：:]";
     /// Addressed to a machine or a reader as an order, not a report.

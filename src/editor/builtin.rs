@@ -11,6 +11,7 @@ use crate::{
         cues,
         document::{Document, Passage},
         draft::{Claim, Entry, Role, Status},
+        quantity::{Quantity, quantities},
         sentences,
         terms::{coverage, term_set},
         text,
@@ -50,10 +51,9 @@ pub fn write(candidate: &Candidate, desk: &Desk) -> Result<Option<Entry>> {
     chosen.extend(excerpt::supplement(&chosen, &others, &gist));
     let mut proposals: Vec<Proposal> =
         chosen.into_iter().map(|passage| Proposal::quoting(passage, Role::Fact)).collect();
-    proposals.extend(
-        development(candidate, lead, &gist, &proposals, desk)
-            .map(|passage| Proposal::quoting(passage, Role::SinceThen)),
-    );
+    let since = later_change(candidate, lead, &gist, desk)
+        .or_else(|| development(candidate, lead, &gist, &proposals, desk));
+    proposals.extend(since.map(|passage| Proposal::quoting(passage, Role::SinceThen)));
     add_other_sides(&mut proposals, &candidate.documents, desk);
     let claims: Vec<Claim> =
         desk.verifier.check(&proposals, &candidate.documents)?.into_iter().flatten().collect();
@@ -93,6 +93,34 @@ fn best_sources<'a>(
     best
 }
 
+/// A later report that opens by changing a figure or a date of this story.
+fn later_change<'a>(
+    candidate: &'a Candidate,
+    lead: &Document,
+    gist: &Gist,
+    desk: &Desk,
+) -> Option<Passage<'a>> {
+    let zone = desk.window.zone;
+    let later =
+        candidate.documents.iter().filter(|report| is_later(report, lead, desk) && !report.voice.forum);
+    let openings = later
+        .filter(|report| report.language() == lead.language())
+        .filter_map(|report| excerpt::opening(report, gist));
+    let known = quantities(&lead.passages.join("\n"));
+    let changes = openings.map(|(passage, _)| passage).filter(|passage| {
+        let sentence = passage.text();
+        let is_new = |figure: &Quantity| !figure.spelled && !known.iter().any(|old| figure.agrees_with(old));
+        cues::change(sentence) && gist.share_in(sentence) >= 0.3 && quantities(sentence).iter().any(is_new)
+    });
+    changes.max_by_key(|passage| passage.document.published.map(|date| date.latest(zone)))
+}
+
+fn is_later(report: &Document, lead: &Document, desk: &Desk) -> bool {
+    lead.published
+        .zip(report.published)
+        .is_some_and(|(lead, report)| lead.is_before(report, desk.window.zone))
+}
+
 /// The opening of the most reported later event, if several outlets found it worth telling.
 fn development<'a>(
     candidate: &'a Candidate,
@@ -101,16 +129,12 @@ fn development<'a>(
     told: &[Proposal],
     desk: &Desk,
 ) -> Option<Passage<'a>> {
-    let zone = desk.window.zone;
     let known = told.iter().flat_map(|proposal| term_set(&proposal.text)).collect();
     candidate.follow_ups.iter().find_map(|follow_up| {
         let reports = candidate.documents_of(&follow_up.documents);
         let gist = Gist::of(&reports);
-        let is_later = |report: &Document| {
-            lead.published.zip(report.published).is_some_and(|(lead, report)| lead.is_before(report, zone))
-        };
         let usable = reports.iter().filter(|report| {
-            is_later(report)
+            is_later(report, lead, desk)
                 && report.language() == lead.language()
                 && !report.voice.forum
                 && !cues::opinion(report.title())
@@ -177,11 +201,9 @@ fn headline(
         let title = text::headline(report.title());
         let body: Vec<Passage> =
             lead.body().take(40).map(|(number, _)| Passage { document: lead, number }).collect();
-        if support::bears_out_title(
-            &support::Case::new(title, &[], &body),
-            report.id == lead.id,
-            desk.verifier.models,
-        )? {
+        if report.id == lead.id
+            || support::bears_out_title(&support::Case::new(title, &[], &body), desk.verifier.models)?
+        {
             return Ok(Some(title.to_owned()));
         }
     }

@@ -62,6 +62,7 @@ fn quotable(document: &Document) -> Vec<Passage<'_>> {
             && text::weight(sentence) <= LONGEST_SENTENCE
             && !sentence.ends_with(['?', '？'])
             && !cues::instruction(sentence)
+            && !is_jumble(sentence)
             && !pattern!(r"^[a-z]+ |^[\p{P}--[“\x22「《(（]]").is_match(sentence)
     };
     let those = |is_whole: fn(&str) -> bool| {
@@ -85,7 +86,17 @@ fn quotable(document: &Document) -> Vec<Passage<'_>> {
 }
 
 fn is_chatty(sentence: &str) -> bool {
-    pattern!(r"(?i)(?-u:\b)(?:I|I['’](?:m|ve|ll)|my|you['’]re|imagine|let['’]s)(?-u:\b)|[!！]|我[^们們国國]|大家|咱|小编|[啊呀嘛吧呢啦]").is_match(sentence)
+    pattern!(r"(?i)(?-u:\b)(?:I|I['’](?:m|ve|ll)|my|you['’]re|imagine|think of|let['’]s)(?-u:\b)|[!！]|我[^们們国國]|大家|咱|小编|[啊呀嘛吧呢啦]").is_match(sentence)
+}
+
+/// Labels and buttons run together: a sentence starts where none has ended.
+fn is_jumble(sentence: &str) -> bool {
+    let restart = pattern!(
+        r"([\w%]+) (?:The|A|An|Our|Your|This|It|We|Learn|Read|Try|Get|Create|See|Back|Share|Published) [a-z]"
+    );
+    restart
+        .captures_iter(sentence)
+        .any(|found| !matches!(&found[1], "Series" | "Class" | "Plan" | "Type" | "series"))
 }
 
 /// A heading that lost its line break runs into the sentence after it.
@@ -136,7 +147,7 @@ pub fn merit(document: &Document, gist: &Gist, language: Language) -> Option<f32
             + flag(cues::correction(title) || cues::correction(said(&first)), 1.0)
             - flag(document.voice.forum, 3.0)
             - flag(cues::roundup(title), 5.0)
-            - flag(cues::opinion(title), 0.4)
+            - flag(cues::opinion(title) || cues::opinion(title.rsplit(": ").next().unwrap_or_default()), 0.9)
             - flag(cues::clickbait(title), 0.5)
             - flag(cues::rumour(title) || cues::rumour(said(&first)), 0.5),
     )
@@ -229,7 +240,7 @@ pub fn headlines<'a>(reports: &[&'a Document], lead: &Document, gist: &Gist) -> 
             - flag(cues::opinion(title), 0.5)
             - flag(cues::superlative(title) || cues::praise(title), 0.4)
             - flag(cues::rumour(title) != cues::rumour(lead.title()), 0.5)
-            - flag(!(24..=130).contains(&text::weight(title)), 0.3)
+            - flag(!(32..=130).contains(&text::weight(title)), 0.3)
     };
     let fits = |report: &&Document| {
         report.id == lead.id

@@ -3,13 +3,9 @@
 
 use std::{fs::File, os::unix::fs::FileExt, path::Path};
 
-use anyhow::{Context, Result, bail};
-use candle_core::{Device, Tensor};
-use half::{f16, slice::HalfFloatSliceExt};
-use safetensors::{
-    Dtype,
-    tensor::{Metadata, TensorInfo},
-};
+use anyhow::{Context, Result};
+use candle_core::{DType, Device, Tensor};
+use safetensors::tensor::{Metadata, TensorInfo};
 
 pub struct Weights {
     file: File,
@@ -30,39 +26,26 @@ impl Weights {
 
     pub fn tensor(&self, name: &str) -> Result<Tensor> {
         let info = self.info(name)?;
-        let values = self.values(info, 0, info.shape.iter().product())?;
-        Ok(Tensor::from_vec(values, info.shape.clone(), &Device::Cpu)?)
+        let mut bytes = vec![0; info.data_offsets.1 - info.data_offsets.0];
+        self.file.read_exact_at(&mut bytes, self.data_start + info.data_offsets.0 as u64)?;
+        as_tensor(&bytes, info, &info.shape)
     }
 
     pub fn rows(&self, name: &str, rows: impl Iterator<Item = usize>) -> Result<Tensor> {
-        let info = self.info(name)?;
-        let width = info.shape[1];
-        let mut values = Vec::new();
-        for row in rows {
-            values.extend(self.values(info, row * width, width)?);
+        let (info, rows) = (self.info(name)?, rows.collect::<Vec<_>>());
+        let size = info.shape[1] * info.dtype.bitsize() / 8;
+        let mut bytes = vec![0; rows.len() * size];
+        for (row, bytes) in rows.iter().zip(bytes.chunks_exact_mut(size)) {
+            self.file.read_exact_at(bytes, self.data_start + (info.data_offsets.0 + row * size) as u64)?;
         }
-        let count = values.len() / width;
-        Ok(Tensor::from_vec(values, (count, width), &Device::Cpu)?)
+        as_tensor(&bytes, info, &[rows.len(), info.shape[1]])
     }
 
     fn info(&self, name: &str) -> Result<&TensorInfo> {
         self.index.info(name).with_context(|| format!("it has no tensor {name}"))
     }
+}
 
-    fn values(&self, info: &TensorInfo, skip: usize, count: usize) -> Result<Vec<f32>> {
-        let size = info.dtype.bitsize() / 8;
-        let mut bytes = vec![0; count * size];
-        self.file.read_exact_at(&mut bytes, self.data_start + (info.data_offsets.0 + skip * size) as u64)?;
-        Ok(match info.dtype {
-            Dtype::F32 => bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
-            Dtype::F16 => bytes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bytes| f16::from_le_bytes(bytes))
-                .collect::<Vec<_>>()
-                .to_f32_vec(),
-            other => bail!("it holds numbers of type {other:?}"),
-        })
-    }
+fn as_tensor(bytes: &[u8], info: &TensorInfo, shape: &[usize]) -> Result<Tensor> {
+    Ok(Tensor::from_raw_buffer(bytes, info.dtype.try_into()?, shape, &Device::Cpu)?.to_dtype(DType::F32)?)
 }

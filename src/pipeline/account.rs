@@ -141,16 +141,17 @@ impl Account<'_> {
             .enumerate()
             .filter(is_left)
             .map(|(_, candidate)| candidate.aside(candidate.why.clone()));
-        let below_floor = self.selection.off_topic.iter().map(|story| {
-            let fit = story.relevance;
-            let reason =
-                say!(language, "too far from the interests ({fit:.2})", "与关注方向相距太远（{fit:.2}）");
-            Aside {
-                title: shortlist::title_of(story, self.items),
-                link: self.items[story.core[0]].posting.link.clone(),
-                reason,
-            }
-        });
+        let below_floor =
+            self.selection.off_topic.iter().filter(|story| story.relevance >= 0.15).map(|story| {
+                let fit = story.relevance;
+                let reason =
+                    say!(language, "too far from the interests ({fit:.2})", "与关注方向相距太远（{fit:.2}）");
+                Aside {
+                    title: shortlist::title_of(story, self.items),
+                    link: self.items[story.core[0]].posting.link.clone(),
+                    reason,
+                }
+            });
         let is_undated =
             |item: &&Item| !self.request.allow_undated && item.published(self.window.zone).is_none();
         let undated = self.items.iter().filter(is_undated).take(UNDATED_LISTED).map(|item| {

@@ -81,7 +81,7 @@ fn funnel(funnel: &Funnel, language: Language) -> Vec<Line> {
     ]);
     let by_content = less(&[
         (funnel.retold, "retold", "旧事重提"),
-        (funnel.roundups, "roundups", "新闻汇总"),
+        (funnel.roundups, if funnel.roundups == 1 { "roundup" } else { "roundups" }, "新闻汇总"),
         (funnel.already_told, "already told", "已经发过"),
         (funnel.avoided, "to be avoided", "属于回避话题"),
         (funnel.off_topic, "off topic", "与兴趣无关"),

@@ -63,7 +63,7 @@ pub fn is_copy(a: &Profile, b: &Profile) -> bool {
     let no_lead = a.lead_letters.is_empty() || b.lead_letters.is_empty();
     (a.words.cosine(&b.words) > 0.7
         && !name_rival_products(&a.title_keys, &b.title_keys)
-        && alike(&a.lead_letters, &b.lead_letters, 100))
+        && alike(&a.lead_letters, &b.lead_letters, 60))
         || (no_lead
             && a.title_words.cosine(&b.title_words) > 0.9
             && alike(&a.title_letters, &b.title_letters, 24))

@@ -82,9 +82,13 @@ pub fn replaces_figure(later: &str, claim: &str) -> bool {
 
 /// Like [`replaces_figure`] within one document, where a correction need not repeat its subject.
 pub fn corrects(later: &str, claim: &str) -> bool {
-    let mut changes =
-        sentences::clauses(later).filter(|clause| cues::correction(later) && cues::change(clause));
-    changes.any(|change| !rival_figures(claim, change).is_empty() && !cues::voids(change))
+    let changes: Vec<&str> = sentences::clauses(later)
+        .filter(|clause| cues::correction(later) && cues::change(clause) && !cues::voids(clause))
+        .collect();
+    let is_rival = |change: &&str| !rival_figures(claim, change).is_empty();
+    let gives_figure = |change: &&&str| quantities(change).iter().any(|figure| !figure.spelled);
+    changes.iter().any(is_rival)
+        && changes.iter().filter(gives_figure).all(is_rival)
         && !topic(claim).is_disjoint(&topic(later))
         && !cues::change(claim)
 }

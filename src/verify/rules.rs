@@ -5,7 +5,7 @@ use crate::domain::{
     cues, pattern,
     quantity::{Quantity, Value, quantities},
     sentences,
-    terms::{self, coverage, term_set},
+    terms::{self, TermSet, coverage, term_set},
     text,
 };
 
@@ -108,25 +108,26 @@ fn omissions(case: &Case) -> Option<String> {
 
 /// Part of what the claim tells as fact appears in the source only as a plan.
 fn plan_as_fact(case: &Case) -> Option<String> {
+    if cues::plan(case.claim) || cues::doubt(case.claim) {
+        return None;
+    }
     let is_planned = |sentence: &&str| {
-        cues::unbuilt(sentence) || (cues::announces_ahead(sentence) && cues::done(case.claim))
+        cues::unbuilt(sentence) || (pattern!(r" will |将|將").is_match(sentence) && cues::done(case.claim))
     };
     let (plans, facts): (Vec<&str>, Vec<&str>) =
         sentences::split(&case.context).into_iter().partition(is_planned);
-    let mut unsettled = term_set(case.claim);
-    let settled = term_set(&facts.join("\n"));
-    unsettled.retain(|term| !settled.contains(term));
+    let settled = term_set(&format!("{}\n{}", facts.join("\n"), terms::proper_names(case.claim).join(", ")));
+    let unsettled: TermSet = term_set(case.claim).difference(&settled).cloned().collect();
     let only_planned = |plan: &&str| {
         let shared = term_set(plan).intersection(&unsettled).count();
-        let enough = if case.is_translated() { shared >= 1 && cues::unbuilt(plan) } else { shared >= 2 };
-        enough
-            && shared * 2 >= unsettled.len().min(if case.is_translated() { 2 } else { usize::MAX })
-            && !cues::done(plan)
+        // Across languages only the glossary's few words can be shared.
+        if case.is_translated() {
+            shared >= 1 && cues::unbuilt(plan)
+        } else {
+            shared >= 2 && shared * 2 >= unsettled.len()
+        }
     };
-    let plan = plans
-        .into_iter()
-        .find(only_planned)
-        .filter(|_| !cues::plan(case.claim) && !cues::doubt(case.claim))?;
+    let plan = plans.into_iter().filter(|plan| !cues::done(plan)).find(only_planned)?;
     Some(format!("the source gives this as a plan: {plan}"))
 }
 

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{evidence, rules};
 use crate::{
     domain::{
+        cues,
         document::{Document, Passage},
         language::Language,
         sentences,
@@ -80,13 +81,12 @@ pub fn judge(cases: &[Case], models: &Models) -> Result<Vec<Finding>> {
         .collect())
 }
 
-/// A source's own title stands unless its text says otherwise. Another source's must follow from that text.
-pub fn bears_out_title(case: &Case, is_own: bool, models: &Models) -> Result<bool> {
-    if !is_own {
-        return Ok(judge(std::slice::from_ref(case), models)?.iter().all(|finding| finding.supported));
-    }
-    let body = case.passages.iter().map(Passage::text).collect::<Vec<_>>().join(" ");
-    Ok(models.entail(&[(&body, case.claim)])?.into_iter().flatten().all(|opinion| opinion.contradicts < 0.95))
+/// Whether another report's title says no more than this text does. Titles are too clipped for the model alone.
+pub fn bears_out_title(case: &Case, models: &Models) -> Result<bool> {
+    let in_its_words = coverage(&term_set(case.claim), &term_set(&case.whole_text())) >= 0.8
+        && !cues::negation(case.claim)
+        && rules::objection(case).is_none();
+    Ok(in_its_words || judge(std::slice::from_ref(case), models)?.iter().all(|finding| finding.supported))
 }
 
 fn weighed(case: &Case, opinion: Option<Entailment>) -> Finding {

@@ -1,0 +1,244 @@
+//! Merging, ranking and the status of claims. Each case also runs with the local models.
+
+use crate::support::*;
+
+fn brief(home: &Home, tables: &str, items: &[Post]) -> serde_json::Value {
+    home.feeds(tables, items);
+    home.run()
+}
+
+fn j1_one_event_in_two_languages(home: &Home) {
+    let report = brief(
+        home,
+        "",
+        &[
+            post("one.example/a", "12", "Acme buys Bolt", "Acme has bought Bolt, a maker of chargers."),
+            post("two.example/a", "12", "Bolt has a new owner", "The charger firm Bolt now belongs to Acme."),
+            post("three.example/a", "12", "Acme 收购 Bolt", "Acme 宣布收购充电器厂商 Bolt。"),
+        ],
+    );
+    assert_eq!(entries(&report).len(), 1, "{report:#}");
+    assert_eq!(list(&entries(&report)[0]["links"]).len(), 3);
+}
+
+fn j2_two_products_on_one_day(home: &Home) {
+    let report = brief(
+        home,
+        "",
+        &[
+            post(
+                "one.example/a",
+                "12",
+                "Acme ships Falcon 2.5",
+                "Acme has shipped Falcon 2.5, its new model.",
+            ),
+            post(
+                "two.example/a",
+                "12",
+                "Acme ships Falcon Voice",
+                "Acme has shipped Falcon Voice, its new model.",
+            ),
+        ],
+    );
+    assert_eq!(entries(&report).len(), 2, "{report:#}");
+}
+
+fn a_fresh_retelling_of_an_old_event_is_old(home: &Home) {
+    let report = brief(
+        home,
+        "",
+        &[
+            story(0, "one.example/a", "01"),
+            post(
+                "two.example/a",
+                "12",
+                "Tidal power station opened by Heron",
+                "Off the northern coast, Heron opened its tidal power station.",
+            ),
+        ],
+    );
+    assert_eq!(report["outcome"], "empty");
+    assert_eq!(home.why("two.example/a")["verdict"], "retold");
+}
+
+fn j4_a_roundup_joins_nothing_and_leads_nothing(home: &Home) {
+    let mut items: Vec<Post> =
+        (0..2).map(|number| story(number, &format!("one.example/{number}"), "12")).collect();
+    let both = format!("{} {}", items[0].text, items[1].text);
+    items.push(post(
+        "two.example/all",
+        "12",
+        "Weekly roundup: Heron's tidal station, Plover's recall",
+        &both,
+    ));
+    let report = brief(home, "", &items);
+    assert_eq!(entries(&report).len(), 2, "{report:#}");
+    entries(&report).iter().for_each(|entry| assert_has(&entry["links"][0], "one.example"));
+}
+
+fn j8_copies_of_a_wire_text_are_one_source(home: &Home) {
+    let text = "Heron has opened a tidal power station off the northern coast after six years of building work in rough seas.";
+    let copies: Vec<Post> = (0..5)
+        .map(|site| post(&format!("site{site}.example/a"), "12", "Heron opens a tidal station", text))
+        .collect();
+    let report = brief(home, "", &copies);
+    assert_eq!(statuses(&report, "Heron"), ["reported"]);
+    assert_has(&entries(&report)[0]["why"], "1 publisher");
+}
+
+fn two_independent_publishers_confirm(home: &Home) {
+    let report = brief(
+        home,
+        "",
+        &[
+            post(
+                "one.example/a",
+                "12",
+                "Heron opens a tidal station",
+                "Heron has opened a tidal power station off the northern coast.",
+            ),
+            post(
+                "two.example/a",
+                "12",
+                "Tidal station opened by Heron",
+                "Off the northern coast, a power station that is tidal has been opened by Heron.",
+            ),
+        ],
+    );
+    assert_eq!(statuses(&report, "Heron"), ["confirmed"], "{report:#}");
+}
+
+fn j11_a_later_figure_supersedes_the_first(home: &Home) {
+    let report = brief(
+        home,
+        "",
+        &[
+            post(
+                "one.example/leak",
+                "09",
+                "Marlin source code leaks",
+                "The source code of Marlin leaked through its own package on Tuesday.",
+            ),
+            post(
+                "one.example/takedown",
+                "10",
+                "Marlin takedown hits copies of leaked source code",
+                "A takedown by Marlin removed 6,000 copies of its leaked source code.",
+            ),
+            post(
+                "two.example/cut",
+                "11",
+                "Marlin cuts back its takedown of leaked source code",
+                "Marlin has cut its takedown of the leaked source code to 70 copies.",
+            ),
+        ],
+    );
+    assert_eq!(entries(&report).len(), 1, "{report:#}");
+    assert_eq!(statuses(&report, "70 copies").len(), 1, "{report:#}");
+    assert!(statuses(&report, "6,000").iter().all(|status| *status == "superseded"), "{report:#}");
+}
+
+fn j12_a_rumour_does_not_age_the_launch(home: &Home) {
+    let report = brief(
+        home,
+        "",
+        &[
+            post(
+                "one.example/a",
+                "06",
+                "Northlake reportedly readies Tern 2 model",
+                "Northlake will reportedly release its Tern 2 model with 110B parameters.",
+            ),
+            post(
+                "two.example/a",
+                "12",
+                "Northlake releases Tern 2 model",
+                "Northlake released its Tern 2 model with 30B parameters.",
+            ),
+        ],
+    );
+    assert_has(&entries(&report)[0]["published"], "2026-06-12");
+    assert_eq!(statuses(&report, "30B"), ["reported"]);
+    assert!(statuses(&report, "110B").iter().all(|status| *status == "superseded"), "{report:#}");
+}
+
+fn j13_a_maker_confirms_only_its_own_acts(home: &Home) {
+    let text = "Northlake released the Tern 2 model today. Tern 2 is the best model in the world. Osprey is closing its model business.";
+    let report =
+        brief(home, "", &[post("maker.example/a", "12", "Northlake releases the Tern 2 model", text)]);
+    assert_eq!(
+        ["released", "the best", "Osprey"].map(|words| statuses(&report, words)),
+        [["confirmed"], ["reported"], ["reported"]]
+    );
+}
+
+fn j14_a_title_that_its_body_withdraws_is_not_told(home: &Home) {
+    let text = "An outage stopped the Dunlin ferry bookings for a day. Update: Sprocket was not to blame for the outage.";
+    let report =
+        brief(home, "", &[post("one.example/a", "12", "Sprocket caused the Dunlin ferry outage", text)]);
+    assert_lacks(&entries(&report)[0]["title"], "Sprocket caused");
+}
+
+fn interests_avoid_and_we_use_steer(home: &Home) {
+    let mut items: Vec<Post> =
+        (0..3).map(|number| story(number, &format!("one.example/{number}"), "12")).collect();
+    items.push(post(
+        "one.example/hole",
+        "12",
+        "Security hole found in Sprocket",
+        "A vulnerability in Sprocket lets strangers read files.",
+    ));
+    let titles = |tables| {
+        entries(&brief(home, tables, &items))
+            .iter()
+            .map(|entry| entry["title"].to_string())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        titles("[[briefing]]\ninterests = ['tidal power']"),
+        ["\"Heron opens a tidal power station\""]
+    );
+    assert_eq!(titles("[[briefing]]\ninterests = ['medieval poetry']"), [""; 0]);
+    assert_lacks(titles("[[briefing]]\navoid = ['bicycle recalls']").join(""), "Plover");
+    assert_has(&titles("[[briefing]]\ninterests = ['tidal power']\nwe_use = ['Sprocket']")[0], "Sprocket");
+}
+
+fn a_headline_alone_makes_no_entry(home: &Home) {
+    let report = brief(home, "", &[post("one.example/a", "12", "Heron opens a tidal power station", "")]);
+    assert_eq!(report["outcome"], "empty");
+    assert_has(&report["draft"]["review"]["unreadable"][0]["title"], "Heron");
+    assert_has(&report["draft"]["shortfall"], "no text that could be read");
+}
+
+macro_rules! both_ways {
+    ($($case:ident),*) => {
+        mod by_words {
+            $(#[test]
+            fn $case() {
+                super::$case(&super::Home::new());
+            })*
+        }
+        mod with_models {
+            $(#[test]
+            #[ignore = "needs the local models"]
+            fn $case() {
+                super::$case(&super::Home::with_models(true));
+            })*
+        }
+    };
+}
+
+both_ways!(
+    j1_one_event_in_two_languages,
+    j2_two_products_on_one_day,
+    a_fresh_retelling_of_an_old_event_is_old,
+    j4_a_roundup_joins_nothing_and_leads_nothing,
+    j8_copies_of_a_wire_text_are_one_source,
+    two_independent_publishers_confirm,
+    j11_a_later_figure_supersedes_the_first,
+    j12_a_rumour_does_not_age_the_launch,
+    j13_a_maker_confirms_only_its_own_acts,
+    j14_a_title_that_its_body_withdraws_is_not_told,
+    interests_avoid_and_we_use_steer,
+    a_headline_alone_makes_no_entry
+);
