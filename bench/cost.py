@@ -43,12 +43,14 @@ def disguised(feed: str, shift: int) -> str:
     texts = (
         r"(<(?:title|description|summary|content|content:encoded)\b[^>/]*>)(.*?)(</(?:title|descr|summ|cont))"
     )
-    return re.sub(r"(https?://[^/<\"\s]+)/", rf"\1/{shift}/", re.sub(texts, respell, feed, flags=re.S))
+    return re.sub(r"(https?://[^/<\"\s]+)/", rf"\1/{shift}/", re.sub(texts, respell, feed, flags=re.DOTALL))
 
 
 def multiplied(config: str, scratch: Path) -> str:
     for shift in range(1, TIMES):
-        for number, path in enumerate(re.findall(r'^path = "(.*)"', config.split("#copies")[0], re.M)):
+        for number, path in enumerate(
+            re.findall(r'^path = "(.*)"', config.split("#copies")[0], re.MULTILINE)
+        ):
             copy = scratch / f"{shift}-{number}.xml"
             copy.write_text(disguised(Path(path).read_text(errors="replace"), shift))
             config += f'\n#copies\n[[source]]\npath = "{copy}"'

@@ -5,6 +5,7 @@ mod collect;
 mod config;
 mod domain;
 mod editor;
+mod llm;
 mod net;
 mod nlp;
 mod pipeline;

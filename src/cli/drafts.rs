@@ -62,7 +62,7 @@ pub fn draft_json(revision: &Revision, files: &[PathBuf]) -> Value {
     let claim = |claim: &Claim| {
         let evidence = claim.evidence.iter().map(|evidence| {
             json!({"link": evidence.link, "quote": evidence.quote, "publisher": evidence.publisher,
-                   "published": date(evidence.published), "against": evidence.against})
+                   "published": date(evidence.published), "against": evidence.against, "translation": evidence.translation})
         });
         json!({"text": claim.text, "status": claim.status, "caveat": claim.caveat, "evidence": evidence.collect::<Vec<_>>()})
     };

@@ -4,6 +4,7 @@ mod drafts;
 mod inspect;
 mod models;
 mod run;
+mod trace;
 mod why;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
@@ -56,6 +57,8 @@ enum Command {
         /// The item's link, or a document's path
         url: String,
     },
+    /// Show what a run read, showed to the model, asked and checked
+    Trace { run: i64 },
     /// Run one stage on files of your own, and print JSON lines
     #[command(subcommand)]
     Inspect(inspect::Command),
@@ -102,6 +105,7 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
         Command::Drafts => drafts::list(&context)?,
         Command::Show(args) => drafts::show(&args, &context)?,
         Command::Why { url } => why::why(&url, &context)?,
+        Command::Trace { run } => trace::trace(run, &context)?,
         Command::Inspect(command) => inspect::inspect(command, &context.config).await?,
         Command::Models(command) => models::models(command, &context).await?,
     }

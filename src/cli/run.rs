@@ -124,7 +124,11 @@ pub async fn run(args: Args, mut context: Context) -> Result<u8> {
         )?;
     }
     if report.outcome == Outcome::Failed {
-        eprintln!("briefd: there is no draft, because most sources could not be read:");
+        let unread = || "Most sources could not be read:".to_owned();
+        eprintln!(
+            "briefd: there is no draft. {}",
+            text::one_line(&report.warning.clone().unwrap_or_else(unread))
+        );
         for (source, error) in
             report.sources.iter().filter_map(|source| Some((source, source.error.as_ref()?)))
         {

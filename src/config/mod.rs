@@ -1,7 +1,9 @@
 //! The owner's settings: one TOML file, checked strictly before it is used.
 
 mod locate;
+mod model;
 mod schema;
+mod secret;
 mod settings;
 mod validate;
 
@@ -11,6 +13,7 @@ use anyhow::{Result, bail};
 
 pub use self::{
     locate::{Places, home_dir},
+    model::*,
     settings::*,
 };
 use crate::domain::charset;

@@ -10,6 +10,10 @@ type Check = fn(&str) -> Result<(), String>;
 pub enum Kind {
     Flag,
     Whole(i64, i64),
+    /// Zero or more, with or without a fraction.
+    Amount,
+    /// A table with any content.
+    Free,
     Choice(&'static [&'static str]),
     Text(Check),
     Texts(Check),
@@ -25,6 +29,7 @@ pub const ROOT: Keys = &[
     ("timezone", Text(zone)),
     ("briefing", Tables(BRIEFING)),
     ("source", Tables(SOURCE)),
+    ("model", Table(MODEL)),
     ("fetch", Table(&[("articles", Flag), ("timeout_seconds", Whole(1, 600)), ("proxy", Text(proxy))])),
     ("local_models", Table(&[("enabled", Flag), ("endpoint", Text(web_address)), ("dir", Text(filled))])),
 ];
@@ -37,6 +42,7 @@ const BRIEFING: Keys = &[
     ("interests", Texts(filled)),
     ("avoid", Texts(filled)),
     ("we_use", Texts(filled)),
+    ("about", Text(filled)),
     ("recipients", Texts(mail_address)),
     ("max_entries", Whole(1, 3)),
     ("window_days", Whole(1, 90)),
@@ -51,6 +57,38 @@ const SOURCE: Keys = &[
     ("speaks_for", Texts(filled)),
     ("timezone", Text(zone)),
     ("proxy", Text(proxy)),
+];
+
+const MODEL: Keys = &[
+    ("base_url", Text(web_address)),
+    ("name", Text(filled)),
+    ("api", Choice(&["chat", "responses", "anthropic"])),
+    ("editor", Choice(&["agent", "workflow", "builtin"])),
+    ("api_key_env", Text(variable)),
+    ("api_key_file", Text(filled)),
+    ("proxy", Text(proxy)),
+    ("fallback", Flag),
+    ("json_mode", Choice(&["prompt", "object", "schema"])),
+    ("extra_body", Free),
+    ("context_tokens", Whole(4000, 10_000_000)),
+    ("max_output_tokens", Whole(16, 1_000_000)),
+    ("max_requests", Whole(1, 1000)),
+    ("max_tokens_per_run", Whole(1, 100_000_000)),
+    ("max_seconds", Whole(1, 86_400)),
+    ("max_cost_per_run", Amount),
+    ("max_cost_per_month", Amount),
+    ("input_price", Amount),
+    ("output_price", Amount),
+    ("currency", Text(filled)),
+];
+
+/// In a table, a key (or, if empty, the table itself) and the keys that it needs.
+pub const REQUIREMENTS: &[(&str, &str, &[&str])] = &[
+    ("model", "", &["base_url", "name"]),
+    ("model", "max_cost_per_run", &["input_price", "output_price"]),
+    ("model", "max_cost_per_month", &["input_price", "output_price"]),
+    ("model", "input_price", &["output_price"]),
+    ("model", "output_price", &["input_price"]),
 ];
 
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -87,6 +125,13 @@ fn proxy(text: &str) -> Result<(), String> {
     let known =
         |url: url::Url| url.has_host() && matches!(url.scheme(), "http" | "https" | "socks5" | "socks5h");
     require(text.parse().is_ok_and(known), "it must look like http://host:3128 or socks5h://host:1080")
+}
+
+fn variable(text: &str) -> Result<(), String> {
+    require(
+        pattern!(r"^[A-Za-z_][A-Za-z0-9_]*$").is_match(text),
+        "it must be the name of an environment variable, not the secret itself",
+    )
 }
 
 fn mail_address(text: &str) -> Result<(), String> {

@@ -28,6 +28,7 @@ pub struct Config {
     pub fetch: Fetch,
     #[serde(default)]
     pub local_models: LocalModels,
+    pub model: Option<super::Model>,
     /// No source was configured, so the starter feeds stand in.
     #[serde(skip)]
     pub uses_starter_feeds: bool,
@@ -43,6 +44,8 @@ pub struct Briefing {
     pub interests: Vec<String>,
     pub avoid: Vec<String>,
     pub we_use: Vec<String>,
+    /// Who the readers are, for a model editor.
+    pub about: Option<String>,
     pub recipients: Vec<String>,
     pub max_entries: usize,
     pub window_days: u32,
@@ -60,6 +63,7 @@ impl Default for Briefing {
             interests: Vec::new(),
             avoid: Vec::new(),
             we_use: Vec::new(),
+            about: None,
             recipients: Vec::new(),
             max_entries: 3,
             window_days: 7,
@@ -156,7 +160,7 @@ impl Config {
     pub(super) fn complete(&mut self, folder: &Path) {
         let paths =
             self.sources.iter_mut().map(|source| &mut source.path).chain([&mut self.local_models.dir]);
-        for path in paths.flatten() {
+        for path in paths.chain(self.model.as_mut().map(|model| &mut model.api_key_file)).flatten() {
             let in_home =
                 path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
             *path = in_home.unwrap_or_else(|| folder.join(&*path));

@@ -6,7 +6,7 @@ use toml_edit::{Document, Item, TableLike, TomlError};
 
 use super::{
     Source, name_sources,
-    schema::{Keys, Kind, ROOT, nearest},
+    schema::{Keys, Kind, REQUIREMENTS, ROOT, nearest},
     settings::starter_feeds,
 };
 use crate::domain::text;
@@ -29,6 +29,7 @@ pub fn faults(text: &str) -> Vec<Fault> {
         Ok(document) => {
             validator.table(document.as_table(), ROOT);
             validator.relations(document.as_table());
+            validator.requirements(document.as_table());
         }
         Err(error) => validator.syntax(&error),
     }
@@ -110,6 +111,17 @@ impl Validator<'_> {
                 return;
             }
             Kind::Whole(low, high) => format!("a whole number from {low} to {high}"),
+            Kind::Amount
+                if item
+                    .as_float()
+                    .or(item.as_integer().map(|n| n as f64))
+                    .is_some_and(|n| (0.0..1e9).contains(&n)) =>
+            {
+                return;
+            }
+            Kind::Amount => "a number, zero or more, without quotes or a currency sign".to_owned(),
+            Kind::Free if item.is_table_like() => return,
+            Kind::Free => "a table, such as { key = \"value\" }".to_owned(),
             Kind::Choice(choices) if item.as_str().is_some_and(|text| choices.contains(&text)) => return,
             Kind::Choice(choices) => format!("one of \"{}\"", choices.join("\", \"")),
             Kind::Text(check) => match item.as_str().map(check) {
@@ -140,6 +152,20 @@ impl Validator<'_> {
             },
         };
         self.fault(span, format!("`{key}` must be {wanted}"));
+    }
+
+    fn requirements(&mut self, root: &dyn TableLike) {
+        for (name, when, needed) in REQUIREMENTS {
+            let Some(table) = root.get(name).and_then(Item::as_table_like) else { continue };
+            let span = table.key(when).or(root.key(name)).and_then(|key| key.span());
+            for key in needed
+                .iter()
+                .filter(|key| (when.is_empty() || table.contains_key(when)) && !table.contains_key(key))
+            {
+                let subject = if when.is_empty() { format!("[{name}]") } else { format!("`{when}`") };
+                self.fault(&span, format!("{subject} needs `{key}` as well"));
+            }
+        }
     }
 
     /// Rules that span several keys.

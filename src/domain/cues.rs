@@ -83,6 +83,14 @@ cues! {
     praise:
         r"outperform\w*|beats?|surpass\w*|better\ than|faster|superior|breakthrough|revolutionary|powerful|leading|excels?",
         r"超越|超过|优于|優於|碾压|击败|媲美|突破|更[快强強好]|强大|卓越";
+    /// A benefit, which a writer is apt to assume.
+    gain:
+        r"improv\w+|better|faster|cheaper|safer|more\ (?:accurate|reliable|efficient|secure|precise)|boost\w*|enhanc\w+",
+        r"提升|提高|改善|改进|更[高好快准準强省]|更(?:便宜|安全|精)|优化|增强";
+    /// Any word of change or comparison, which could be the ground for such a benefit.
+    comparison:
+        r"than|increas\w+|reduc\w+|lower\w*|higher|rise|rose|grow\w*|grew|up\ from|fell|cuts?|upgrad\w+|easier|stronger|quicker|helps?",
+        r"比|增长|增加|降|升级|上涨|加强|加快|促进|有助";
     universal:
         r"all|every|everyone|everything|always|entire|worldwide|nationwide|fully|including",
         r"所有|全部|全都|均|都|一律|全国|全國|全球|全面|任何|完整|全量|包括|连同|一并|一起";

@@ -21,6 +21,15 @@ impl fmt::Display for PassageId {
     }
 }
 
+impl std::str::FromStr for PassageId {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (document, number) = text.trim().trim_start_matches('d').split_once('.').ok_or(())?;
+        Ok(Self { document: document.parse().map_err(drop)?, number: number.parse().map_err(drop)? })
+    }
+}
+
 /// Who stands behind a text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Voice {
@@ -58,6 +67,21 @@ impl Document {
         self.passages.iter().map(String::as_str).enumerate().skip(1)
     }
 
+    /// Who published it and when, as a model is told.
+    pub fn byline(&self, zone: chrono_tz::Tz) -> String {
+        let date = self.published.map_or("undated".to_owned(), |date| {
+            super::text::head(&date.in_zone(zone), 16).replace('T', " ")
+        });
+        let kind = if self.voice.primary {
+            " (primary source)"
+        } else if self.voice.forum {
+            " (forum)"
+        } else {
+            ""
+        };
+        format!("{}{kind}, {date}", self.voice.publisher)
+    }
+
     pub fn language(&self) -> Language {
         Language::of(&self.passages.iter().take(4).map(String::as_str).collect::<String>())
     }
@@ -71,6 +95,11 @@ pub struct Passage<'a> {
 }
 
 impl<'a> Passage<'a> {
+    pub fn find(documents: &'a [Document], id: PassageId) -> Option<Self> {
+        let document = documents.iter().find(|document| document.id == id.document)?;
+        (id.number < document.passages.len()).then_some(Self { document, number: id.number })
+    }
+
     pub fn id(&self) -> PassageId {
         PassageId { document: self.document.id, number: self.number }
     }

@@ -9,6 +9,7 @@ use super::{
     item::ItemId,
     language::Language,
     time::{Published, Window},
+    trace::Step,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +50,9 @@ pub struct Evidence {
     pub primary: bool,
     /// The quote contradicts or replaces the claim.
     pub against: bool,
+    /// By a model, and shown as such.
+    #[serde(default)]
+    pub translation: Option<String>,
 }
 
 impl From<Passage<'_>> for Evidence {
@@ -62,6 +66,7 @@ impl From<Passage<'_>> for Evidence {
             published: document.published,
             primary: document.voice.primary,
             against: false,
+            translation: None,
         }
     }
 }
@@ -73,6 +78,23 @@ pub struct Claim {
     pub caveat: Option<Caveat>,
     pub role: Role,
     pub evidence: Vec<Evidence>,
+}
+
+impl Claim {
+    /// Nothing contradicts or replaces it.
+    pub fn stands(&self) -> bool {
+        matches!(self.status, Status::Confirmed | Status::Reported)
+    }
+
+    pub fn as_step(&self) -> Step {
+        let passages = self.evidence.iter().map(|evidence| evidence.passage).collect();
+        Step::Check {
+            claim: self.text.clone(),
+            passages,
+            kept: true,
+            reason: format!("{:?}", self.status).to_lowercase(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -154,11 +176,25 @@ impl Outcome {
     }
 }
 
+/// What a hosted model was asked for, and what that cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    pub requests: usize,
+    pub input_tokens: usize,
+    pub output_tokens: usize,
+    pub cost: f64,
+}
+
 /// What only the owner sees.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Review {
+    pub run: i64,
     pub editor: String,
+    pub model: Option<String>,
+    pub usage: Option<Usage>,
+    /// None if the config gives no prices.
+    pub currency: Option<String>,
     /// Said before anything else, such as why the model was not used.
     pub warning: Option<String>,
     pub notes: Vec<String>,

@@ -23,6 +23,11 @@ impl Language {
         if chinese >= 2 && chinese * 6 > latin { Self::Zh } else { Self::En }
     }
 
+    /// As a model is told it.
+    pub fn name(self) -> &'static str {
+        self.pick("English", "Simplified Chinese")
+    }
+
     pub fn pick<T>(self, english: T, chinese: T) -> T {
         match self {
             Self::En => english,

@@ -14,6 +14,7 @@ pub mod sentences;
 pub mod terms;
 pub mod text;
 pub mod time;
+pub mod trace;
 
 /// A regular expression that is compiled once, on first use.
 macro_rules! pattern {

@@ -110,6 +110,11 @@ impl Quantity {
         self.follows_from(other) || other.follows_from(self)
     }
 
+    /// A figure that measures something, and is no year or version.
+    pub fn is_amount(&self) -> bool {
+        matches!(self.value, Value::Amount { .. }) && !(self.spelled || self.named || self.is_year())
+    }
+
     pub fn is_year(&self) -> bool {
         pattern!(r"^(19|20)[0-9]{2}$").is_match(&self.written)
     }

@@ -110,6 +110,16 @@ fn chinese_terms(run: &str, terms: &mut Vec<String>) {
     }
 }
 
+/// [`terms`] and every pair of Chinese characters, so that any two-character word can be found.
+pub fn search_terms(text: &str) -> Vec<String> {
+    let mut all = terms(text);
+    let known: TermSet = all.iter().cloned().collect();
+    let characters: Vec<char> = text.chars().collect();
+    let pairs = characters.windows(2).filter(|pair| pair.iter().all(|&c| is_cjk(c))).map(String::from_iter);
+    all.extend(pairs.filter(|pair| !known.contains(pair) && !GLOSSARY.contains_key(pair)));
+    all
+}
+
 pub fn term_set(text: &str) -> TermSet {
     terms(text).into_iter().collect()
 }

@@ -22,18 +22,19 @@ use crate::{
 /// More than this many rival statements would bury the news.
 const MOST_RIVALS: usize = 2;
 
-pub fn edit(desk: &Desk) -> Result<Edited> {
-    let mut edited = Edited::default();
+/// Fills the places that are still free.
+pub fn fill(desk: &Desk, edited: &mut Edited) -> Result<()> {
     for (place, candidate) in desk.shortlist.iter().enumerate() {
-        if edited.entries.len() == desk.briefing.max_entries {
-            break;
-        }
-        match write(candidate, desk)? {
-            Some(entry) => edited.entries.push(entry),
-            None => edited.unreadable.push(place),
+        let is_told =
+            edited.entries.iter().any(|entry| entry.items.iter().any(|item| candidate.items.contains(item)));
+        if edited.entries.len() < desk.briefing.max_entries && !is_told {
+            match write(candidate, desk)? {
+                Some(entry) => edited.entries.push(entry),
+                None => edited.unreadable.push(place),
+            }
         }
     }
-    Ok(edited)
+    Ok(())
 }
 
 /// None if no report of the story has a sentence to quote.

@@ -1,16 +1,25 @@
 //! Editors pick from the shortlist and write the entries. All answer to the same verifier.
 
-pub mod builtin;
+mod agent;
+mod builtin;
+mod choice;
 mod excerpt;
+pub mod library;
+mod material;
+mod submission;
+mod tools;
+mod workbench;
+mod workflow;
 
 use chrono::{Datelike, Duration, NaiveDate};
 
+pub use self::choice::edit;
 use crate::{
-    config::Briefing,
+    config::{Briefing, EditorKind},
     domain::{
         cues,
         document::{Document, DocumentId},
-        draft::{Aside, Claim, Entry, Role, Status},
+        draft::{Aside, Claim, Entry, Role, Usage},
         item::ItemId,
         quantity::{Value, quantities},
         sentences,
@@ -84,7 +93,7 @@ impl Candidate {
 
 /// The nearest deadline that a standing claim names and that has not passed.
 fn act_by(claims: &[Claim], today: NaiveDate) -> Option<NaiveDate> {
-    let standing = claims.iter().filter(|claim| matches!(claim.status, Status::Confirmed | Status::Reported));
+    let standing = claims.iter().filter(|claim| claim.stands());
     let deadlines = standing
         .filter(|claim| cues::deadline(&claim.text) && !cues::rumour(&claim.text))
         .filter_map(|claim| {
@@ -113,6 +122,8 @@ pub struct Desk<'a> {
     pub briefing: &'a Briefing,
     pub window: Window,
     pub shortlist: &'a [Candidate],
+    /// What readers were already sent.
+    pub told: &'a [Entry],
     pub verifier: Verifier<'a>,
 }
 
@@ -123,4 +134,13 @@ pub struct Edited {
     pub unreadable: Vec<usize>,
     /// Claims that the verifier refused.
     pub removed: Vec<Aside>,
+    /// Stories that the provider would not take.
+    pub set_aside: Vec<Aside>,
+    pub editor: EditorKind,
+    pub usage: Option<Usage>,
+    pub warning: Option<String>,
+    pub notes: Vec<String>,
+    pub hit_limit: bool,
+    /// The model is unusable, and the builtin editor may not step in.
+    pub failed: bool,
 }

@@ -45,6 +45,8 @@ impl Account<'_> {
             unread += usize::from(store.last_good_poll(source)?.is_none_or(|poll| poll < self.window.from));
         }
         Ok(match self.edited.entries.len() {
+            _ if self.edited.failed => Outcome::Failed,
+            _ if self.edited.hit_limit => Outcome::Limit,
             0 if unread * 2 > self.sources.len() => Outcome::Failed,
             0 => Outcome::Empty,
             count if count < self.request.briefing.max_entries => Outcome::Short,
@@ -74,6 +76,13 @@ impl Account<'_> {
                 language,
                 "{count} of {of_all} could not be read: {names}.",
                 "{all} 个来源中有 {count} 个未能读取：{names}。"
+            ));
+        }
+        if self.edited.hit_limit {
+            sentences.push(say!(
+                language,
+                "The work stopped at a limit before it was done.",
+                "工作因达到限额而中止，尚未完成。"
             ));
         }
         let (held, distinct, found) =
@@ -164,13 +173,21 @@ impl Account<'_> {
             Aside { title: item.posting.title.clone(), link: item.posting.link.clone(), reason }
         });
         let unreadable = self.edited.unreadable.iter().map(|&place| &self.shortlist[place]);
+        let model = config.model.as_ref().filter(|_| self.edited.usage.is_some());
         Ok(Review {
-            editor: "builtin".into(),
-            warning: None,
+            run: 0,
+            editor: self.edited.editor.name().into(),
+            model: model.map(|model| model.name.clone()),
+            usage: self.edited.usage,
+            currency: model.filter(|model| model.input_price.is_some()).map(|model| model.currency.clone()),
+            warning: self.edited.warning.clone(),
             notes: self.notes(config, models, store)?,
             funnel: Funnel { unreadable: self.edited.unreadable.len(), ..self.selection.funnel },
             near_misses: outranked.chain(below_floor).take(NEAR_MISSES).collect(),
-            unreadable: unreadable.map(|candidate| candidate.aside(self.why_unreadable(candidate))).collect(),
+            unreadable: unreadable
+                .map(|candidate| candidate.aside(self.why_unreadable(candidate)))
+                .chain(self.edited.set_aside.clone())
+                .collect(),
             undated: undated.collect(),
             removed: self.edited.removed.clone(),
             sources: self.sources.to_vec(),
@@ -178,7 +195,8 @@ impl Account<'_> {
     }
 
     fn notes(&self, config: &Config, models: &Models, store: &Store) -> Result<Vec<String>> {
-        let (language, mut notes) = (self.language(), self.request.notes.clone());
+        let (language, mut notes) =
+            (self.language(), [self.request.notes.clone(), self.edited.notes.clone()].concat());
         if !config.local_models.enabled {
             notes.push(say!(
                 language,

@@ -13,14 +13,15 @@ use crate::{
     collect::{Collector, Expect},
     config::{Briefing, Config, Source},
     domain::{
-        draft::{Draft, Outcome, SourceReport},
+        draft::{Draft, Outcome, Review, SourceReport},
         item::Item,
         language::counted,
         time::Window,
+        trace::Step,
     },
-    editor::{Candidate, Desk, builtin},
+    editor::{self, Candidate, Desk, library::Library},
     nlp::{Job, Models},
-    select::{Criteria, profile::Embedder},
+    select::{Criteria, profile::Embedder, voices::Publishers},
     store::{DraftState, Revision, RunId, Store},
     verify::Verifier,
 };
@@ -42,6 +43,8 @@ pub struct Report {
     pub window: Window,
     pub outcome: Outcome,
     pub editor: String,
+    /// Why the model was stopped. It is also the first of the notes.
+    pub warning: Option<String>,
     pub notes: Vec<String>,
     pub sources: Vec<SourceReport>,
     pub shortlist: Vec<Candidate>,
@@ -75,11 +78,24 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
     let embedder = Embedder { models: &models, store: Some(store) };
     let reader = config.fetch.articles.then_some((&collector, request.sources.as_slice()));
     let selection = shortlist::select_and_read(&mut items, &criteria, &embedder, reader).await?;
-    let shortlist = shortlist::candidates(&selection, &items, &window, store)?;
+    let publishers = Publishers::of(&items);
+    let library = Library {
+        store,
+        run,
+        sources: &request.sources,
+        items: &items,
+        publishers: &publishers,
+        reasons: &selection.reasons,
+        collector: reader.map(|(collector, _)| collector),
+        zone: window.zone,
+    };
+    store.atomically(|| unread(&sources, &items).try_for_each(|step| library.trace(&step)))?;
+    let shortlist = shortlist::candidates(&selection, &library)?;
 
     eprintln!("Writing and checking");
     let verifier = Verifier { models: &models, zone: window.zone };
-    let edited = builtin::edit(&Desk { briefing, window, shortlist: &shortlist, verifier })?;
+    let desk = Desk { briefing, window, shortlist: &shortlist, told: &told, verifier };
+    let edited = editor::edit(&desk, &library, config.model.as_ref()).await?;
 
     let account = Account {
         request,
@@ -91,7 +107,7 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
         sources: &sources,
     };
     let outcome = account.outcome(store)?;
-    let review = account.review(config, &models, store)?;
+    let review = Review { run, ..account.review(config, &models, store)? };
     let (editor, notes) =
         (review.editor.clone(), review.warning.iter().chain(&review.notes).cloned().collect());
     let draft = Draft {
@@ -112,5 +128,27 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
         store.end_run(run, outcome, &account.reasons())?;
         (outcome != Outcome::Failed).then(|| store.save_draft(run, &briefing.name, state, draft)).transpose()
     })?;
-    Ok(Report { run, window, outcome, editor, notes, sources, shortlist, revision })
+    Ok(Report {
+        run,
+        window,
+        outcome,
+        editor,
+        warning: edited.warning.clone(),
+        notes,
+        sources,
+        shortlist,
+        revision,
+    })
+}
+
+/// The sources, files and articles that gave no text.
+fn unread<'a>(sources: &'a [SourceReport], items: &'a [Item]) -> impl Iterator<Item = Step> + 'a {
+    let of_sources = sources.iter().flat_map(|source| {
+        source.error.iter().chain(&source.warnings).map(|problem| (&source.name, problem))
+    });
+    let of_articles =
+        items.iter().filter_map(|item| Some((&item.posting.link, item.article.as_ref()?.problem.as_ref()?)));
+    of_sources
+        .chain(of_articles)
+        .map(|(place, problem)| Step::Unread { place: place.clone(), problem: problem.clone() })
 }

@@ -11,11 +11,9 @@ use crate::{
         item::{Item, ItemId},
         language::counted,
         link, text,
-        time::Window,
     },
-    editor::{Candidate, FollowUp},
-    select::{Criteria, Selection, Story, profile::Embedder, select, voices::Publishers},
-    store::Store,
+    editor::{Candidate, FollowUp, library::Library},
+    select::{Criteria, Selection, Story, profile::Embedder, select},
 };
 
 pub const LENGTH: usize = 30;
@@ -99,22 +97,15 @@ pub fn title_of(story: &Story, items: &[Item]) -> String {
 }
 
 /// Stores the evidence of the leading stories.
-pub fn candidates(
-    selection: &Selection,
-    items: &[Item],
-    window: &Window,
-    store: &Store,
-) -> Result<Vec<Candidate>> {
-    let publishers = Publishers::of(items);
+pub fn candidates(selection: &Selection, library: &Library) -> Result<Vec<Candidate>> {
+    let items = library.items;
     let candidate = |story: &Story| {
         let core = fullest(&story.core, 24, items);
         let follow_ups: Vec<Vec<usize>> =
             story.follow_ups.iter().take(8).map(|event| fullest(event, 4, items)).collect();
         let background = fullest(&story.background, 4, items);
         let members = core.iter().chain(follow_ups.iter().flatten()).chain(&background);
-        let mut documents =
-            publishers.documents(&members.map(|&index| &items[index]).collect::<Vec<_>>(), window.zone);
-        documents.iter_mut().try_for_each(|document| store.save_document(document))?;
+        let documents = library.documents(&members.map(|&index| &items[index]).collect::<Vec<_>>())?;
         let mut ids = documents.iter().map(|document| document.id);
         let mut seen = FxHashSet::default();
         Ok(Candidate {
@@ -140,5 +131,5 @@ pub fn candidates(
             documents,
         })
     };
-    store.atomically(|| selection.stories.iter().take(LENGTH).map(candidate).collect())
+    library.store.atomically(|| selection.stories.iter().take(LENGTH).map(candidate).collect())
 }

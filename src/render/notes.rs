@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::view::live;
 use crate::domain::{
-    draft::{Aside, Draft, Funnel},
+    draft::{Aside, Draft, Funnel, Review, Usage},
     language::{Language, counted, say},
 };
 
@@ -46,9 +46,7 @@ pub fn sections(draft: &Draft) -> Vec<Section> {
             .chain(&source.warnings)
             .map(|fault| Line { subject: Some(source.name.clone()), ..plain(fault.clone()) })
     });
-    let editor = &review.editor;
-    let about_run = std::iter::once(say!(language, "Editor: {editor}.", "编辑方式：{editor}。"))
-        .chain(review.notes.iter().cloned());
+    let about_run = std::iter::once(made_by(review, language)).chain(review.notes.iter().cloned());
     let all = [
         ("Why these", "入选理由", chosen.collect()),
         ("Funnel", "筛选过程", funnel(&review.funnel, language)),
@@ -63,6 +61,29 @@ pub fn sections(draft: &Draft) -> Vec<Section> {
         .into_iter()
         .map(|(english, chinese, lines)| Section { heading: language.pick(english, chinese), lines });
     sections.filter(|section| !section.lines.is_empty()).collect()
+}
+
+fn made_by(review: &Review, language: Language) -> String {
+    let Review { editor, run, .. } = review;
+    let Some((model, Usage { requests, input_tokens, output_tokens, cost })) =
+        review.model.as_ref().zip(review.usage)
+    else {
+        return say!(
+            language,
+            "Run {run}. Editor: {editor}, at no cost.",
+            "第 {run} 次运行。编辑方式：{editor}，无费用。"
+        );
+    };
+    let cost = review.currency.as_ref().map_or_else(
+        || say!(language, "unknown, as no prices are set", "未知（未设置价格）"),
+        |currency| format!("{cost:.4} {currency}"),
+    );
+    let asked = counted(requests, "request");
+    say!(
+        language,
+        "Run {run}. Editor: {editor}. Model: {model}; {asked}, {input_tokens} tokens in and {output_tokens} out. Cost: {cost}.",
+        "第 {run} 次运行。编辑方式：{editor}。模型：{model}；{requests} 次请求，输入 {input_tokens}、输出 {output_tokens} token。费用：{cost}。"
+    )
 }
 
 fn funnel(funnel: &Funnel, language: Language) -> Vec<Line> {

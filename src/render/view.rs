@@ -52,7 +52,13 @@ struct SourceView {
     document: i64,
     name: String,
     link: Option<String>,
-    quotes: Vec<String>,
+    quotes: Vec<Quote>,
+}
+
+#[derive(Serialize)]
+struct Quote {
+    text: String,
+    translation: Option<String>,
 }
 
 pub fn day_name(day: NaiveDate, language: Language) -> String {
@@ -238,8 +244,12 @@ fn cite(evidence: &Evidence, first: usize, sources: &mut Vec<SourceView>, draft:
             sources.push(SourceView { document, name, link: live(&evidence.link), quotes: Vec::new() });
             sources.len() - 1
         });
-    if !sources[index].quotes.contains(&evidence.quote) {
-        sources[index].quotes.push(evidence.quote.clone());
+    if sources[index].quotes.iter().all(|quote| quote.text != evidence.quote) {
+        let translation = evidence
+            .translation
+            .as_ref()
+            .map(|text| say!(draft.language, "Machine translation: {text}", "机器翻译：{text}"));
+        sources[index].quotes.push(Quote { text: evidence.quote.clone(), translation });
     }
     index + 1
 }

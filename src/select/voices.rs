@@ -71,11 +71,11 @@ impl Publishers {
         }
     }
 
-    /// The documents have no ids yet.
+    /// The documents have no ids yet. An item that was never stored has the id 0.
     pub fn documents(&self, items: &[&Item], zone: Tz) -> Vec<Document> {
         let document = |item: &&Item| Document {
             id: 0,
-            item: Some(item.id),
+            item: Some(item.id).filter(|&id| id != 0),
             link: item.posting.link.clone(),
             published: item.published(zone),
             voice: self.voice(item),

@@ -127,6 +127,10 @@ impl Store {
         )
     }
 
+    pub fn item(&self, id: ItemId, source: &Source) -> Result<Option<Item>> {
+        self.first(&format!("{ITEMS} WHERE id = ?"), params![id], |row| read_item(row, &source.origin()))
+    }
+
     /// Every item with this address, in any spelling.
     pub fn items_at(&self, address: &str) -> Result<Vec<Item>> {
         let sql = format!("{ITEMS} WHERE canonical = ? ORDER BY id");

@@ -5,6 +5,8 @@ mod drafts;
 mod embeddings;
 mod items;
 mod runs;
+mod search;
+mod trace;
 
 use std::{
     fs::{self, File},
@@ -28,7 +30,8 @@ pub use self::{
 use crate::domain::time::Published;
 
 const FILE: &str = "briefd.db";
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/001_initial.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../../migrations/001_initial.sql"), include_str!("../../migrations/002_model.sql")];
 
 pub struct Store {
     connection: Connection,

@@ -2,9 +2,11 @@
 
 pub mod conflict;
 mod evidence;
+mod judge;
 mod rules;
 mod standing;
 pub mod support;
+pub mod written;
 
 use anyhow::Result;
 use chrono_tz::Tz;

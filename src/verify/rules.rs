@@ -23,6 +23,13 @@ pub fn objection(case: &Case) -> Option<String> {
         .or_else(|| withdrawn(case))
 }
 
+/// A figure or a name that neither the cited documents nor `known` hold.
+pub fn new_fact(case: &Case, known: &str) -> Option<String> {
+    let whole = format!("{}\n{known}", case.whole_text());
+    let widened = Case { claim: case.claim, passages: case.passages.clone(), context: whole.clone() };
+    figures(&widened, &whole).or_else(|| names(case, &whole))
+}
+
 fn figures(case: &Case, whole: &str) -> Option<String> {
     let (near, anywhere) = (quantities(&case.context), quantities(whole));
     let dated = |figure: &Quantity| {
@@ -77,6 +84,10 @@ fn quotes(case: &Case, whole: &str) -> Option<String> {
 fn additions(case: &Case, whole: &str) -> Option<String> {
     if cues::superlative(case.claim) && !cues::superlative(whole) {
         return Some("it adds a superlative that the source does not use".into());
+    }
+    let grounds = |text| cues::gain(text) || cues::comparison(text) || cues::praise(text);
+    if cues::gain(case.claim) && !cues::negation(case.claim) && !grounds(whole) {
+        return Some("it claims a benefit that the source does not state".into());
     }
     let limit = sentences::split(&case.context)
         .into_iter()

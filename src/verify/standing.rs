@@ -42,19 +42,23 @@ fn boasts(claim: &str) -> bool {
 }
 
 fn is_own_word(case: &Case) -> bool {
+    let (own, other): (Vec<Passage>, Vec<Passage>) =
+        case.passages.iter().partition(|passage| passage.document.voice.primary);
+    // A second citation takes nothing away, as long as the party's own words carry the claim.
+    let is_enough = || {
+        rules::objection(&Case::new(case.claim, &own, &[])).is_none()
+            && case.passages[0].document.voice.primary
+    };
     !boasts(case.claim)
-        && case
-            .passages
-            .iter()
-            .all(|passage| passage.document.voice.primary && speaks_of_itself(passage, case.claim))
+        && own.iter().all(|passage| speaks_of_itself(passage, case.claim))
+        && (other.is_empty() || is_enough())
 }
 
 /// The passages of other, independent publishers that come closest to the claim.
 fn candidates<'a>(case: &Case<'a>, story: &'a [Document]) -> Vec<(f32, Case<'a>)> {
     let claimed = term_set(case.claim);
     let is_independent = |document: &&Document| {
-        !document.voice.forum
-            && case.passages.iter().all(|cited| cited.document.voice.witness != document.voice.witness)
+        !document.voice.forum && case.passages[0].document.voice.witness != document.voice.witness
     };
     let closest = |document: &'a Document| {
         let body = evidence::passages(document)
@@ -76,6 +80,17 @@ fn candidates<'a>(case: &Case<'a>, story: &'a [Document]) -> Vec<(f32, Case<'a>)
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
     candidates.truncate(2);
     candidates
+}
+
+/// Whether `other` may count as a second witness, if it says the same.
+pub fn could_second(case: &Case, other: Passage) -> bool {
+    let (voice, cited) = (&other.document.voice, &case.passages[0].document.voice);
+    let alone = Case::new(case.claim, &[other], &[]);
+    voice.witness != cited.witness
+        && !voice.forum
+        && other.number > 0
+        && !cues::rumour(other.text())
+        && rules::objection(&alone).is_none()
 }
 
 /// For each case, a passage in which another publisher says the same.
@@ -103,7 +118,7 @@ pub fn second_witnesses<'a>(
 pub fn claim(case: &Case, role: Role, second: Option<Passage>, story: &[Document], zone: Tz) -> Claim {
     let source = case.passages[0].document;
     let mut evidence: Vec<Evidence> = case.passages.iter().copied().map(Evidence::from).collect();
-    let from_party = case.passages.iter().any(|passage| passage.document.voice.primary);
+    let from_party = source.voice.primary;
     let (status, caveat) = if let Some((status, other)) = conflict::against(case.claim, source, story, zone) {
         evidence.push(Evidence { against: true, ..other.into() });
         (status, None)
@@ -116,7 +131,7 @@ pub fn claim(case: &Case, role: Role, second: Option<Passage>, story: &[Document
     } else if let Some(second) = second.filter(|second| {
         !boasts(case.claim) && (!second.document.voice.primary || speaks_of_itself(second, second.text()))
     }) {
-        evidence.push(second.into());
+        evidence.extend(case.passages.iter().all(|cited| cited.id() != second.id()).then(|| second.into()));
         (Status::Confirmed, None)
     } else {
         (Status::Reported, Some(Caveat::OneSource))

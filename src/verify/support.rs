@@ -8,6 +8,7 @@ use crate::{
         cues,
         document::{Document, Passage},
         language::Language,
+        quantity::quantities,
         sentences,
         terms::{coverage, term_set},
         text,
@@ -30,6 +31,27 @@ impl<'a> Case<'a> {
     pub fn new(claim: &'a str, cited: &[Passage<'a>], pool: &[Passage<'a>]) -> Self {
         let passages = evidence::completed(claim, cited, pool);
         Self { claim, context: evidence::in_context(&passages), passages }
+    }
+
+    /// A citation is left as it is if it holds the claim's figures and names.
+    pub fn mended(claim: &'a str, cited: &[Passage<'a>], pool: &[Passage<'a>]) -> Self {
+        let case = Self::new(claim, cited, &[]);
+        let quoted = case
+            .passages
+            .iter()
+            .filter(|passage| passage.number > 0)
+            .map(Passage::text)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let known = quantities(&quoted);
+        let has_figures = quantities(claim)
+            .iter()
+            .all(|figure| !figure.is_amount() || known.iter().any(|known| figure.follows_from(known)));
+        if has_figures && !quoted.is_empty() && rules::new_fact(&case, "").is_none() {
+            case
+        } else {
+            Self::new(claim, cited, pool)
+        }
     }
 
     /// For a claim that cites a document but no passage of it.
@@ -87,6 +109,33 @@ pub fn bears_out_title(case: &Case, models: &Models) -> Result<bool> {
         && !cues::negation(case.claim)
         && rules::objection(case).is_none();
     Ok(in_its_words || judge(std::slice::from_ref(case), models)?.iter().all(|finding| finding.supported))
+}
+
+/// Too few of its words are in the source for it to be a rewording.
+pub fn strays(case: &Case) -> Option<String> {
+    let shared = coverage(&term_set(case.claim), &term_set(&case.whole_text()));
+    (!case.is_translated() && shared < Language::of(case.claim).pick(0.35, 0.2))
+        .then(|| "little of it is in the cited sources".into())
+}
+
+/// The local second opinion on claims that a hosted model will judge. It objects only when it is sure.
+pub fn doubts(cases: &[&Case], models: &Models) -> Result<Vec<Option<String>>> {
+    let pairs: Vec<(&str, &str)> = cases.iter().map(|case| (case.context.as_str(), case.claim)).collect();
+    let mut opinions = models.entail(&pairs)?.into_iter().flatten();
+    let mut doubt = |case: &&Case| {
+        let is_close = coverage(&term_set(case.claim), &term_set(&case.context))
+            >= if case.is_translated() { 0.25 } else { 0.5 };
+        match opinions.next().filter(|_| !case.is_verbatim()) {
+            Some(opinion) if opinion.contradicts >= 0.97 => {
+                Some("a second model finds that the passages say otherwise; stay closer to them".into())
+            }
+            Some(opinion) if opinion.follows < 0.05 && !is_close => {
+                Some("a second model does not find it in the passages; stay closer to them".into())
+            }
+            _ => strays(case),
+        }
+    };
+    Ok(cases.iter().map(&mut doubt).collect())
 }
 
 fn weighed(case: &Case, opinion: Option<Entailment>) -> Finding {

@@ -1,0 +1,34 @@
+//! Reads a secret from the environment, a systemd credential or a file.
+
+use std::{env, path::Path};
+
+use anyhow::{Context, Result, bail};
+use secrecy::SecretString;
+
+use crate::domain::charset;
+
+/// `variable` also names the systemd credential. None if neither place is configured.
+pub fn read(variable: Option<&str>, file: Option<&Path>) -> Result<Option<SecretString>> {
+    let from_file = |file: &Path| -> Result<String> {
+        let bytes =
+            std::fs::read(file).with_context(|| format!("cannot read the secret in {}", file.display()))?;
+        Ok(charset::decode(&bytes, None))
+    };
+    let set = variable.and_then(|name| env::var(name).ok()).filter(|value| !value.trim().is_empty());
+    let credential = variable
+        .zip(env::var_os("CREDENTIALS_DIRECTORY"))
+        .map(|(name, folder)| Path::new(&folder).join(name));
+    let secret =
+        match (set, credential.as_deref().filter(|credential| credential.exists()).or(file), variable) {
+            (Some(value), ..) => value,
+            (_, Some(file), _) => from_file(file)?,
+            (.., Some(name)) => {
+                bail!("{name} is not set; export it, or give the service a credential of that name")
+            }
+            _ => return Ok(None),
+        };
+    if secret.trim().is_empty() || secret.trim().contains(char::is_control) {
+        bail!("the secret must be one line that is not empty; check where it is kept");
+    }
+    Ok(Some(secret.trim().into()))
+}

@@ -1,0 +1,90 @@
+//! Runs the configured editor, and lets the builtin one step in when the model cannot go on.
+
+use anyhow::Result;
+
+use super::{Desk, Edited, agent, builtin, library::Library, workbench::Workbench, workflow};
+use crate::{
+    config::{EditorKind, Model},
+    domain::{language::say, trace::Step},
+    llm::{Fault, Llm},
+};
+
+pub async fn edit(desk: &Desk<'_>, library: &Library<'_>, model: Option<&Model>) -> Result<Edited> {
+    let mut edited = Edited { editor: EditorKind::Builtin, ..Edited::default() };
+    if let Some(model) = model.filter(|model| model.editor != EditorKind::Builtin) {
+        edited.editor = model.editor;
+        let fault = match Llm::new(model, library.store, library.run, desk.window.zone) {
+            _ if desk.shortlist.is_empty() => None,
+            Ok(llm) => with_model(desk, library, &llm, &mut edited).await?,
+            Err(fault) => Some(fault),
+        };
+        let Some(fault) = fault else { return Ok(edited) };
+        library.trace(&Step::Note { text: format!("The model was stopped: {fault}") })?;
+        let (language, kept) = (desk.briefing.language, edited.entries.len());
+        edited.hit_limit = matches!(fault, Fault::Limit(_));
+        let steps_in = model.fallback && kept < desk.briefing.max_entries && !(edited.hit_limit && kept > 0);
+        edited.failed = !model.fallback && !edited.hit_limit;
+        edited.warning = Some(match (steps_in, kept) {
+            (true, 0) => say!(
+                language,
+                "The builtin editor wrote this draft, because {fault}.",
+                "本稿由内置编辑撰写，原因：{fault}。"
+            ),
+            (true, _) => say!(
+                language,
+                "The builtin editor wrote what follows entry {kept}, because {fault}.",
+                "第 {kept} 条之后由内置编辑撰写，原因：{fault}。"
+            ),
+            (false, _) => say!(language, "The model was stopped: {fault}.", "模型已停止：{fault}。"),
+        });
+        if !steps_in {
+            return Ok(edited);
+        }
+        edited.editor = if kept == 0 { EditorKind::Builtin } else { model.editor };
+    }
+    let written = edited.entries.len();
+    builtin::fill(desk, &mut edited)?;
+    edited.entries[written..]
+        .iter()
+        .flat_map(|entry| &entry.claims)
+        .try_for_each(|claim| library.trace(&claim.as_step()))?;
+    Ok(edited)
+}
+
+/// Keeps whatever passed the checks, and returns what stopped the model, if anything did.
+async fn with_model(
+    desk: &Desk<'_>,
+    library: &Library<'_>,
+    llm: &Llm<'_>,
+    edited: &mut Edited,
+) -> Result<Option<Fault>> {
+    let mut bench = Workbench::new(desk, library, llm);
+    bench.trim_shortlist();
+    let result = match llm.model.editor {
+        EditorKind::Workflow => workflow::edit(&mut bench).await,
+        _ => agent::edit(&mut bench).await,
+    };
+    let all_refused = bench.accepted.is_empty() && !bench.removed.is_empty();
+    let fault = match result {
+        Ok(()) => {
+            all_refused.then(|| Fault::Unusable("nothing that the model wrote passed the checks".into()))
+        }
+        Err(error) => Some(error.downcast::<Fault>()?),
+    };
+    let why = || {
+        say!(
+            desk.briefing.language,
+            "the provider's moderation refuses this story",
+            "服务商的内容审核拒绝了这条新闻"
+        )
+    };
+    edited.set_aside = bench.set_aside.iter().map(|story| story.aside(why())).collect();
+    edited.entries = bench.accepted.into_iter().map(|accepted| accepted.entry).collect();
+    // A sentence that was refused once and passed after a repair was not removed.
+    let is_in =
+        |text: &str| edited.entries.iter().flat_map(|entry| &entry.claims).any(|claim| claim.text == text);
+    bench.removed.retain(|removed| !is_in(&removed.title));
+    bench.removed.dedup();
+    (edited.removed, edited.notes, edited.usage) = (bench.removed, bench.notes, Some(llm.used()));
+    Ok(fault)
+}

@@ -1,0 +1,208 @@
+//! Lays out stories and passages for a model, within a size, and records which passages that shows.
+
+use chrono_tz::Tz;
+
+use super::{
+    Candidate, Desk,
+    excerpt::{self, Gist},
+};
+use crate::{
+    domain::{
+        cues,
+        document::{Document, Passage, PassageId},
+        language::Language,
+        sentences, text,
+    },
+    llm::tokens,
+};
+
+const REPORTS_OPENED: usize = 4;
+const REPORTS_LISTED: usize = 10;
+const LINKS_LISTED: usize = 10;
+
+#[derive(Default)]
+pub struct Material {
+    pub text: String,
+    pub passages: Vec<PassageId>,
+}
+
+impl Material {
+    pub fn plain(text: String) -> Self {
+        Self { text, passages: Vec::new() }
+    }
+
+    pub fn line(&mut self, line: &str) {
+        self.text += line;
+        self.text.push('\n');
+    }
+
+    pub fn passage(&mut self, passage: Passage) {
+        self.line(&format!("{} {}", passage.id(), passage.text()));
+        self.passages.push(passage.id());
+    }
+
+    pub fn heading(&mut self, document: &Document, remark: &str, zone: Tz) {
+        self.line(&format!(
+            "## d{} {}{remark}: {}",
+            document.id,
+            document.byline(zone),
+            text::shortened(document.title(), 140)
+        ));
+        self.passages.push(PassageId { document: document.id, number: 0 });
+    }
+
+    /// Adds passages from `from` on until `room` tokens are used, and says where it stopped.
+    fn body(&mut self, document: &Document, from: usize, room: usize) {
+        let mut used = 0;
+        for (number, sentence) in
+            document.body().skip(from.saturating_sub(1)).filter(|(_, sentence)| !cues::furniture(sentence))
+        {
+            used += tokens(sentence) + 3;
+            if used > room && used > tokens(sentence) + 3 {
+                return self.line(&format!(
+                    "[cut: passages {number} to {} are not shown]",
+                    document.passages.len() - 1
+                ));
+            }
+            self.passage(Passage { document, number });
+        }
+        if used == 0 {
+            self.line("[no text beyond this]");
+        }
+    }
+
+    pub fn of_document(document: &Document, from: usize, room: usize, zone: Tz) -> Self {
+        let mut material = Self::default();
+        material.heading(document, "", zone);
+        material.body(document, from, room * 4 / 5);
+        let own_site = crate::domain::link::site(&document.link);
+        let mut links: Vec<&String> = document.links.iter().filter(|link| link.len() < 200).collect();
+        links.sort_by_key(|link| crate::domain::link::site(link) == own_site);
+        links.retain(|link| tokens(link) * LINKS_LISTED < room);
+        for link in links.iter().take(LINKS_LISTED) {
+            material.line(&format!("link: {link}"));
+        }
+        if links.len() > LINKS_LISTED {
+            material.line(&format!("[cut: {} more links]", links.len() - LINKS_LISTED));
+        }
+        material
+    }
+
+    /// The best reports of the main event, and the opening of each later or earlier one that changes it.
+    pub fn of_story(number: usize, story: &Candidate, room: usize, zone: Tz) -> Self {
+        let mut core = story.documents_of(&story.core);
+        let gist = Gist::of(&core);
+        let merit = |report: &Document| {
+            excerpt::merit(report, &gist, report.language()).unwrap_or(-9.0) + f32::from(report.voice.primary)
+        };
+        core.sort_by_cached_key(|report| std::cmp::Reverse((merit(report) * 100.0) as i32));
+        let mut opened: Vec<(&Document, usize)> = core
+            .iter()
+            .take(REPORTS_OPENED)
+            .zip([4, 3, 2, 2])
+            .map(|(report, share)| (*report, share))
+            .collect();
+        let changes =
+            |report: &&Document| report.passages.iter().take(3).any(|sentence| cues::change(sentence));
+        let follow_ups = story.follow_ups.iter().filter_map(|event| {
+            story
+                .documents_of(&event.documents)
+                .into_iter()
+                .find(|report| !report.voice.forum && report.passages.len() > 1)
+        });
+        for report in story
+            .documents
+            .iter()
+            .filter(changes)
+            .take(2)
+            .chain(follow_ups.take(3))
+            .chain(story.documents.iter().take(3))
+        {
+            if opened.iter().all(|(known, _)| known.id != report.id)
+                && (opened.len() < 3 || !story.core.contains(&report.id) || changes(&report))
+            {
+                opened.push((report, 1));
+            }
+        }
+        let mut material = Self::plain(format!("# s{number}\n"));
+        let shares: usize = opened.iter().map(|(_, share)| share).sum();
+        let remark = |report: &Document| match report.item.is_none_or(|item| story.items.contains(&item)) {
+            _ if story.core.contains(&report.id) => "",
+            true => " (follow-up)",
+            false => " (background, not news)",
+        };
+        let mut left = (room * 3 / 4, shares);
+        for &(report, share) in &opened {
+            let before = tokens(&material.text);
+            material.heading(report, remark(report), zone);
+            material.body(report, 1, (left.0 * share / left.1).saturating_sub(40));
+            left = (left.0.saturating_sub(tokens(&material.text) - before), left.1 - share);
+        }
+        let rest: Vec<&Document> = story
+            .documents
+            .iter()
+            .filter(|report| opened.iter().all(|(known, _)| known.id != report.id))
+            .collect();
+        let mut listed = 0;
+        while let Some(report) =
+            rest.get(listed).filter(|_| listed < REPORTS_LISTED && tokens(&material.text) < room)
+        {
+            material.heading(
+                report,
+                &format!("{}, {} passages not shown", remark(report), report.passages.len() - 1),
+                zone,
+            );
+            listed += 1;
+        }
+        if rest.len() > listed {
+            material.line(&format!("[cut: {} more reports]", rest.len() - listed));
+        }
+        material
+    }
+}
+
+/// One story on the shortlist. Its opening is there to choose by, and has no id to cite.
+pub fn blurb(number: usize, story: &Candidate, zone: Tz) -> String {
+    let reports = story.documents_of(&story.core);
+    let gist = Gist::of(&reports);
+    let openings = reports.iter().filter_map(|report| excerpt::opening(report, &gist));
+    let opening = openings
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or("(headlines only)", |(passage, _)| sentences::without_dateline(passage.text()));
+    let day = story.published.map_or("undated".to_owned(), |date| date.day(zone).to_string());
+    let update = if story.is_update { ", update of an earlier story" } else { "" };
+    let (title, cut) = (text::shortened(&story.title, 110), text::head_by_weight(opening, 170));
+    format!(
+        "s{number} ({day}, {} reports{update}) {title}\n   {cut}{}",
+        story.links.len(),
+        if cut.len() < opening.len() { "…" } else { "" }
+    )
+}
+
+/// Who the briefing is for, and what it must hold.
+pub fn task(desk: &Desk) -> String {
+    let (briefing, window) = (desk.briefing, &desk.window);
+    let language = Language::name(briefing.language);
+    let mut lines = vec![format!(
+        "Today is {} ({}). The window began on {}. Write up to {} entries, in {language}, whatever the sources' language.",
+        window.today().format("%A %Y-%m-%d"),
+        window.zone,
+        window.from.with_timezone(&window.zone).date_naive(),
+        briefing.max_entries,
+    )];
+    let told: Vec<String> = desk.told.iter().map(|entry| entry.title.clone()).collect();
+    let lists = [
+        ("Interests", &briefing.interests),
+        ("Avoid", &briefing.avoid),
+        ("The readers use", &briefing.we_use),
+        ("Already told, so only what is new counts", &told),
+    ];
+    lines.extend(
+        lists
+            .iter()
+            .filter(|(_, list)| !list.is_empty())
+            .map(|(name, list)| format!("{name}: {}", list.join("; "))),
+    );
+    lines.extend(briefing.about.as_ref().map(|about| format!("About the readers: {about}")));
+    lines.join("\n")
+}

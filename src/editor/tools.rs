@@ -1,0 +1,179 @@
+//! The tools that the agent may call. None of them sends, approves or writes anything but the draft.
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{material::Material, submission::Submission, workbench::Workbench};
+use crate::{
+    domain::{
+        document::{Document, Passage},
+        item::Item,
+        link,
+        terms::{coverage, term_set},
+        text,
+        time::Timing,
+    },
+    llm::{Call, Tool, tokens},
+};
+
+const SEARCH_RESULTS: usize = 8;
+
+#[derive(Deserialize)]
+#[serde(tag = "tool", rename_all = "lowercase")]
+enum Order {
+    Read { id: String, from: Option<usize> },
+    Search { query: String },
+    Open { link: String },
+    Join { stories: Vec<String> },
+    Split { documents: Vec<String> },
+    Submit(Submission),
+    Finish {},
+}
+
+pub fn definitions() -> Vec<Tool> {
+    serde_json::from_str(include_str!("prompts/tools.json")).expect("the bundled tools are valid JSON")
+}
+
+fn order(call: &Call) -> Result<Order> {
+    let text = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+    let mut fields: serde_json::Map<String, Value> =
+        serde_json::from_str(text).context("the arguments are not a JSON object")?;
+    fields.insert("tool".into(), call.name.clone().into());
+    serde_json::from_value(fields.into())
+        .map_err(|error| anyhow!(text::shortened(&error.to_string().replace("variant", "name"), 300)))
+}
+
+/// What one call gave.
+#[derive(Default)]
+pub struct Outcome {
+    pub material: Material,
+    /// The story whose text it shows or holds, if one does.
+    pub story: Option<usize>,
+    pub refused: bool,
+    pub wants_repair: bool,
+    pub finished: bool,
+}
+
+impl Workbench<'_> {
+    pub async fn execute(&mut self, call: &Call) -> Result<Outcome> {
+        let plain = |material| Outcome { material, ..Outcome::default() };
+        Ok(match order(call)? {
+            Order::Read { id, from } => self.read(&id, from.unwrap_or(1)).await?,
+            Order::Search { query } => plain(self.search(&query)?),
+            Order::Open { link } => self.open(&link).await?,
+            Order::Join { stories } => plain(self.join(&stories)?),
+            Order::Split { documents } => plain(self.split(&documents)?),
+            Order::Submit(submission) => {
+                let receipt = self.submit_or_set_aside(&submission).await?;
+                Outcome {
+                    refused: !receipt.accepted,
+                    wants_repair: receipt.can_repair,
+                    ..plain(Material::plain(receipt.text))
+                }
+            }
+            Order::Finish {} => Outcome { finished: true, ..plain(Material::plain("Noted.".into())) },
+        })
+    }
+
+    async fn read(&mut self, id: &str, from: usize) -> Result<Outcome> {
+        if let Some(document) = self.document(id) {
+            return Ok(self.page_of(document, from));
+        }
+        if id.contains(['/', '\\']) || crate::domain::pattern!(r"\.[A-Za-z]+$").is_match(id) {
+            return self.open(id).await;
+        }
+        let place = self
+            .place(id)
+            .map_err(|_| anyhow!("there is no story or document \"{}\"", text::shortened(id, 40)))?;
+        let material = Material::of_story(place + 1, self.story(place)?, self.room(), self.desk.window.zone);
+        Ok(Outcome { material, story: Some(place), ..Outcome::default() })
+    }
+
+    fn page_of(&self, document: &Document, from: usize) -> Outcome {
+        let material = Material::of_document(document, from, self.room(), self.desk.window.zone);
+        Outcome { material, story: self.story_with(document), ..Outcome::default() }
+    }
+
+    fn is_set_aside(&self, item: &Item) -> bool {
+        self.set_aside.iter().any(|story| story.items.contains(&item.id))
+    }
+
+    /// Files a document with its story, or with the loose ones.
+    fn keep(&mut self, document: &Document, story: Option<usize>) {
+        if self.documents().all(|known| known.id != document.id) {
+            let home = self.story_with(document).or(story).and_then(|place| self.stories[place].as_mut());
+            home.map_or(&mut self.loose, |story| &mut story.documents).push(document.clone());
+        }
+    }
+
+    fn search(&mut self, query: &str) -> Result<Material> {
+        let (window, wanted) = (self.desk.window, term_set(query));
+        let mut items = self.library.store.search(query, self.library.sources, 2 * SEARCH_RESULTS)?;
+        items.retain(|item| {
+            !self.is_set_aside(item) && window.timing(item.published(window.zone)) != Timing::Future
+        });
+        let mut material = Material::plain(if items.is_empty() {
+            "Nothing was found. Try other words, or the other language.".into()
+        } else {
+            String::new()
+        });
+        for (count, item) in items.iter().enumerate() {
+            if count == SEARCH_RESULTS || tokens(&material.text) > self.room() {
+                material.line("[cut: there are more results; narrow the search]");
+                break;
+            }
+            let known = self.documents().find(|document| document.item == Some(item.id)).cloned();
+            let document =
+                known.map_or_else(|| self.library.documents(&[item]).map(|mut one| one.remove(0)), Ok)?;
+            self.keep(&document, None);
+            let remark = match self.story_with(&document) {
+                Some(place) => format!(" (in s{})", place + 1),
+                None if self.library.why_not_news(&document).is_some() => {
+                    " (background, not news)".to_owned()
+                }
+                None => " (not on the shortlist)".to_owned(),
+            };
+            material.heading(&document, &remark, window.zone);
+            let fit = |sentence: &str| (coverage(&wanted, &term_set(sentence)) * 100.0) as usize;
+            let best = document.body().take(200).min_by_key(|(_, sentence)| std::cmp::Reverse(fit(sentence)));
+            best.into_iter()
+                .for_each(|(number, _)| material.passage(Passage { document: &document, number }));
+        }
+        Ok(material)
+    }
+
+    async fn open(&mut self, address: &str) -> Result<Outcome> {
+        let address = address.trim();
+        if link::web_url(address).is_none() {
+            let document = self.library.file(address)?;
+            self.keep(&document, None);
+            return Ok(self.page_of(&document, 1));
+        }
+        // The document's own spelling is fetched, so the model cannot add anything to the address.
+        let was_read =
+            |document: &&Document| self.shown.iter().any(|passage| passage.document == document.id);
+        let holds = |document: &Document| {
+            let found = document
+                .links
+                .iter()
+                .chain([&document.link])
+                .find(|known| link::canonical(known) == link::canonical(address))?;
+            Some((found.clone(), document.clone()))
+        };
+        let Some((found, origin)) = self.documents().filter(was_read).find_map(holds) else {
+            bail!("refused: only a link from a document that you have read can be opened");
+        };
+        let page = self.library.page(&found, &origin).await?;
+        let subject = term_set(text::headline(origin.title()));
+        let shared = coverage(
+            &subject,
+            &term_set(&page.passages.iter().take(80).cloned().collect::<Vec<_>>().join(" ")),
+        );
+        if shared < if page.language() == origin.language() { 0.3 } else { 0.1 } {
+            bail!("that page is about something else, so it is no evidence");
+        }
+        self.keep(&page, self.story_with(&origin));
+        Ok(self.page_of(&page, 1))
+    }
+}

@@ -1,0 +1,63 @@
+//! OpenAI Responses, used without state on the server.
+
+use serde_json::{Value, json};
+
+use super::{Call, Ending, Prompt, Reply, Turn, elements, string};
+use crate::config::{JsonMode, Model};
+
+pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
+    let mut input = Vec::new();
+    for turn in &prompt.turns {
+        match turn {
+            Turn::User(text) => input.push(json!({"role": "user", "content": text})),
+            Turn::Assistant(raw) => input.extend(elements(raw).cloned()),
+            Turn::Results(results) => input.extend(
+                results.iter().map(|result| json!({"type": "function_call_output", "call_id": result.id, "output": result.marked()})),
+            ),
+        }
+    }
+    let mut body = json!({
+        "model": model.name, "instructions": prompt.system, "input": input, "max_output_tokens": max_output,
+        // With nothing stored, reasoning can be replayed only in its encrypted form.
+        "store": false, "include": ["reasoning.encrypted_content"],
+    });
+    if !prompt.tools.is_empty() {
+        let tools = prompt.tools.iter().map(|tool| {
+            json!({"type": "function", "name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": false})
+        });
+        body["tools"] = tools.collect();
+    }
+    match (&prompt.schema, model.json_mode) {
+        (Some(_), JsonMode::Object) => body["text"] = json!({"format": {"type": "json_object"}}),
+        (Some(schema), JsonMode::Schema) => {
+            body["text"] = json!({"format": {"type": "json_schema", "name": "answer", "schema": schema, "strict": false}});
+        }
+        _ => {}
+    }
+    body
+}
+
+pub fn reply(answer: &Value) -> Option<Reply> {
+    let output = answer["output"].as_array()?;
+    let parts =
+        || output.iter().filter(|item| item["type"] == "message").flat_map(|item| elements(&item["content"]));
+    let call = |item: &Value| Call {
+        id: string(&item["call_id"]),
+        name: string(&item["name"]),
+        arguments: string(&item["arguments"]),
+    };
+    let ending = match (answer["status"].as_str(), answer["incomplete_details"]["reason"].as_str()) {
+        (_, Some("content_filter")) => Ending::Refused,
+        (Some("incomplete"), _) => Ending::OutputLimit,
+        (Some("failed" | "cancelled"), _) => Ending::Broken,
+        _ if parts().any(|part| part["type"] == "refusal") => Ending::Refused,
+        _ => Ending::Done,
+    };
+    Some(Reply {
+        raw: answer["output"].clone(),
+        text: parts().map(|part| string(&part["text"])).collect(),
+        calls: output.iter().filter(|item| item["type"] == "function_call").map(call).collect(),
+        counted: answer["usage"]["input_tokens"].as_u64().zip(answer["usage"]["output_tokens"].as_u64()),
+        ending,
+    })
+}

@@ -1,0 +1,40 @@
+//! The trace of each run, and what its model requests cost.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use rusqlite::params;
+
+use super::{Json, RunId, Store, json};
+use crate::domain::{draft::Usage, trace::Step};
+
+impl Store {
+    pub fn trace(&self, run: RunId, step: &Step) -> Result<()> {
+        self.execute("INSERT INTO trace (run, step) VALUES (?, ?)", params![run, Json(step)]).map(drop)
+    }
+
+    /// The run's outcome and steps, if there is such a run.
+    pub fn steps(&self, run: RunId) -> Result<Option<(String, Vec<Step>)>> {
+        let outcome = self.first("SELECT outcome FROM runs WHERE id = ?", params![run], |row| row.get(0))?;
+        let steps = self
+            .all("SELECT step FROM trace WHERE run = ? ORDER BY id", params![run], |row| json(row, "step"))?;
+        Ok(outcome.map(|outcome| (outcome, steps)))
+    }
+
+    pub fn spent_since(&self, since: DateTime<Utc>) -> Result<f64> {
+        let sql = "SELECT total(cost) FROM spending WHERE at >= ?";
+        Ok(self.first(sql, params![since.timestamp()], |row| row.get(0))?.unwrap_or_default())
+    }
+
+    /// Returns the row for [`Self::settle`].
+    pub fn reserve(&self, run: RunId, at: DateTime<Utc>, worst: &Usage) -> Result<i64> {
+        let values =
+            params![run, at.timestamp(), worst.input_tokens as i64, worst.output_tokens as i64, worst.cost];
+        self.insert("INSERT INTO spending VALUES (NULL, ?, ?, ?, ?, ?)", values)
+    }
+
+    pub fn settle(&self, reservation: i64, used: &Usage) -> Result<()> {
+        let values = params![used.input_tokens as i64, used.output_tokens as i64, used.cost, reservation];
+        self.execute("UPDATE spending SET input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?", values)
+            .map(drop)
+    }
+}
