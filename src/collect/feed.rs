@@ -111,6 +111,9 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool) -> Posting {
         .map(|body| flatten(body))
         .max_by_key(|(text, _)| text.len())
         .unwrap_or_default();
+    // Some feeds escape their text twice.
+    let is_escaped = pattern!(r"&(?:#x?[0-9A-Fa-f]+|amp|quot|nbsp);").is_match(&body);
+    let body = if is_escaped { flatten(&body.replace('<', "&lt;")).0 } else { body };
     let title = entry.title.map(|title| title.content).unwrap_or_default();
     let title = if pattern!(r"</\w|<br|&#?\w+;").is_match(&title) { flatten(&title).0 } else { title };
     let title = if title.trim().is_empty() {

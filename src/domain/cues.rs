@@ -18,7 +18,7 @@ cues! {
         r"reportedly|rumou?r(?:s|ed)?|allegedly|unconfirmed|unverified|(?:is|are)\ said\ to|said\ to\ (?:be|consider|plan)
         |sources?\ (?:say|said|says|told|familiar|close)|people\ familiar|in\ (?:\w+\ )?talks|mull(?:s|ing)|reports?\ says?
         |according\ to\ (?:a\ |new\ )*(?:reports?|sources|(?:\w+\ )?people|a\ person)|asked\ not\ to\ be\ named|leaks?\ suggests?",
-        r"据悉|據悉|据传|據傳|传闻|傳聞|传言|网传|流传|消息称|消息稱|消息人士|知情人士|被曝|爆料|曝光|或将|或將|据称|據稱|据报道|據報|洽谈|未经证实|未能核实|尚未得到证实|发帖称|^[传傳曝]";
+        r"据悉|據悉|据传|據傳|传闻|傳聞|传言|网传|流传|消息称|消息稱|消息人士|知情人士|被曝|爆料|曝光|或将|或將|据称|據稱|据报道|據報|洽谈|正.{0,24}(?:谈判|磋商)|未经证实|未能核实|尚未得到证实|发帖称|^[传傳曝]";
     doubt: r"may|might|could|possibl[ey]|appears?|seems?|likely|suggests?|speculat\w+|talks|negotiat\w+", r"可能|或许|或許|疑似|似乎|未证实|未證實|尚未";
     /// It has not happened yet.
     plan:
@@ -107,7 +107,7 @@ cues! {
     opinion:
         r"^(?:why|how|what|when|should|is|are|can|do|does|i|my)|opinion|review|hands-on|guide|tutorial|tips|podcast|interview|webinar|explained
         |lessons|thoughts|i\ (?:tried|let|built|made|used)|ask\ hn|best\ .{1,30}\ (?:of|for)|deals?\ (?:on|of)|need\ to\ know",
-        r"[?？]|为什么|為什麼|为何|為何|如何|怎么|怎样|实测|實測|评测|体验|教程|指南|观点|专访|对话|對話|访谈|播客|盘点|解读|深度|一文|我们|招聘";
+        r"[?？]|是不是|为什么|為什麼|为何|為何|如何|怎么|怎样|实测|實測|评测|体验|教程|指南|观点|专访|对话|對話|访谈|播客|盘点|解读|深度|一文|我们|招聘";
     clickbait:
         r"you\ won['’]t\ believe|insane|mind-?blowing|shock(?:s|ing)|game[\ -]?changer|here['’]s|this\ is|just|wild|crazy",
         r"[!！?？]|炸|震撼|刚刚|剛剛|重磅|疯狂|瘋狂|杀疯|惊|驚|傻眼|一夜|颠覆|顛覆|王者|大招|来了|來了|火了|凌晨|深夜|史诗|硬刚|吊打|封神|全网";

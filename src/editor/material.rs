@@ -18,6 +18,7 @@ use crate::{
 
 const REPORTS_OPENED: usize = 4;
 const REPORTS_LISTED: usize = 10;
+const SKIPPED: &str = "[site boilerplate]\n";
 const LINKS_LISTED: usize = 10;
 
 #[derive(Default)]
@@ -54,9 +55,11 @@ impl Material {
     /// Adds passages from `from` on until `room` tokens are used, and says where it stopped.
     fn body(&mut self, document: &Document, from: usize, room: usize) {
         let mut used = 0;
-        for (number, sentence) in
-            document.body().skip(from.saturating_sub(1)).filter(|(_, sentence)| !cues::furniture(sentence))
-        {
+        for (number, sentence) in document.body().skip(from.saturating_sub(1)) {
+            if text::weight(sentence) < 200 && cues::furniture(sentence) {
+                self.text += if self.text.ends_with(SKIPPED) { "" } else { SKIPPED };
+                continue;
+            }
             used += tokens(sentence) + 3;
             if used > room && used > tokens(sentence) + 3 {
                 return self.line(&format!(
@@ -66,8 +69,8 @@ impl Material {
             }
             self.passage(Passage { document, number });
         }
-        if used == 0 {
-            self.line("[no text beyond this]");
+        if used == 0 || document.passages.last().is_some_and(|last| !sentences::is_prose(last)) {
+            self.line("[the source gives no more text]");
         }
     }
 
@@ -93,7 +96,8 @@ impl Material {
         let mut core = story.documents_of(&story.core);
         let gist = Gist::of(&core);
         let merit = |report: &Document| {
-            excerpt::merit(report, &gist, report.language()).unwrap_or(-9.0) + f32::from(report.voice.primary)
+            excerpt::merit(report, &gist, report.language()).unwrap_or(-9.0)
+                + 3.0 * f32::from(report.voice.primary)
         };
         core.sort_by_cached_key(|report| std::cmp::Reverse((merit(report) * 100.0) as i32));
         let mut opened: Vec<(&Document, usize)> = core
@@ -131,12 +135,18 @@ impl Material {
             true => " (follow-up)",
             false => " (background, not news)",
         };
-        let mut left = (room * 3 / 4, shares);
-        for &(report, share) in &opened {
-            let before = tokens(&material.text);
-            material.heading(report, remark(report), zone);
-            material.body(report, 1, (left.0 * share / left.1).saturating_sub(40));
-            left = (left.0.saturating_sub(tokens(&material.text) - before), left.1 - share);
+        // What the lesser reports leave of their share goes to the better ones.
+        let (mut left, mut parts) = ((room * 3 / 4, shares), Vec::new());
+        for &(report, share) in opened.iter().rev() {
+            let mut part = Self::default();
+            part.heading(report, remark(report), zone);
+            part.body(report, 1, (left.0 * share / left.1).saturating_sub(40));
+            left = (left.0.saturating_sub(tokens(&part.text)), left.1 - share);
+            parts.push(part);
+        }
+        for part in parts.into_iter().rev() {
+            material.text += &part.text;
+            material.passages.extend(part.passages);
         }
         let rest: Vec<&Document> = story
             .documents
@@ -162,21 +172,27 @@ impl Material {
 }
 
 /// One story on the shortlist. Its opening is there to choose by, and has no id to cite.
-pub fn blurb(number: usize, story: &Candidate, zone: Tz) -> String {
+pub fn blurb(number: usize, story: &Candidate, desk: &Desk) -> String {
+    let (zone, language) = (desk.window.zone, desk.briefing.language);
     let reports = story.documents_of(&story.core);
     let gist = Gist::of(&reports);
-    let openings = reports.iter().filter_map(|report| excerpt::opening(report, &gist));
-    let opening = openings
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map_or("(headlines only)", |(passage, _)| sentences::without_dateline(passage.text()));
+    let best = reports.iter().filter_map(|report| Some((*report, excerpt::merit(report, &gist, language)?)));
+    let best =
+        best.max_by(|a, b| a.1.total_cmp(&b.1)).and_then(|(report, _)| excerpt::opening(report, &gist));
+    let opening = best.map_or("(headlines only)", |(passage, _)| sentences::without_dateline(passage.text()));
     let day = story.published.map_or("undated".to_owned(), |date| date.day(zone).to_string());
     let update = if story.is_update { ", update of an earlier story" } else { "" };
     let (title, cut) = (text::shortened(&story.title, 110), text::head_by_weight(opening, 170));
-    format!(
-        "s{number} ({day}, {} reports{update}) {title}\n   {cut}{}",
-        story.links.len(),
-        if cut.len() < opening.len() { "…" } else { "" }
-    )
+    let ellipsis = if cut.len() < opening.len() { "…" } else { "" };
+    let follow_up = story
+        .follow_ups
+        .first()
+        .filter(|event| event.reports > 1)
+        .and_then(|event| story.documents_of(&event.documents).first().copied());
+    let also = follow_up
+        .map(|report| format!("\n   Also: {}", text::head_by_weight(report.title(), 110)))
+        .unwrap_or_default();
+    format!("s{number} ({day}, {} reports{update}) {title}\n   {cut}{ellipsis}{also}", story.links.len())
 }
 
 /// Who the briefing is for, and what it must hold.
@@ -184,7 +200,7 @@ pub fn task(desk: &Desk) -> String {
     let (briefing, window) = (desk.briefing, &desk.window);
     let language = Language::name(briefing.language);
     let mut lines = vec![format!(
-        "Today is {} ({}). The window began on {}. Write up to {} entries, in {language}, whatever the sources' language.",
+        "Today is {} ({}). The window began on {}. The briefing holds up to {} entries, written in {language}, whatever the sources' language.",
         window.today().format("%A %Y-%m-%d"),
         window.zone,
         window.from.with_timezone(&window.zone).date_naive(),

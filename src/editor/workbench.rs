@@ -107,14 +107,12 @@ impl<'a> Workbench<'a> {
     fn blurbs(&self) -> Vec<(usize, String)> {
         let stories =
             self.stories.iter().enumerate().filter_map(|(place, story)| Some((place, story.as_ref()?)));
-        stories
-            .map(|(place, story)| (place, material::blurb(place + 1, story, self.desk.window.zone)))
-            .collect()
+        stories.map(|(place, story)| (place, material::blurb(place + 1, story, self.desk))).collect()
     }
 
     /// Drops the tail of the shortlist if the context or the budget cannot carry it, and says so.
     pub fn trim_shortlist(&mut self) {
-        let (room, mut used) = (2 * self.room(), 0);
+        let (room, mut used) = (self.room() * 9 / 4, 0);
         let fits = |(_, blurb): &(usize, String)| {
             used += tokens(blurb);
             used <= room

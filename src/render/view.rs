@@ -17,6 +17,8 @@ use crate::domain::{
 #[derive(Serialize)]
 pub struct View {
     language: &'static str,
+    /// Between a label and its text.
+    gap: &'static str,
     title: String,
     dateline: String,
     warning: Option<String>,
@@ -79,6 +81,7 @@ impl View {
         let for_owner = audience == Audience::Owner;
         Self {
             language: language.pick("en", "zh-CN"),
+            gap: language.pick(" ", ""),
             title: draft.title.clone(),
             dateline: dateline(draft),
             warning: draft.review.warning.clone().filter(|_| for_owner),
@@ -155,8 +158,13 @@ fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> En
     claims.sort_by_key(|claim| {
         (matches!(claim.status, Status::Disputed | Status::Superseded), claim.role == Role::SinceThen)
     });
+    let mut has_turned = false;
     for claim in claims {
-        let label = label(claim, language);
+        let label = label(
+            claim,
+            claim.role == Role::SinceThen && !std::mem::replace(&mut has_turned, true),
+            language,
+        );
         let numbers: Vec<usize> =
             claim.evidence.iter().map(|evidence| cite(evidence, first_source, sources, draft)).collect();
         match paragraphs.last_mut().filter(|last| last.label == label) {
@@ -206,7 +214,7 @@ fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> En
 }
 
 /// What a reader must know before believing the claim.
-fn label(claim: &Claim, language: Language) -> Option<String> {
+fn label(claim: &Claim, turns_to_later: bool, language: Language) -> Option<String> {
     let who = claim.evidence.first().map_or("", |evidence| &evidence.publisher);
     let other =
         claim.evidence.iter().find(|evidence| evidence.against).map_or("", |evidence| &evidence.publisher);
@@ -224,10 +232,10 @@ fn label(claim: &Claim, language: Language) -> Option<String> {
         (_, Some(Caveat::PartySays)) => Some(say!(language, "{who} says", "{who} 称")),
         _ => Some(say!(language, "{who} reports", "据 {who}")),
     };
-    match (claim.role, attribution) {
-        (Role::SinceThen, Some(by)) => Some(say!(language, "Since then · {by}:", "后续 · {by}：")),
-        (Role::SinceThen, None) => Some(say!(language, "Since then:", "后续：")),
-        (Role::Fact, by) => by.map(|by| say!(language, "{by}:", "{by}：")),
+    match (turns_to_later, attribution) {
+        (true, Some(by)) => Some(say!(language, "Since then · {by}:", "后续 · {by}：")),
+        (true, None) => Some(say!(language, "Since then:", "后续：")),
+        (false, by) => by.map(|by| say!(language, "{by}:", "{by}：")),
     }
 }
 

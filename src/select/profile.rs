@@ -103,7 +103,8 @@ pub struct Profile {
     pub site: String,
     pub language: Language,
     pub days: Option<f32>,
-    pub on_forum: bool,
+    /// A forum post or a view, more than a report.
+    pub is_talk: bool,
     pub is_roundup: bool,
     pub is_correction: bool,
 }
@@ -151,7 +152,7 @@ impl Profiles {
                 days: item
                     .published(zone)
                     .map(|date| (date.earliest(zone).timestamp() as f64 / 86_400.0) as f32),
-                on_forum: link::is_forum(&item.posting.link),
+                is_talk: link::is_forum(&item.posting.link) || cues::opinion(title),
                 is_roundup: cues::roundup(title),
                 is_correction: cues::correction(title) || cues::correction(text::head_by_weight(lead, 300)),
             }

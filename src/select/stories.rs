@@ -103,9 +103,9 @@ pub fn gather(events: &[Event], merged: &Merged) -> Vec<Story> {
     let story = |group: Vec<&Event>| {
         let (mut news, rest): (Vec<&Event>, Vec<&Event>) =
             group.iter().partition(|event| event.out.is_none() && !event.fresh.is_empty());
-        // Forums talk about an event; publishers report it.
+        // Forums and columns talk about an event; publishers report it.
         let reported = |event: &Event| {
-            event.fresh.iter().filter(|&&member| !merged.profiles.all[member].on_forum).count()
+            event.fresh.iter().filter(|&&member| !merged.profiles.all[member].is_talk).count()
         };
         news.sort_by_key(|event| std::cmp::Reverse((reported(event), event.fresh.len())));
         let (main, follow_ups) = news.split_first()?;

@@ -134,7 +134,10 @@ pub fn effect(other: Passage, claim: &str, source: &Document, zone: Tz) -> Optio
         |document: &Document| document.passages.iter().take(8).any(|passage| cues::correction(passage));
     let is_rumour = |text: &str, document: &Document| cues::rumour(text) || cues::rumour(document.title());
     let (is_later, is_earlier) = (order(source, document), order(document, source));
-    let settles_rumour = is_rumour(claim, source) && !is_rumour(text, document) && !cues::plan(text);
+    let settles_rumour = is_rumour(claim, source)
+        && !is_rumour(text, document)
+        && !cues::plan(text)
+        && (cues::done(text) || cues::news(text));
     if is_later
         && (cues::change(text) || corrects(document) || settles_rumour)
         && replaces_figure(text, claim)

@@ -66,8 +66,19 @@ impl Verifier<'_> {
         story: &[Document],
         llm: &Llm<'_>,
     ) -> Result<Checked> {
-        let cases: Vec<Case> =
-            entry.claims.iter().map(|claim| Case::mended(&claim.text, &claim.cites, entry.shown)).collect();
+        let cases: Vec<Case> = entry
+            .claims
+            .iter()
+            .map(|claim| {
+                let of_bodies: Vec<Passage> =
+                    claim.cites.iter().copied().filter(|passage| passage.number > 0).collect();
+                Case::mended(
+                    &claim.text,
+                    if of_bodies.is_empty() { &claim.cites } else { &of_bodies },
+                    entry.shown,
+                )
+            })
+            .collect();
         let objection = |case: &Case| {
             let titles_only = case.passages.iter().all(|passage| passage.number == 0);
             bad_form(case.claim, entry.language, 420)

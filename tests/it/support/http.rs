@@ -14,6 +14,7 @@ pub struct Request {
     pub path: String,
     /// The names are in lower case.
     pub headers: HashMap<String, String>,
+    pub body: String,
 }
 
 #[derive(Clone, Default)]
@@ -91,7 +92,12 @@ impl Server {
         let fields = head.iter().filter_map(|line| line.split_once(": "));
         let headers: HashMap<String, String> =
             fields.map(|(name, value)| (name.to_lowercase(), value.into())).collect();
-        let request = Request { path: head.first()?.split(' ').nth(1)?.into(), headers };
+        let mut body = String::new();
+        reader
+            .take(headers.get("content-length").map_or(0, |length| length.parse().unwrap()))
+            .read_to_string(&mut body)
+            .ok()?;
+        let request = Request { body, path: head.first()?.split(' ').nth(1)?.into(), headers };
         self.seen.lock().unwrap().push(request.clone());
         let fixed = self.fixed.lock().unwrap().get(&request.path).cloned();
         let reply = fixed.unwrap_or_else(|| handler(&request));

@@ -1,6 +1,7 @@
 //! A scratch home for one user of briefd, and the means to fill it.
 
 pub mod http;
+pub mod provider;
 
 use std::{
     fs,
@@ -82,7 +83,11 @@ impl Home {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_briefd"));
-        command.current_dir(self.folder.path()).env("TMPDIR", self.folder.path()).stdin(Stdio::null());
+        command
+            .current_dir(self.folder.path())
+            .env("TMPDIR", self.folder.path())
+            .env("MODEL_KEY", provider::KEY)
+            .stdin(Stdio::null());
         command.args(["--config", "briefd.toml", "--state-dir", "state"]).args(arguments);
         command
     }
@@ -205,4 +210,43 @@ pub fn assert_has(whole: impl ToString, part: &str) {
 pub fn assert_lacks(whole: impl ToString, part: &str) {
     let whole = whole.to_string();
     assert!(!whole.contains(part), "{part:?} is in {whole}");
+}
+
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// The path of a real server or model.
+pub fn tool(variable: &str) -> String {
+    std::env::var(variable)
+        .unwrap_or_else(|_| panic!("{variable} is not set; .ci/run installs what it names"))
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    for _ in 0..3000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    panic!("gave up waiting until {what}");
+}
+
+/// A process that ends with the test.
+pub struct Background(pub std::process::Child);
+
+impl Background {
+    pub fn listening(command: &mut Command, port: u16) -> Self {
+        let started = Self(command.spawn().unwrap());
+        wait_until("the server listens", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
+        started
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
 }
