@@ -3,16 +3,21 @@
 mod cli;
 mod collect;
 mod config;
+mod daemon;
+mod deliver;
 mod domain;
 mod editor;
 mod llm;
+mod mail;
 mod net;
 mod nlp;
 mod pipeline;
 mod render;
+mod review;
 mod select;
 mod store;
 mod verify;
+mod web;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -64,7 +64,7 @@ pub fn draft_json(revision: &Revision, files: &[PathBuf]) -> Value {
             json!({"link": evidence.link, "quote": evidence.quote, "publisher": evidence.publisher,
                    "published": date(evidence.published), "against": evidence.against, "translation": evidence.translation})
         });
-        json!({"text": claim.text, "status": claim.status, "caveat": claim.caveat, "evidence": evidence.collect::<Vec<_>>()})
+        json!({"text": claim.text, "status": claim.status, "caveat": claim.caveat, "by_owner": claim.by_owner, "evidence": evidence.collect::<Vec<_>>()})
     };
     let entry = |entry: &Entry| {
         json!({"title": entry.title, "published": date(entry.published), "updated": date(entry.updated),
@@ -79,6 +79,7 @@ pub fn draft_json(revision: &Revision, files: &[PathBuf]) -> Value {
         "briefing": revision.briefing,
         "state": revision.state,
         "sample": draft.sample,
+        "note": draft.note,
         "files": files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>(),
         "shortfall": draft.shortfall,
         "entries": draft.entries.iter().map(entry).collect::<Vec<_>>(),

@@ -1,8 +1,15 @@
 //! The command line: parse, call, print.
 
+mod care;
+mod check;
 mod drafts;
+mod init;
 mod inspect;
+mod manual;
 mod models;
+mod outbox;
+mod privileges;
+mod review;
 mod run;
 mod trace;
 mod why;
@@ -12,9 +19,12 @@ use std::{io::Write, path::PathBuf, process::ExitCode};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use self::drafts::DraftName;
 use crate::{
     config::{BadInput, Config, Places},
+    daemon,
     domain::text,
+    review::{Refused, command::Change},
     store::{self, Store},
 };
 
@@ -42,6 +52,9 @@ struct Global {
     /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// Started by the service, which gives the config on stdin and does the sending
+    #[arg(long, global = true, hide = true)]
+    as_child: bool,
 }
 
 #[derive(Subcommand)]
@@ -52,6 +65,58 @@ enum Command {
     Drafts,
     /// Print a draft
     Show(drafts::ShowArgs),
+    /// Show a draft and its recipients, ask, and send it
+    Approve {
+        #[arg(value_name = "ID[@REV]")]
+        draft: DraftName,
+        /// Do not ask; needs @REV
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Close a draft without sending it
+    Reject {
+        #[arg(value_name = "ID[@REV]")]
+        draft: DraftName,
+        #[arg(long, default_value = "", hide_default_value = true)]
+        reason: String,
+    },
+    /// Change a draft; the new revision needs its own approval
+    Edit {
+        #[arg(value_name = "ID[@REV]")]
+        draft: DraftName,
+        #[command(subcommand)]
+        change: Change,
+    },
+    /// `edit` with the change as JSON, for the service
+    #[command(hide = true)]
+    Apply { draft: DraftName, change: String },
+    /// List, retry or cancel mails
+    Outbox {
+        #[command(subcommand)]
+        command: Option<outbox::Command>,
+    },
+    /// Print a link that signs a browser in to the review page
+    Signin,
+    /// Keep the schedule, serve the review page, read replies and send
+    Serve,
+    /// Write a config, from a few questions or from flags
+    Init(init::Args),
+    /// Try the config, the sources, the models and the mail servers
+    Check,
+    /// Show the last and next runs, waiting drafts, the outbox, failing sources and spending
+    Status,
+    /// Read the sources now, and write no draft
+    Collect,
+    /// Copy the database; safe while the service runs
+    Backup {
+        /// A file or a folder [default: backups/ in the state folder]
+        target: Option<PathBuf>,
+    },
+    /// Put a backup in place of the database; nothing is sent again
+    Restore { backup: PathBuf },
+    /// Write the man pages and shell completions
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
     /// Say why an item was in or out
     Why {
         /// The item's link, or a document's path
@@ -73,6 +138,7 @@ struct Context {
     places: Places,
     briefing: Option<String>,
     json: bool,
+    is_child: bool,
 }
 
 impl Context {
@@ -95,13 +161,44 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
 
 async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
     let places = Places::find(global.config, global.state_dir)?;
-    let config = Config::load(places.config.as_deref())?;
-    let context = Context { config, places, briefing: global.briefing, json: global.json };
+    let command = match command {
+        Command::Init(args) => return init::init(args, places.config).map(|()| 0),
+        Command::Manual { folder } => return manual::write(&folder).map(|()| 0),
+        other => other,
+    };
+    privileges::become_service_user(&places)?;
+    let config = if global.as_child {
+        // If memory runs out, the kernel should take this process and leave the service.
+        let _ = std::fs::write("/proc/self/oom_score_adj", "500");
+        Config::parse(
+            &std::io::read_to_string(std::io::stdin())?,
+            places.config.as_deref().unwrap_or("".as_ref()),
+        )?
+    } else {
+        Config::load(places.config.as_deref())?
+    };
+    let context =
+        Context { config, places, briefing: global.briefing, json: global.json, is_child: global.as_child };
     if let Some(name) = &context.briefing {
         context.config.briefing(Some(name))?;
     }
     match command {
         Command::Run(args) => return run::run(args, context).await,
+        Command::Check => return check::check(&context).await,
+        Command::Approve { draft, yes } => review::approve(draft, yes, &context).await?,
+        Command::Reject { draft, reason } => review::reject(draft, &reason, &context)?,
+        Command::Edit { draft, change } => review::edit(draft, &change, &context).await?,
+        Command::Apply { draft, change } => {
+            review::edit(draft, &serde_json::from_str(&change)?, &context).await?
+        }
+        Command::Outbox { command } => outbox::outbox(command, &context).await?,
+        Command::Signin => review::signin(&context)?,
+        Command::Serve => daemon::serve(context.config, context.places).await?,
+        Command::Status => care::status(&context)?,
+        Command::Collect => care::collect(&context).await?,
+        Command::Backup { target } => care::backup(target, &context)?,
+        Command::Restore { backup } => care::restore(&backup, &context)?,
+        Command::Init(_) | Command::Manual { .. } => {}
         Command::Drafts => drafts::list(&context)?,
         Command::Show(args) => drafts::show(&args, &context)?,
         Command::Why { url } => why::why(&url, &context)?,
@@ -114,15 +211,25 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let result = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
-        let result = runtime.block_on(dispatch(cli));
-        // A name lookup that hangs must not keep the process alive.
-        runtime.shutdown_background();
-        result
-    });
+    let result = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(anyhow::Error::from)
+        .and_then(|runtime| {
+            let result = runtime.block_on(dispatch(cli));
+            // A name lookup that hangs must not keep the process alive.
+            runtime.shutdown_background();
+            result
+        });
     ExitCode::from(result.unwrap_or_else(|error| {
         let advice = store::advice(&error).map(|advice| format!("\n{advice}")).unwrap_or_default();
         eprintln!("briefd: {}{advice}", text::printable(&format!("{error:#}")));
-        if error.is::<BadInput>() { 2 } else { 1 }
+        if error.is::<BadInput>() {
+            2
+        } else if error.is::<Refused>() {
+            5
+        } else {
+            1
+        }
     }))
 }

@@ -6,14 +6,14 @@ use anyhow::{Result, bail};
 use chrono::{DateTime, Datelike, Utc};
 use serde_json::json;
 
-use super::{Context, drafts::draft_json, print, print_json};
+use super::{Context, drafts::draft_json, outbox::send_now, print, print_json};
 use crate::{
     collect::Expect,
-    config::{BadInput, Briefing, Source, name_sources, starter_interests},
+    config::{BadInput, Source, name_sources},
     domain::{draft::Outcome, language::say, text, time::Published},
-    pipeline::{self, Report, Request, files, sample},
+    pipeline::{self, Cause, Report, Request, files, sample, why_failed},
     render::{Audience, Format, render},
-    store::Store,
+    store::{DraftState, Store},
 };
 
 #[derive(clap::Args)]
@@ -36,6 +36,11 @@ pub struct Args {
     /// Print the draft, and store nothing
     #[arg(long)]
     dry_run: bool,
+    /// The scheduled time that this run fills
+    #[arg(long, hide = true, value_parser = instant)]
+    slot: Option<DateTime<Utc>>,
+    #[arg(long, hide = true)]
+    after_kill: bool,
 }
 
 pub(super) fn instant(text: &str) -> Result<DateTime<Utc>, String> {
@@ -47,49 +52,51 @@ pub(super) fn instant(text: &str) -> Result<DateTime<Utc>, String> {
 
 fn request(args: &Args, context: &Context) -> Result<Request> {
     let config = &context.config;
-    let mut briefing: Briefing = match args.sample {
-        true => {
-            sample::briefing(config.briefing(context.briefing.as_deref()).unwrap_or(&config.briefings[0]))
-        }
-        false => config.briefing(context.briefing.as_deref())?.clone(),
-    };
     if args.interests.iter().any(|interest| interest.trim().is_empty()) {
         bail!(BadInput("an --interest is empty; give it a few words, or leave it out".into()));
     }
-    if !args.interests.is_empty() {
-        briefing.interests = args.interests.clone();
-    }
-    let mut sources: Vec<Source> = args.sources.iter().map(|place| Source::at(place)).collect();
-    let mut seen = std::collections::HashSet::new();
-    sources.retain(|source| seen.insert(source.key()));
-    name_sources(&mut sources);
-    let mut notes = Vec::new();
-    if sources.is_empty() && !args.sample {
-        sources = config.sources_of(&briefing);
-        if config.uses_starter_feeds {
-            notes.push(say!(
-                briefing.language,
-                "No source is configured, so the starter feeds of AI news were read.",
-                "未配置来源，因此读取了内置的 AI 新闻源。"
-            ));
-            briefing.interests =
-                Some(briefing.interests).filter(|own| !own.is_empty()).unwrap_or_else(starter_interests);
-        }
-    }
-    Ok(Request {
-        briefing,
-        sources,
-        expect: if args.sources.is_empty() { Expect::Feed } else { Expect::FeedOrPage },
-        now: args.now.unwrap_or_else(Utc::now),
+    let chosen = config.briefing(context.briefing.as_deref());
+    let briefing =
+        if args.sample { &sample::briefing(chosen.unwrap_or(&config.briefings[0])) } else { chosen? };
+    let has_own_sources = args.sample || !args.sources.is_empty();
+    let cause = if has_own_sources || !args.interests.is_empty() {
+        Cause::Standalone
+    } else {
+        args.slot.map_or(Cause::Asked, Cause::Slot)
+    };
+    let mut request = Request {
         allow_undated: args.allow_undated,
-        standalone: args.sample || !args.sources.is_empty() || !args.interests.is_empty(),
         sample: args.sample,
-        notes,
-    })
+        ..Request::of(briefing, config, args.now.unwrap_or_else(Utc::now), cause)
+    };
+    if has_own_sources {
+        let mut seen = std::collections::HashSet::new();
+        request.sources = args
+            .sources
+            .iter()
+            .map(|place| Source::at(place))
+            .filter(|source| seen.insert(source.key()))
+            .collect();
+        name_sources(&mut request.sources);
+        (request.briefing, request.expect, request.notes) =
+            (briefing.clone(), Expect::FeedOrPage, Vec::new());
+    }
+    if !args.interests.is_empty() {
+        request.briefing.interests = args.interests.clone();
+    }
+    request.notes.extend(args.after_kill.then(|| {
+        say!(
+            briefing.language,
+            "The first try ran out of memory, so this one did without the local models.",
+            "首次尝试内存不足，本次未使用本地模型。"
+        )
+    }));
+    Ok(request)
 }
 
 pub async fn run(args: Args, mut context: Context) -> Result<u8> {
     let mut request = request(&args, &context)?;
+    context.config.local_models.enabled &= !args.after_kill;
     let scratch = (args.sample || args.dry_run)
         .then(|| tempfile::Builder::new().prefix("briefd-").tempdir())
         .transpose()?;
@@ -117,23 +124,23 @@ pub async fn run(args: Args, mut context: Context) -> Result<u8> {
         let heading = match (args.dry_run, args.sample) {
             (true, _) => "Dry run: nothing was stored.".to_owned(),
             (_, true) => "The sample is saved as:".to_owned(),
+            _ if revision.state == DraftState::Open => {
+                format!("To send it: briefd approve {0}@1\nDraft {0} is saved as:", revision.id)
+            }
             _ => format!("Draft {} is saved as:", revision.id),
         };
         print(
             &saved.iter().fold(format!("\n{heading}"), |all, file| format!("{all}\n  {}", file.display())),
         )?;
     }
+    if scratch.is_none() && !matches!(request.cause, Cause::Standalone) {
+        send_now(&context, &store).await?;
+    }
     if report.outcome == Outcome::Failed {
-        let unread = || "Most sources could not be read:".to_owned();
         eprintln!(
             "briefd: there is no draft. {}",
-            text::one_line(&report.warning.clone().unwrap_or_else(unread))
+            text::printable(&why_failed(report.warning.as_deref(), &report.sources))
         );
-        for (source, error) in
-            report.sources.iter().filter_map(|source| Some((source, source.error.as_ref()?)))
-        {
-            eprintln!("  {}: {error}", text::one_line(&source.name));
-        }
     }
     Ok(match report.outcome {
         Outcome::Failed => 1,

@@ -9,7 +9,8 @@ use anyhow::{Result, bail};
 
 use super::BadInput;
 
-const SYSTEM_CONFIG: &str = "/etc/briefd/briefd.toml";
+pub(super) const SYSTEM_MODELS: &str = "/var/cache/briefd/models";
+pub(super) const SYSTEM_CONFIG: &str = "/etc/briefd/briefd.toml";
 const SYSTEM_STATE: &str = "/var/lib/briefd";
 
 #[derive(Clone, Debug)]
@@ -32,6 +33,10 @@ fn is_there(file: &Path) -> bool {
 }
 
 impl Places {
+    pub fn is_system(&self) -> bool {
+        self.state == Path::new(SYSTEM_STATE)
+    }
+
     pub fn find(config: Option<PathBuf>, state: Option<PathBuf>) -> Result<Self> {
         let own = home_dir("XDG_CONFIG_HOME", ".config").map(|dir| dir.join("briefd/briefd.toml"));
         let config =

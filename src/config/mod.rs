@@ -1,6 +1,7 @@
 //! The owner's settings: one TOML file, checked strictly before it is used.
 
 mod locate;
+mod mail;
 mod model;
 mod schema;
 mod secret;
@@ -13,6 +14,7 @@ use anyhow::{Result, bail};
 
 pub use self::{
     locate::{Places, home_dir},
+    mail::*,
     model::*,
     settings::*,
 };
@@ -57,8 +59,37 @@ impl Config {
         let parsed =
             config::Config::builder().add_source(source).build().and_then(config::Config::try_deserialize);
         let mut config: Self = parsed.map_err(|error| BadInput(format!("{}: {error}", file.display())))?;
-        config.complete(file.parent().unwrap_or(Path::new("")));
+        config.complete(file);
+        config.text = text;
         Ok(config)
+    }
+
+    pub fn owner(&self) -> &str {
+        self.review
+            .owner
+            .as_deref()
+            .or(self.mail.as_ref().map(|mail| mail.from.as_str()))
+            .unwrap_or("owner@localhost")
+    }
+
+    /// Whether anything may be mailed before an approval.
+    pub fn mails_owner(&self) -> bool {
+        self.mail.is_some() && self.review.email_draft
+    }
+
+    pub fn reads_replies(&self) -> bool {
+        self.mail.as_ref().is_some_and(|mail| mail.imap.is_some())
+    }
+
+    pub fn is_one_mailbox(&self) -> bool {
+        self.mail.as_ref().is_some_and(|mail| mail.from.eq_ignore_ascii_case(self.owner()))
+    }
+
+    /// The sites whose Authentication-Results are believed: that of the provider who receives the replies.
+    pub fn trusted_authservs(&self) -> Vec<String> {
+        let of_provider = self.mail.as_ref().and_then(|mail| Some(mail.provider()?.authserv.to_owned()));
+        let of_server = || Some(self.mail.as_ref()?.imap.as_ref()?.account.host.clone());
+        self.review.authserv_id.clone().or(of_provider).or_else(of_server).into_iter().collect()
     }
 
     pub fn briefing(&self, name: Option<&str>) -> Result<&Briefing> {

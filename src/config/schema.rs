@@ -30,6 +30,17 @@ pub const ROOT: Keys = &[
     ("briefing", Tables(BRIEFING)),
     ("source", Tables(SOURCE)),
     ("model", Table(MODEL)),
+    ("mail", Table(MAIL)),
+    ("review", Table(REVIEW)),
+    ("web", Table(&[("enabled", Flag), ("listen", Text(socket)), ("public_url", Text(site_address))])),
+    (
+        "service",
+        Table(&[
+            ("collect_minutes", Whole(1, 1440)),
+            ("keep_days", Whole(100, 36_500)),
+            ("ping_url", Text(web_address)),
+        ]),
+    ),
     ("fetch", Table(&[("articles", Flag), ("timeout_seconds", Whole(1, 600)), ("proxy", Text(proxy))])),
     ("local_models", Table(&[("enabled", Flag), ("endpoint", Text(web_address)), ("dir", Text(filled))])),
 ];
@@ -37,7 +48,7 @@ pub const ROOT: Keys = &[
 const BRIEFING: Keys = &[
     ("name", Text(filled)),
     ("title", Text(filled)),
-    ("schedule", Text(filled)),
+    ("schedule", Text(schedule)),
     ("language", Choice(&["en", "zh"])),
     ("interests", Texts(filled)),
     ("avoid", Texts(filled)),
@@ -82,8 +93,58 @@ const MODEL: Keys = &[
     ("currency", Text(filled)),
 ];
 
-/// In a table, a key (or, if empty, the table itself) and the keys that it needs.
+const TLS: Kind = Choice(&["implicit", "starttls", "none"]);
+
+const MAIL: Keys = &[
+    ("preset", Choice(&["gmail", "outlook", "qq", "163", "fastmail"])),
+    ("host", Text(host)),
+    ("port", Whole(1, 65_535)),
+    ("tls", TLS),
+    ("from", Text(mail_address)),
+    ("username", Text(filled)),
+    ("password_env", Text(variable)),
+    ("password_file", Text(filled)),
+    ("per_minute", Whole(0, 1_000_000)),
+    ("connections", Whole(1, 8)),
+    ("oauth2", Table(OAUTH2)),
+    ("imap", Table(IMAP)),
+];
+
+const OAUTH2: Keys = &[
+    ("token_url", Text(web_address)),
+    ("client_id", Text(filled)),
+    ("client_secret_env", Text(variable)),
+    ("client_secret_file", Text(filled)),
+    ("refresh_token_env", Text(variable)),
+    ("refresh_token_file", Text(filled)),
+];
+
+const IMAP: Keys = &[
+    ("enabled", Flag),
+    ("host", Text(host)),
+    ("port", Whole(1, 65_535)),
+    ("tls", TLS),
+    ("username", Text(filled)),
+    ("password_env", Text(variable)),
+    ("password_file", Text(filled)),
+    ("folder", Text(filled)),
+    ("sent_folder", Text(filled)),
+    ("poll_seconds", Whole(1, 3600)),
+];
+
+const REVIEW: Keys = &[
+    ("owner", Text(mail_address)),
+    ("email_draft", Flag),
+    ("remind_after_hours", Whole(1, 8760)),
+    ("authserv_id", Text(host)),
+    ("accept_unproven_replies", Flag),
+    ("templates", Text(filled)),
+];
+
+/// In a table, a key (or, if empty, the table itself) and the keys that it needs. "a|b" is either.
 pub const REQUIREMENTS: &[(&str, &str, &[&str])] = &[
+    ("mail", "", &["from", "host|preset"]),
+    ("mail.oauth2", "", &["token_url", "client_id", "refresh_token_env|refresh_token_file"]),
     ("model", "", &["base_url", "name"]),
     ("model", "max_cost_per_run", &["input_price", "output_price"]),
     ("model", "max_cost_per_month", &["input_price", "output_price"]),
@@ -125,6 +186,30 @@ fn proxy(text: &str) -> Result<(), String> {
     let known =
         |url: url::Url| url.has_host() && matches!(url.scheme(), "http" | "https" | "socks5" | "socks5h");
     require(text.parse().is_ok_and(known), "it must look like http://host:3128 or socks5h://host:1080")
+}
+
+fn schedule(text: &str) -> Result<(), String> {
+    text.parse::<crate::domain::schedule::Schedule>().map(drop)
+}
+
+fn host(text: &str) -> Result<(), String> {
+    let is_name = pattern!(r"^[A-Za-z0-9._-]+$").is_match(text) || text.parse::<std::net::IpAddr>().is_ok();
+    require(is_name, "it must be a bare host name, such as smtp.example.org; a port has its own key")
+}
+
+fn socket(text: &str) -> Result<(), String> {
+    require(
+        text.parse::<std::net::SocketAddr>().is_ok(),
+        "it must be an IP address and a port, such as 127.0.0.1:8787",
+    )
+}
+
+fn site_address(text: &str) -> Result<(), String> {
+    let is_bare = |url: url::Url| url.path() == "/" && url.query().is_none() && url.username().is_empty();
+    require(
+        link::web_url(text).is_some_and(is_bare),
+        "it must be a site's address with no path, such as https://brief.example.org",
+    )
 }
 
 fn variable(text: &str) -> Result<(), String> {

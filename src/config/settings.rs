@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer};
 
-use crate::domain::{item::Origin, language::Language, link, text};
+use crate::domain::{item::Origin, language::Language, link, schedule::Schedule, text};
 
 const STARTER_FEEDS: &str = include_str!("starter_feeds.txt");
 const STARTER_INTERESTS: [&str; 4] = [
@@ -29,6 +29,16 @@ pub struct Config {
     #[serde(default)]
     pub local_models: LocalModels,
     pub model: Option<super::Model>,
+    pub mail: Option<super::Mail>,
+    #[serde(default)]
+    pub review: super::Review,
+    #[serde(default)]
+    pub web: super::Web,
+    #[serde(default)]
+    pub service: super::Service,
+    /// The file as it was read, for a child process.
+    #[serde(skip)]
+    pub text: String,
     /// No source was configured, so the starter feeds stand in.
     #[serde(skip)]
     pub uses_starter_feeds: bool,
@@ -51,6 +61,16 @@ pub struct Briefing {
     pub window_days: u32,
     /// Empty means all.
     pub sources: Vec<String>,
+}
+
+impl Briefing {
+    pub fn title(&self) -> &str {
+        self.title.as_ref().unwrap_or(&self.name)
+    }
+
+    pub fn schedule(&self) -> Option<Schedule> {
+        self.schedule.as_ref()?.parse().ok()
+    }
 }
 
 impl Default for Briefing {
@@ -156,10 +176,19 @@ impl Default for LocalModels {
 }
 
 impl Config {
-    /// Fills in what the file left out. Paths count from `folder`, where the file is.
-    pub(super) fn complete(&mut self, folder: &Path) {
-        let paths =
-            self.sources.iter_mut().map(|source| &mut source.path).chain([&mut self.local_models.dir]);
+    /// Fills in what the file left out. Paths count from its folder.
+    pub(super) fn complete(&mut self, file: &Path) {
+        let folder = file.parent().unwrap_or(Path::new(""));
+        if file == Path::new(super::locate::SYSTEM_CONFIG) && std::env::var_os("HF_HOME").is_none() {
+            self.local_models.dir.get_or_insert_with(|| super::locate::SYSTEM_MODELS.into());
+        }
+        self.mail.iter_mut().for_each(super::Mail::complete);
+        let paths = self
+            .sources
+            .iter_mut()
+            .map(|source| &mut source.path)
+            .chain([&mut self.local_models.dir, &mut self.review.templates])
+            .chain(self.mail.iter_mut().flat_map(super::Mail::paths));
         for path in paths.chain(self.model.as_mut().map(|model| &mut model.api_key_file)).flatten() {
             let in_home =
                 path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
@@ -186,7 +215,7 @@ pub fn starter_interests() -> Vec<String> {
     STARTER_INTERESTS.map(str::to_owned).to_vec()
 }
 
-pub(super) fn starter_feeds() -> Vec<Source> {
+pub fn starter_feeds() -> Vec<Source> {
     let feed = |line: &str| {
         let mut fields = line.split(" | ");
         let (name, url) = (fields.next()?.to_owned(), fields.next()?);

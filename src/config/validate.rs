@@ -156,14 +156,21 @@ impl Validator<'_> {
 
     fn requirements(&mut self, root: &dyn TableLike) {
         for (name, when, needed) in REQUIREMENTS {
-            let Some(table) = root.get(name).and_then(Item::as_table_like) else { continue };
-            let span = table.key(when).or(root.key(name)).and_then(|key| key.span());
-            for key in needed
-                .iter()
-                .filter(|key| (when.is_empty() || table.contains_key(when)) && !table.contains_key(key))
-            {
+            let mut path = name.split('.');
+            let Some(table) = path.try_fold(root, |table, key| table.get(key)?.as_table_like()) else {
+                continue;
+            };
+            let span = table
+                .key(when)
+                .or(root.key(name.split('.').next().unwrap_or(name)))
+                .and_then(|key| key.span());
+            let is_missing = |keys: &&&str| {
+                (when.is_empty() || table.contains_key(when))
+                    && !keys.split('|').any(|key| table.contains_key(key))
+            };
+            for keys in needed.iter().filter(is_missing) {
                 let subject = if when.is_empty() { format!("[{name}]") } else { format!("`{when}`") };
-                self.fault(&span, format!("{subject} needs `{key}` as well"));
+                self.fault(&span, format!("{subject} needs `{}` as well", keys.replace('|', "` or `")));
             }
         }
     }

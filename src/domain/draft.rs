@@ -1,13 +1,14 @@
 //! A draft: what recipients would get, and what only the owner sees. Stored as JSON, so a new
 //! field needs a default.
 
-use chrono::NaiveDate;
+use chrono::{Datelike, NaiveDate};
 use serde::{Deserialize, Serialize};
 
 use super::{
     document::{Passage, PassageId},
     item::ItemId,
     language::Language,
+    quantity::{Value, quantities},
     time::{Published, Window},
     trace::Step,
 };
@@ -78,12 +79,21 @@ pub struct Claim {
     pub caveat: Option<Caveat>,
     pub role: Role,
     pub evidence: Vec<Evidence>,
+    /// The owner's wording, which no passage carries.
+    #[serde(default)]
+    pub by_owner: bool,
 }
 
 impl Claim {
     /// Nothing contradicts or replaces it.
     pub fn stands(&self) -> bool {
         matches!(self.status, Status::Confirmed | Status::Reported)
+    }
+
+    /// It stands, and gives this day.
+    pub fn names_day(&self, day: NaiveDate) -> bool {
+        let day = Value::Day { month: Some(day.month()), day: Some(day.day()) };
+        self.stands() && quantities(&self.text).iter().any(|figure| figure.value == day)
     }
 
     pub fn as_step(&self) -> Step {
@@ -101,6 +111,7 @@ impl Claim {
 #[serde(default)]
 pub struct Entry {
     pub title: String,
+    pub title_by_owner: bool,
     pub published: Option<Published>,
     /// The date of the latest development that the entry tells.
     pub updated: Option<Published>,
@@ -185,6 +196,19 @@ pub struct Usage {
     pub cost: f64,
 }
 
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            requests: self.requests + other.requests,
+            input_tokens: self.input_tokens + other.input_tokens,
+            output_tokens: self.output_tokens + other.output_tokens,
+            cost: self.cost + other.cost,
+        }
+    }
+}
+
 /// What only the owner sees.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -213,6 +237,9 @@ pub struct Draft {
     pub language: Language,
     pub window: Window,
     pub sample: bool,
+    /// The owner's note to readers.
+    #[serde(default)]
+    pub note: Option<String>,
     pub entries: Vec<Entry>,
     pub shortfall: Option<String>,
     pub review: Review,

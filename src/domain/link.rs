@@ -70,6 +70,15 @@ pub fn is_forum(link: &str) -> bool {
     site(link).is_some_and(|site| FORUMS.contains(&site.as_str()))
 }
 
+pub fn mailto(address: &str, subject: &str, body: &str) -> String {
+    // Mail programs read a plus sign as itself.
+    let encoded = |text: &str| {
+        url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
+    };
+    let body = if body.is_empty() { String::new() } else { format!("&body={}", encoded(body)) };
+    format!("mailto:{}?subject={}{body}", encoded(address).replace("%40", "@"), encoded(subject))
+}
+
 /// An address fit for a log: its login and query may hold a secret.
 pub fn without_secrets(link: &str) -> String {
     let Ok(mut url) = Url::parse(link) else { return link.to_owned() };

@@ -87,6 +87,11 @@ pub fn headline(title: &str) -> &str {
     label.find(bare).map_or(bare, |label| &bare[label.end()..]).trim()
 }
 
+/// Safe as one part of a path.
+pub fn file_name(text: &str) -> String {
+    super::pattern!(r"[^\w-]+").replace_all(head(text, 40), "-").into_owned()
+}
+
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

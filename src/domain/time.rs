@@ -72,6 +72,11 @@ impl FromStr for Published {
     }
 }
 
+pub fn month_start(now: DateTime<Utc>, zone: Tz) -> DateTime<Utc> {
+    let today = Published::At(now).day(zone);
+    Published::Day(chrono::Datelike::with_day(&today, 1).unwrap_or(today)).earliest(zone)
+}
+
 /// How far back items are merged, so that a retelling meets its original.
 pub const MERGE_DAYS: i64 = 30;
 

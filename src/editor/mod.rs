@@ -12,6 +12,7 @@ mod workbench;
 mod workflow;
 
 use chrono::{Datelike, Duration, NaiveDate};
+use serde::{Deserialize, Serialize};
 
 pub use self::choice::edit;
 use crate::{
@@ -29,7 +30,8 @@ use crate::{
 };
 
 /// A story on the shortlist.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Candidate {
     pub title: String,
     pub published: Option<Published>,
@@ -39,6 +41,7 @@ pub struct Candidate {
     pub items: Vec<ItemId>,
     pub links: Vec<String>,
     /// What claims may cite, and are held against.
+    #[serde(skip)]
     pub documents: Vec<Document>,
     /// The reports of the main event, most typical first.
     pub core: Vec<DocumentId>,
@@ -47,7 +50,7 @@ pub struct Candidate {
     pub problem: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FollowUp {
     pub documents: Vec<DocumentId>,
     pub reports: usize,
@@ -56,6 +59,10 @@ pub struct FollowUp {
 impl Candidate {
     pub fn documents_of<'a>(&'a self, ids: &[DocumentId]) -> Vec<&'a Document> {
         ids.iter().filter_map(|id| self.documents.iter().find(|document| document.id == *id)).collect()
+    }
+
+    pub fn document_ids(&self) -> Vec<DocumentId> {
+        self.documents.iter().map(|document| document.id).collect()
     }
 
     pub fn aside(&self, reason: String) -> Aside {

@@ -1,7 +1,7 @@
 //! Takes an entry from a model. The window, the count and one entry per story are enforced here again.
 
 use anyhow::{Result, bail};
-use chrono::{Datelike, NaiveDate};
+use chrono::NaiveDate;
 use serde::Deserialize;
 
 use super::{
@@ -12,7 +12,6 @@ use crate::{
     domain::{
         document::{Document, Passage, PassageId},
         draft::{Aside, Claim, Entry, Role, Status},
-        quantity::{Value, quantities},
         terms::{coverage, term_set},
         text,
         time::Timing,
@@ -336,11 +335,7 @@ impl Workbench<'_> {
     /// The model's date counts only if a standing claim gives that day, and it has not passed.
     fn deadline(&self, submission: &Submission, claims: &[Claim]) -> Option<NaiveDate> {
         let date: NaiveDate = submission.act_by.as_ref()?.trim().parse().ok()?;
-        let day = Value::Day { month: Some(date.month()), day: Some(date.day()) };
-        let is_given = claims
-            .iter()
-            .filter(|claim| claim.stands())
-            .any(|claim| quantities(&claim.text).iter().any(|figure| figure.value == day));
+        let is_given = claims.iter().any(|claim| claim.names_day(date));
         (is_given && (0..300).contains(&(date - self.desk.window.today()).num_days())).then_some(date)
     }
 }

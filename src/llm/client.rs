@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
-use reqwest::{Client, header::RETRY_AFTER, redirect::Policy};
+use reqwest::{Client, header::RETRY_AFTER};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
@@ -15,7 +15,7 @@ use super::{
 use crate::{
     config::{Api, Model},
     domain::{draft::Usage, link, trace::Step},
-    net::{self, USER_AGENT},
+    net,
     store::{RunId, Store},
 };
 
@@ -43,17 +43,7 @@ struct Answer {
 
 impl<'a> Llm<'a> {
     pub fn new(model: &'a Model, store: &'a Store, run: RunId, zone: Tz) -> Result<Self, Fault> {
-        let connect = || -> Result<_> {
-            // A redirect would carry the key to another host.
-            let mut builder = Client::builder().user_agent(USER_AGENT).redirect(Policy::none()).no_proxy();
-            if let Some(proxy) = &model.proxy {
-                builder = builder.proxy(reqwest::Proxy::all(proxy).map_err(net::explained)?);
-            }
-            Ok((
-                builder.connect_timeout(Duration::from_secs(15)).build().map_err(net::explained)?,
-                model.api_key()?,
-            ))
-        };
+        let connect = || anyhow::Ok((net::configured_client(model.proxy.as_deref())?, model.api_key()?));
         let (http, key) = connect().map_err(|error| Fault::Unusable(format!("{error:#}")))?;
         Ok(Self { model, store, run, http, key, meter: Meter::new(model, store, run, zone) })
     }

@@ -6,13 +6,13 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use chrono::{DateTime, Datelike, Utc};
+use chrono::Utc;
 use chrono_tz::Tz;
 
 use super::{Fault, Purpose};
 use crate::{
     config::Model,
-    domain::{draft::Usage, time::Published},
+    domain::{draft::Usage, time::month_start},
     store::{RunId, Store},
 };
 
@@ -34,11 +34,6 @@ pub struct Meter<'a> {
 pub struct Reservation {
     row: i64,
     pub worst: Usage,
-}
-
-fn month_start(now: DateTime<Utc>, zone: Tz) -> DateTime<Utc> {
-    let today = Published::At(now).day(zone);
-    Published::Day(today.with_day(1).unwrap_or(today)).earliest(zone)
 }
 
 impl<'a> Meter<'a> {
@@ -114,13 +109,7 @@ impl<'a> Meter<'a> {
     }
 
     pub fn settle(&self, reservation: &Reservation, real: Usage) -> Result<()> {
-        let used = self.used();
-        self.used.set(Usage {
-            requests: used.requests + 1,
-            input_tokens: used.input_tokens + real.input_tokens,
-            output_tokens: used.output_tokens + real.output_tokens,
-            cost: used.cost + real.cost,
-        });
+        self.used.set(self.used() + real);
         self.store.settle(reservation.row, &real)
     }
 }

@@ -129,6 +129,18 @@ impl Web {
     }
 }
 
+/// For an endpoint that the owner configured. A redirect is not followed, as it would carry secrets elsewhere.
+pub fn configured_client(proxy: Option<&str>) -> Result<Client> {
+    let builder = Client::builder().user_agent(USER_AGENT).redirect(Policy::none()).no_proxy();
+    let proxy = proxy.map(reqwest::Proxy::all).transpose().map_err(explained)?;
+    proxy
+        .into_iter()
+        .fold(builder, reqwest::ClientBuilder::proxy)
+        .connect_timeout(Duration::from_secs(15))
+        .build()
+        .map_err(explained)
+}
+
 pub async fn body(mut response: Response) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(explained)? {

@@ -1,30 +1,45 @@
 //! One run, from polling the sources to a stored draft.
 
 mod account;
+pub mod child;
+mod commit;
 pub mod files;
 pub mod sample;
 mod shortlist;
+pub mod status;
+pub mod upkeep;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 
 use self::account::Account;
+pub use self::commit::failure_notice;
 use crate::{
     collect::{Collector, Expect},
-    config::{Briefing, Config, Source},
+    config::{BadInput, Briefing, Config, Source, starter_interests},
     domain::{
         draft::{Draft, Outcome, Review, SourceReport},
         item::Item,
-        language::counted,
+        language::{counted, say},
         time::Window,
         trace::Step,
     },
     editor::{self, Candidate, Desk, library::Library},
     nlp::{Job, Models},
+    review::Gate,
     select::{Criteria, profile::Embedder, voices::Publishers},
-    store::{DraftState, Revision, RunId, Store},
+    store::{Revision, RunId, Store},
     verify::Verifier,
 };
+
+pub enum Cause {
+    Asked,
+    /// It has its own sources or interests, so it mails nobody, replaces nothing and cannot be approved.
+    Standalone,
+    Slot(DateTime<Utc>),
+    /// Its draft becomes the next revision of this one.
+    Redo(Box<Revision>),
+}
 
 pub struct Request {
     pub briefing: Briefing,
@@ -32,10 +47,65 @@ pub struct Request {
     pub expect: Expect,
     pub now: DateTime<Utc>,
     pub allow_undated: bool,
-    /// It has its own sources or interests, so it replaces nothing and cannot be approved.
-    pub standalone: bool,
+    pub cause: Cause,
     pub sample: bool,
     pub notes: Vec<String>,
+}
+
+impl Request {
+    /// A run of the briefing as it is configured.
+    pub fn of(briefing: &Briefing, config: &Config, now: DateTime<Utc>, cause: Cause) -> Self {
+        let (mut briefing, mut notes) = (briefing.clone(), Vec::new());
+        if config.uses_starter_feeds {
+            notes.push(say!(
+                briefing.language,
+                "No source is configured, so the starter feeds of AI news were read.",
+                "未配置来源，因此读取了内置的 AI 新闻源。"
+            ));
+            briefing.interests =
+                Some(briefing.interests).filter(|own| !own.is_empty()).unwrap_or_else(starter_interests);
+        }
+        if let Cause::Slot(slot) = cause
+            && now - slot > chrono::Duration::hours(3)
+        {
+            let due = status::local_time(slot, config);
+            notes.push(say!(
+                briefing.language,
+                "This run is late: it was due on {due}. It covers the window shown, and no earlier days.",
+                "本次运行晚于计划时间（{due}），只覆盖所示时间范围，更早的日子未覆盖。"
+            ));
+        }
+        let sources = config.sources_of(&briefing);
+        Self {
+            briefing,
+            sources,
+            expect: Expect::Feed,
+            now,
+            allow_undated: false,
+            cause,
+            sample: false,
+            notes,
+        }
+    }
+}
+
+/// Writes the draft again, for the same window.
+pub async fn redo(base: Revision, wish: &str, config: &Config, store: &Store) -> Result<Revision> {
+    let mut briefing = config.briefing(Some(&base.briefing))?.clone();
+    let titles = base.draft.entries.iter().map(|entry| entry.title.as_str()).collect::<Vec<_>>().join("; ");
+    let about = briefing.about.take().unwrap_or_default();
+    briefing.about = Some(format!("{about}\nThe owner wants the last draft ({titles}) redone. {wish}"));
+    let mut request = Request::of(&briefing, config, base.draft.window.to, Cause::Redo(Box::new(base)));
+    let is_unheard = !wish.is_empty() && config.model.is_none();
+    request.notes.extend(is_unheard.then(|| {
+        say!(
+            briefing.language,
+            "The builtin editor cannot follow a wish; a [model] can.",
+            "内置编辑无法理解修改要求，需配置 [model]。"
+        )
+    }));
+    let nothing = || BadInput("the redo gave no entries, so the draft stays as it was".into());
+    Ok(run(&request, config, store).await?.revision.ok_or_else(nothing)?)
 }
 
 pub struct Report {
@@ -59,7 +129,11 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
     let run = store.begin_run(&briefing.name, &window)?;
 
     eprintln!("Reading {}", counted(request.sources.len(), "source"));
-    let collector = Collector::new(config, store, request.now);
+    let collector = Collector::new(
+        config,
+        store,
+        if matches!(request.cause, Cause::Redo(_)) { Utc::now() } else { request.now },
+    );
     let sources = collector.poll(&request.sources, request.expect).await?;
     let mut items: Vec<Item> = Vec::new();
     for source in &request.sources {
@@ -69,7 +143,7 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
     let jobs: &[Job] = if items.is_empty() { &[] } else { &[Job::Embedding, Job::Entailment] };
     let models = Models::prepare(&config.local_models, jobs).await;
     eprintln!("Merging and ranking {}", counted(items.len(), "item"));
-    let told = if request.standalone {
+    let told = if matches!(request.cause, Cause::Standalone) {
         Vec::new()
     } else {
         store.told_since(&briefing.name, window.merge_from())?
@@ -111,7 +185,8 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
     let (editor, notes) =
         (review.editor.clone(), review.warning.iter().chain(&review.notes).cloned().collect());
     let draft = Draft {
-        title: briefing.title.clone().unwrap_or_else(|| briefing.name.clone()),
+        title: briefing.title().to_owned(),
+        note: None,
         language: briefing.language,
         window,
         sample: request.sample,
@@ -119,14 +194,18 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
         shortfall: account.shortfall(),
         review,
     };
-    let state = match (draft.entries.is_empty(), request.standalone) {
-        (true, _) => DraftState::Empty,
-        (_, true) => DraftState::Standalone,
-        _ => DraftState::Open,
-    };
+    let gate = Gate::new(config, store);
     let revision = store.atomically(|| {
         store.end_run(run, outcome, &account.reasons())?;
-        (outcome != Outcome::Failed).then(|| store.save_draft(run, &briefing.name, state, draft)).transpose()
+        match (outcome, &request.cause) {
+            // The service tries a slot again, and tells the owner only when it gives up.
+            (Outcome::Failed, Cause::Asked) => {
+                let why = why_failed(edited.warning.as_deref(), &sources);
+                gate.notify(&failure_notice(briefing.title(), briefing.language, &why)).map(|()| None)
+            }
+            (Outcome::Failed, _) => Ok(None),
+            _ => commit::draft(request, &gate, run, draft, &shortlist),
+        }
     })?;
     Ok(Report {
         run,
@@ -151,4 +230,10 @@ fn unread<'a>(sources: &'a [SourceReport], items: &'a [Item]) -> impl Iterator<I
     of_sources
         .chain(of_articles)
         .map(|(place, problem)| Step::Unread { place: place.clone(), problem: problem.clone() })
+}
+
+pub fn why_failed(warning: Option<&str>, sources: &[SourceReport]) -> String {
+    let faults =
+        sources.iter().filter_map(|source| Some(format!("\n  {}: {}", source.name, source.error.as_ref()?)));
+    warning.unwrap_or("Most sources could not be read:").to_owned() + &faults.take(30).collect::<String>()
 }

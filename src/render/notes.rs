@@ -8,6 +8,11 @@ use crate::domain::{
     language::{Language, counted, say},
 };
 
+/// Near misses are numbered on from the entries, for `swap`.
+pub const FIRST_NEAR_MISS: usize = 4;
+/// Keeps the owner's mail small when hundreds of sources or files fail.
+const MOST_LINES: usize = 20;
+
 #[derive(Serialize)]
 pub struct Section {
     heading: &'static str,
@@ -46,20 +51,33 @@ pub fn sections(draft: &Draft) -> Vec<Section> {
             .chain(&source.warnings)
             .map(|fault| Line { subject: Some(source.name.clone()), ..plain(fault.clone()) })
     });
+    let near_misses = (FIRST_NEAR_MISS..).zip(asides(&review.near_misses)).map(|(number, line)| Line {
+        subject: line.subject.map(|title| format!("#{number} {title}")),
+        ..line
+    });
     let about_run = std::iter::once(made_by(review, language)).chain(review.notes.iter().cloned());
     let all = [
         ("Why these", "入选理由", chosen.collect()),
         ("Funnel", "筛选过程", funnel(&review.funnel, language)),
-        ("Near misses", "差一点入选", asides(&review.near_misses)),
+        ("Near misses", "差一点入选", near_misses.collect()),
         ("Looked important, but could not be read", "看似重要，但未能读取", asides(&review.unreadable)),
         ("Removed by the checks", "未通过核对，已删除", asides(&review.removed)),
         ("Undated, so left out", "日期不明，未采用", asides(&review.undated)),
         ("Sources that could not be read in full", "未能完整读取的来源", faults.collect()),
         ("This run", "本次运行", about_run.map(plain).collect()),
     ];
-    let sections = all
-        .into_iter()
-        .map(|(english, chinese, lines)| Section { heading: language.pick(english, chinese), lines });
+    let sections = all.into_iter().map(|(english, chinese, mut lines): (_, _, Vec<Line>)| {
+        let more = lines.len().saturating_sub(MOST_LINES);
+        lines.truncate(MOST_LINES);
+        lines.extend((more > 0).then(|| {
+            plain(say!(
+                language,
+                "and {more} more, which `briefd show --json` lists",
+                "另有 {more} 项，见 `briefd show --json`"
+            ))
+        }));
+        Section { heading: language.pick(english, chinese), lines }
+    });
     sections.filter(|section| !section.lines.is_empty()).collect()
 }
 

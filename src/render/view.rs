@@ -4,12 +4,13 @@ use chrono::{Datelike, NaiveDate};
 use serde::Serialize;
 
 use super::{
-    Audience,
+    Actions, Audience, Layout,
     notes::{self, Section},
 };
 use crate::domain::{
     draft::{Caveat, Claim, Draft, Entry, Evidence, Role, Status},
     language::{Language, counted, say},
+    letter::UNSUBSCRIBE_MARK,
     link, text,
     time::Published,
 };
@@ -22,11 +23,15 @@ pub struct View {
     title: String,
     dateline: String,
     warning: Option<String>,
+    actions: Option<Actions>,
+    note: Option<String>,
     entries: Vec<EntryView>,
     shortfall: Option<String>,
     sources_heading: &'static str,
     sources: Vec<SourceView>,
     footer: String,
+    /// The word, and where it leads.
+    unsubscribe: Option<(&'static str, &'static str)>,
     notes_heading: &'static str,
     notes: Vec<Section>,
 }
@@ -68,17 +73,25 @@ pub fn day_name(day: NaiveDate, language: Language) -> String {
 }
 
 /// Only web links are live.
-pub(super) fn live(address: &str) -> Option<String> {
-    link::unwrapped(address).map(String::from)
+pub fn live(address: &str) -> Option<String> {
+    link::unwrapped(address).map(String::from).filter(|link| link.len() <= 600)
 }
 
 impl View {
-    pub fn of(draft: &Draft, audience: Audience) -> Self {
+    pub fn of(draft: &Draft, layout: &Layout) -> Self {
         let language = draft.language;
         let mut sources = Vec::new();
         let entries: Vec<EntryView> =
             draft.entries.iter().map(|entry| entry_view(entry, draft, &mut sources)).collect();
-        let for_owner = audience == Audience::Owner;
+        for quote in sources.iter_mut().flat_map(|source: &mut SourceView| &mut source.quotes) {
+            quote.text = text::shortened(&quote.text, layout.longest_quote);
+            quote.translation =
+                quote.translation.as_ref().map(|words| text::shortened(words, layout.longest_quote));
+        }
+        let for_owner = matches!(layout.audience, Audience::Owner | Audience::OwnerByMail);
+        let by_mail = matches!(layout.audience, Audience::Recipients | Audience::OwnerByMail);
+        let approved =
+            if by_mail { language.pick(" Approved by the owner.", "已经审阅人批准。") } else { "" };
         Self {
             language: language.pick("en", "zh-CN"),
             gap: language.pick(" ", ""),
@@ -89,7 +102,14 @@ impl View {
             shortfall: draft.shortfall.clone(),
             sources_heading: language.pick("Sources", "来源"),
             sources,
-            footer: footer(draft),
+            footer: footer(draft) + approved,
+            actions: layout.actions.clone(),
+            note: draft
+                .note
+                .as_ref()
+                .map(|note| say!(language, "Owner’s note: {note}", "审阅人备注：{note}")),
+            unsubscribe: (layout.audience == Audience::Recipients)
+                .then_some((language.pick("Unsubscribe", "退订"), UNSUBSCRIBE_MARK)),
             notes_heading: language.pick("For the owner only", "仅供审阅人查看"),
             notes: if for_owner { notes::sections(draft) } else { Vec::new() },
         }
@@ -208,17 +228,19 @@ fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> En
             .then(|| say!(language, "UPDATE", "最新进展"))
             .into_iter()
             .chain(act_by)
+            .chain(entry.title_by_owner.then(|| say!(language, "OWNER’S HEADLINE", "标题由审阅人撰写")))
             .collect(),
         paragraphs,
     }
 }
 
 /// What a reader must know before believing the claim.
-fn label(claim: &Claim, turns_to_later: bool, language: Language) -> Option<String> {
+pub fn label(claim: &Claim, turns_to_later: bool, language: Language) -> Option<String> {
     let who = claim.evidence.first().map_or("", |evidence| &evidence.publisher);
     let other =
         claim.evidence.iter().find(|evidence| evidence.against).map_or("", |evidence| &evidence.publisher);
     let attribution = match (claim.status, claim.caveat) {
+        _ if claim.by_owner => return Some(say!(language, "The owner’s own words:", "审阅人补充：")),
         (Status::Disputed, _) => {
             return Some(say!(
                 language,

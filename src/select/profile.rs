@@ -115,15 +115,27 @@ pub struct Profiles {
     pub names: Vocabulary,
 }
 
+/// The title and the lead, without the site's additions.
+fn opening(item: &Item) -> (String, String) {
+    let title = terms::narrowed(text::headline(&item.posting.title));
+    let lead = terms::narrowed(&sentences::lead(item.body(), LEAD_WEIGHT));
+    let lead = lead.strip_prefix(&title).unwrap_or(&lead).trim_start().to_owned();
+    (title, lead)
+}
+
+fn gist(title: &str, lead: &str) -> String {
+    format!("{title}. {}", text::head_by_weight(lead, 240))
+}
+
+/// The text that a run will embed for this item.
+pub fn gist_of(item: &Item) -> String {
+    let (title, lead) = opening(item);
+    gist(&title, &lead)
+}
+
 impl Profiles {
     pub fn of(items: &[&Item], zone: Tz) -> Self {
-        let opening = |item: &&Item| {
-            let title = terms::narrowed(text::headline(&item.posting.title));
-            let lead = terms::narrowed(&sentences::lead(item.body(), LEAD_WEIGHT));
-            let lead = lead.strip_prefix(&title).unwrap_or(&lead).trim_start().to_owned();
-            (title, lead)
-        };
-        let openings: Vec<(String, String)> = items.par_iter().map(opening).collect();
+        let openings: Vec<(String, String)> = items.par_iter().map(|item| opening(item)).collect();
         let mut known = Names::default();
         openings.iter().flat_map(|(title, lead)| [title, lead]).for_each(|text| known.learn(text));
         let (mut words, mut names) = (Vocabulary::default(), Vocabulary::default());
@@ -135,7 +147,7 @@ impl Profiles {
         let profile = |index: usize| {
             let (item, (title, lead)) = (items[index], &openings[index]);
             let ((title_words, lead_words), (title_names, lead_names)) = &ids[index];
-            let gist = format!("{title}. {}", text::head_by_weight(lead, 240));
+            let gist = gist(title, lead);
             Profile {
                 language: Language::of(&gist),
                 gist,

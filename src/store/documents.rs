@@ -3,10 +3,32 @@
 use anyhow::Result;
 use rusqlite::params;
 
-use super::{Json, Store};
-use crate::domain::{document::Document, text::fingerprint};
+use super::{Json, Store, json};
+use crate::domain::{
+    document::{Document, DocumentId},
+    text::fingerprint,
+};
 
 impl Store {
+    /// Each once, leaving out any that were pruned.
+    pub fn documents(&self, ids: &[DocumentId]) -> Result<Vec<Document>> {
+        let sql = "SELECT *, (SELECT json_group_array(text ORDER BY number) FROM passages WHERE document = documents.id) AS passages
+                   FROM documents WHERE id IN (SELECT value FROM json_each(?))";
+        self.all(sql, params![Json(ids)], |row| {
+            let (id, item, link, published) =
+                (row.get("id")?, row.get("item")?, row.get("link")?, row.get("published")?);
+            Ok(Document {
+                id,
+                item,
+                link,
+                published,
+                voice: json(row, "voice")?,
+                passages: json(row, "passages")?,
+                links: json(row, "links")?,
+            })
+        })
+    }
+
     /// Gives `document` its id. The same content always gets the same one.
     pub fn save_document(&self, document: &mut Document) -> Result<()> {
         let Document { item, link, published, voice, passages, links, .. } = &*document;

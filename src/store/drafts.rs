@@ -85,6 +85,20 @@ impl Store {
         })
     }
 
+    pub fn save_revision(&self, base: &Revision, draft: Draft) -> Result<Revision> {
+        let values = params![base.id, base.number + 1, draft.window.to.timestamp(), Json(&draft)];
+        self.execute("INSERT INTO revisions (draft, number, created, content) VALUES (?, ?, ?, ?)", values)?;
+        Ok(Revision { number: base.number + 1, draft, ..base.clone() })
+    }
+
+    pub fn open_draft(&self, briefing: &str) -> Result<Option<Revision>> {
+        self.first(
+            &format!("{REVISIONS} WHERE state = 'open' AND briefing = ? ORDER BY number DESC"),
+            params![briefing],
+            read_revision,
+        )
+    }
+
     /// The latest revision, unless `number` names another.
     pub fn revision(&self, id: DraftId, number: Option<u32>) -> Result<Option<Revision>> {
         let sql = format!("{REVISIONS} WHERE id = ?1 AND (?2 IS NULL OR number = ?2) ORDER BY number DESC");

@@ -112,6 +112,11 @@ impl Store {
             .map(drop)
     }
 
+    pub fn last_poll_error(&self, source: &Source) -> Result<Option<String>> {
+        let sql = "SELECT error FROM polls WHERE source = ? ORDER BY at DESC, rowid DESC";
+        Ok(self.first(sql, params![source.key()], |row| row.get(0))?.flatten())
+    }
+
     pub fn last_good_poll(&self, source: &Source) -> Result<Option<DateTime<Utc>>> {
         let sql = "SELECT at FROM polls WHERE source = ? AND error IS NULL ORDER BY at DESC";
         self.first(sql, params![source.key()], |row| instant(row, "at"))

@@ -1,15 +1,21 @@
 //! All SQL. One SQLite file in WAL mode is the only state.
 
+mod care;
 mod documents;
 mod drafts;
 mod embeddings;
 mod items;
+mod marks;
+mod outbox;
+mod review;
 mod runs;
 mod search;
+mod slots;
 mod trace;
 
 use std::{
     fs::{self, File},
+    io::Write,
     os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::{Path, PathBuf},
     time::Duration,
@@ -24,14 +30,21 @@ use rusqlite::{
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
+    care::take_service_lock,
     drafts::{DraftId, DraftState, Revision},
+    outbox::{Delivery, OutboxRow, Subscriber},
+    review::{Actor, Approval, Offer},
     runs::RunId,
+    slots::SlotState,
 };
 use crate::domain::time::Published;
 
 const FILE: &str = "briefd.db";
-const MIGRATIONS: &[&str] =
-    &[include_str!("../../migrations/001_initial.sql"), include_str!("../../migrations/002_model.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../migrations/001_initial.sql"),
+    include_str!("../../migrations/002_model.sql"),
+    include_str!("../../migrations/003_review.sql"),
+];
 
 pub struct Store {
     connection: Connection,
@@ -56,6 +69,28 @@ pub fn private_file(path: &Path) -> Result<File> {
     })
 }
 
+/// A reader sees the whole file or none of it.
+pub fn write_whole(file: &Path, content: &[u8]) -> Result<()> {
+    let folder = file.parent().unwrap_or(Path::new("."));
+    create_private_folder(folder)?;
+    let write = || -> Result<()> {
+        let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
+        temporary.write_all(content)?;
+        temporary.persist(file)?;
+        Ok(())
+    };
+    write()
+        .with_context(|| format!("cannot write {}; check the free space and the permissions", file.display()))
+}
+
+/// 96 random bits, as 24 characters.
+pub fn new_token() -> Result<String> {
+    let mut bytes = [0; 12];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| anyhow::anyhow!("the system gives no random numbers: {error}"))?;
+    Ok(crate::domain::text::hex(&bytes))
+}
+
 /// Adds the remedy to a fault of the database file.
 pub fn advice(error: &anyhow::Error) -> Option<&'static str> {
     use rusqlite::ErrorCode::*;
@@ -64,7 +99,7 @@ pub fn advice(error: &anyhow::Error) -> Option<&'static str> {
             Some("Free some disk space and try again; what was stored before is intact.")
         }
         NotADatabase | DatabaseCorrupt => {
-            Some("The database is damaged. Move it aside, or put a backup in its place.")
+            Some("The database is damaged. Stop the service, and run `briefd restore` with a backup.")
         }
         DatabaseBusy | DatabaseLocked => Some("Another program holds the database. Close it and try again."),
         ReadOnly | CannotOpen | PermissionDenied => Some("Run briefd as the user who owns the state folder."),
@@ -114,6 +149,9 @@ impl Store {
             );
         }
         self.connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")?;
+        if (1..MIGRATIONS.len()).contains(&(version as usize)) {
+            self.back_up(&self.folder.join(format!("before-upgrade-from-format-{version}.db")))?;
+        }
         for (number, migration) in (1_u32..).zip(MIGRATIONS).skip(version as usize) {
             self.atomically(|| {
                 self.connection.execute_batch(migration)?;

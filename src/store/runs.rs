@@ -47,6 +47,14 @@ impl Store {
         })
     }
 
+    /// Its number, time and outcome.
+    pub fn last_run(&self, briefing: &str) -> Result<Option<(RunId, DateTime<Utc>, String)>> {
+        let sql = "SELECT id, window_to, outcome FROM runs WHERE briefing = ? ORDER BY id DESC";
+        self.first(sql, params![briefing], |row| {
+            Ok((row.get("id")?, instant(row, "window_to")?, row.get("outcome")?))
+        })
+    }
+
     /// From the last run that weighed the item, of one briefing or of any.
     pub fn last_reason(&self, item: ItemId, briefing: Option<&str>) -> Result<Option<StoredReason>> {
         self.first(

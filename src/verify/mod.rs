@@ -29,6 +29,11 @@ pub struct Proposal<'a> {
 }
 
 impl<'a> Proposal<'a> {
+    /// Cites whichever of `pool` bear on the text.
+    pub fn finding(text: &str, pool: &[Passage<'a>]) -> Self {
+        Self { text: text.to_owned(), cites: evidence::completed(text, &[], pool), role: Role::Fact }
+    }
+
     /// A source's own sentence.
     pub fn quoting(passage: Passage<'a>, role: Role) -> Self {
         Self { text: crate::domain::sentences::tidied(passage.text()), cites: vec![passage], role }

@@ -136,5 +136,5 @@ pub fn claim(case: &Case, role: Role, second: Option<Passage>, story: &[Document
     } else {
         (Status::Reported, Some(Caveat::OneSource))
     };
-    Claim { text: text::one_line(case.claim), status, caveat, role, evidence }
+    Claim { text: text::one_line(case.claim), status, caveat, role, evidence, by_owner: false }
 }

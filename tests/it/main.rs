@@ -2,6 +2,7 @@
 
 mod collection;
 mod commands;
+mod delivery;
 mod founding;
 mod guards;
 mod judgement;
@@ -9,6 +10,12 @@ mod local_models;
 mod model_checks;
 mod model_faults;
 mod model_tools;
+mod operation;
+mod page;
+mod real_mail;
 mod real_model;
+mod replies;
+mod review;
+mod service;
 mod state;
 mod support;

@@ -1,7 +1,10 @@
 //! A scratch home for one user of briefd, and the means to fill it.
 
 pub mod http;
+pub mod imap;
+pub mod office;
 pub mod provider;
+pub mod smtp;
 
 use std::{
     fs,

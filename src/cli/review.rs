@@ -1,0 +1,131 @@
+//! `briefd approve`, `reject`, `edit` and `signin`.
+
+use std::io::{IsTerminal, Write};
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use super::{
+    Context,
+    drafts::{DraftName, draft_json},
+    outbox::send_now,
+    print, print_json,
+};
+use crate::{
+    config::BadInput,
+    deliver::report,
+    domain::{language::Language, letter::UNSUBSCRIBE_MARK, text},
+    pipeline::{self, files},
+    render::{Audience, Format, render},
+    review::{Approved, Gate, command::Change},
+    store::{Actor, Revision},
+    web,
+};
+
+fn actor() -> Actor {
+    let name = ["SUDO_USER", "USER"].iter().find_map(|name| std::env::var(name).ok());
+    Actor { who: name.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw())), how: "cli" }
+}
+
+fn number_of(name: DraftName, gate: &Gate) -> Result<u32> {
+    Ok(name.revision.unwrap_or(gate.latest(name.id)?.number))
+}
+
+pub(super) fn ask(question: &str) -> Result<String> {
+    eprint!("{question}");
+    std::io::stderr().flush()?;
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    Ok(answer.trim().to_owned())
+}
+
+fn confirmed(revision: &Revision, gate: &Gate) -> Result<bool> {
+    let (Some(offer), recipients, added) = gate.audience(revision)? else { return Ok(true) };
+    // The gate will refuse it, and say why.
+    if !added.is_empty() {
+        return Ok(true);
+    }
+    let shown = format!(
+        "Subject: {}\nTo: {}\n\n{}",
+        offer.issue.subject,
+        recipients.join(", "),
+        offer.issue.text.replace(UNSUBSCRIBE_MARK, "(their own link)")
+    );
+    eprintln!("{}", text::printable(&shown));
+    let answer =
+        ask(&format!("Send {}@{} to these {}? [y/N] ", revision.id, revision.number, recipients.len()))?;
+    if answer.is_empty() && !std::io::stdin().is_terminal() {
+        bail!(BadInput(format!(
+            "no answer came; in a script, use `briefd approve {}@{} --yes`",
+            revision.id, revision.number
+        )));
+    }
+    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes" | "是" | "批准"))
+}
+
+pub async fn approve(name: DraftName, yes: bool, context: &Context) -> Result<()> {
+    let store = context.store()?;
+    let gate = Gate::new(&context.config, &store);
+    let (id, number) = (name.id, number_of(name, &gate)?);
+    if yes && name.revision.is_none() {
+        bail!(BadInput(format!("--yes needs the revision that you read, such as {id}@{number}")));
+    }
+    if !yes && store.approval(id)?.is_none() && !confirmed(&gate.open(id, number)?, &gate)? {
+        return print("Not approved. Nothing was sent.");
+    }
+    let approved = gate.approve(id, number, &actor());
+    if approved.as_ref().is_ok_and(|approved| *approved == Approved::Before) {
+        eprintln!("{id}@{number} was already approved, so nothing more is sent.");
+    } else {
+        send_now(context, &store).await?;
+    }
+    approved?;
+    let rows = store.outbox(Some(id))?;
+    if context.json {
+        return print_json(
+            &json!({"id": id.to_string(), "revision": number, "approval": store.approval(id)?, "outbox": rows}),
+        );
+    }
+    let mut lines = vec![format!("Approved {id}@{number}: {}.", report::summary(&rows, Language::En))];
+    lines.extend(report::details(&rows, Language::En));
+    lines.extend(context.config.mail.is_none().then(|| {
+        format!("There is no [mail], so the mails are files in {}", store.folder().join("outgoing").display())
+    }));
+    print(&text::printable(&lines.join("\n")))
+}
+
+pub fn reject(name: DraftName, reason: &str, context: &Context) -> Result<()> {
+    let store = context.store()?;
+    let gate = Gate::new(&context.config, &store);
+    gate.reject(name.id, number_of(name, &gate)?, reason, &actor())?;
+    match context.json {
+        true => print_json(&json!({"id": name.id.to_string(), "state": "rejected"})),
+        false => print(&format!("Rejected draft {}. Nothing is sent.", name.id)),
+    }
+}
+
+pub async fn edit(name: DraftName, change: &Change, context: &Context) -> Result<()> {
+    let store = context.store()?;
+    let gate = Gate::new(&context.config, &store);
+    let base = gate.open(name.id, number_of(name, &gate)?)?;
+    let revision = match change {
+        Change::Redo { wish } => pipeline::redo(base, wish, &context.config, &store).await?,
+        _ => gate.change(&base, change).await?,
+    };
+    let saved = files::save(&revision, store.folder())?;
+    send_now(context, &store).await?;
+    if context.json {
+        return print_json(&draft_json(&revision, &saved));
+    }
+    let (id, number) = (revision.id, revision.number);
+    print(&format!(
+        "{}\nThis is {id}@{number}. To send it: briefd approve {id}@{number}",
+        render(&revision.draft, Format::Text, Audience::Owner)?
+    ))
+}
+
+pub fn signin(context: &Context) -> Result<()> {
+    let link = web::sign_in_link(&context.config, &context.store()?)?;
+    eprintln!("Open this within 30 minutes, while `briefd serve` runs. It signs one browser in.");
+    if context.json { print_json(&json!({"link": link})) } else { print(&link) }
+}

@@ -1,0 +1,182 @@
+//! Offers, approvals and rejections.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use rusqlite::{Row, params};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{DraftId, Json, Revision, Store, instant, json, new_token};
+use crate::domain::letter::Letter;
+
+/// One revision as it is put to the owner.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub draft: DraftId,
+    pub revision: u32,
+    pub token: String,
+    pub recipients: Vec<String>,
+    pub issue: Letter,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Approval {
+    pub draft: DraftId,
+    pub revision: u32,
+    pub who: String,
+    pub how: String,
+    pub at: DateTime<Utc>,
+    #[serde(skip)]
+    pub reported: String,
+}
+
+/// Who acts, and by which way in.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    pub who: String,
+    pub how: &'static str,
+}
+
+fn read_offer(row: &Row) -> rusqlite::Result<Offer> {
+    Ok(Offer {
+        draft: row.get("draft")?,
+        revision: row.get("revision")?,
+        token: row.get("token")?,
+        recipients: json(row, "recipients")?,
+        issue: json(row, "issue")?,
+    })
+}
+
+fn read_approval(row: &Row) -> rusqlite::Result<Approval> {
+    let (who, how, reported) = (row.get("who")?, row.get("how")?, row.get("reported")?);
+    Ok(Approval {
+        draft: row.get("draft")?,
+        revision: row.get("revision")?,
+        who,
+        how,
+        at: instant(row, "at")?,
+        reported,
+    })
+}
+
+impl Store {
+    pub fn save_offer(
+        &self,
+        revision: &Revision,
+        recipients: Vec<String>,
+        issue: Letter,
+        now: DateTime<Utc>,
+    ) -> Result<Offer> {
+        let offer =
+            Offer { draft: revision.id, revision: revision.number, token: new_token()?, recipients, issue };
+        let values = params![
+            offer.draft,
+            offer.revision,
+            offer.token,
+            Json(&offer.recipients),
+            Json(&offer.issue),
+            now.timestamp()
+        ];
+        self.execute("INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, 0)", values)?;
+        Ok(offer)
+    }
+
+    pub fn offer(&self, draft: DraftId, revision: u32) -> Result<Option<Offer>> {
+        self.first(
+            "SELECT * FROM offers WHERE draft = ? AND revision = ?",
+            params![draft, revision],
+            read_offer,
+        )
+    }
+
+    pub fn offer_with(&self, token: &str) -> Result<Option<Offer>> {
+        self.first("SELECT * FROM offers WHERE token = ?", params![token], read_offer)
+    }
+
+    /// The latest offers of open drafts that were made before `before`, and never had a reminder.
+    pub fn unanswered_offers(&self, before: DateTime<Utc>) -> Result<Vec<Offer>> {
+        let sql = "SELECT offers.* FROM drafts JOIN offers ON draft = id WHERE state = 'open' AND offered <= ?
+                   AND (revision, 0) = (SELECT max(revision), max(reminded) FROM offers AS all_of WHERE all_of.draft = id)";
+        self.all(sql, params![before.timestamp()], read_offer)
+    }
+
+    pub fn mark_reminded(&self, draft: DraftId) -> Result<()> {
+        self.execute("UPDATE offers SET reminded = 1 WHERE draft = ?", params![draft]).map(drop)
+    }
+
+    pub fn save_stories(&self, draft: DraftId, stories: &impl Serialize) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO stories VALUES (?, ?)", params![draft, Json(stories)]).map(drop)
+    }
+
+    pub fn stories<T: DeserializeOwned + Default>(&self, draft: DraftId) -> Result<T> {
+        Ok(self
+            .first("SELECT content FROM stories WHERE draft = ?", params![draft], |row| json(row, "content"))?
+            .unwrap_or_default())
+    }
+
+    /// The only place where an issue enters the outbox.
+    pub fn save_approval(
+        &self,
+        offer: &Offer,
+        recipients: &[String],
+        actor: &Actor,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        self.atomically(|| {
+            let values = params![offer.draft, offer.revision, actor.who, actor.how, now.timestamp()];
+            self.execute(
+                "INSERT INTO approvals (draft, revision, who, how, at) VALUES (?, ?, ?, ?, ?)",
+                values,
+            )?;
+            for recipient in recipients {
+                let values = params![offer.draft, recipient, now.timestamp(), new_token()?];
+                self.execute(
+                    "INSERT INTO outbox (approval, recipient, changed, nonce) VALUES (?, ?, ?, ?)",
+                    values,
+                )?;
+            }
+            self.execute("UPDATE drafts SET state = 'approved' WHERE id = ?", params![offer.draft]).map(drop)
+        })
+    }
+
+    pub fn save_rejection(
+        &self,
+        draft: DraftId,
+        reason: &str,
+        actor: &Actor,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        self.atomically(|| {
+            self.execute(
+                "INSERT INTO rejections VALUES (?, ?, ?, ?, ?)",
+                params![draft, actor.who, actor.how, now.timestamp(), reason],
+            )?;
+            self.execute("UPDATE drafts SET state = 'rejected' WHERE id = ?", params![draft]).map(drop)
+        })
+    }
+
+    pub fn approval(&self, draft: DraftId) -> Result<Option<Approval>> {
+        self.first("SELECT * FROM approvals WHERE draft = ?", params![draft], read_approval)
+    }
+
+    pub fn unreported_approvals(&self) -> Result<Vec<Approval>> {
+        self.all("SELECT * FROM approvals WHERE reported != 'result'", &[], read_approval)
+    }
+
+    pub fn mark_reported(&self, draft: DraftId, what: &str) -> Result<()> {
+        self.execute("UPDATE approvals SET reported = ? WHERE draft = ?", params![what, draft]).map(drop)
+    }
+
+    pub fn unarchived_approvals(&self) -> Result<Vec<Approval>> {
+        self.all("SELECT * FROM approvals WHERE NOT archived", &[], read_approval)
+    }
+
+    pub fn mark_archived(&self, draft: DraftId) -> Result<()> {
+        self.execute("UPDATE approvals SET archived = 1 WHERE draft = ?", params![draft]).map(drop)
+    }
+
+    /// Newest first.
+    pub fn approvals_of(&self, briefing: &str, limit: u32) -> Result<Vec<Approval>> {
+        let sql = "SELECT approvals.* FROM approvals JOIN drafts ON id = draft WHERE briefing = ? ORDER BY id DESC LIMIT ?";
+        self.all(sql, params![briefing, limit], read_approval)
+    }
+}

@@ -1,0 +1,64 @@
+//! The ledger of scheduled times.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use rusqlite::params;
+use serde::Deserialize;
+
+use super::{Store, instant, json};
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SlotState {
+    Trying,
+    Done,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub state: SlotState,
+    pub attempts: usize,
+    pub due: DateTime<Utc>,
+    pub words_only: bool,
+}
+
+impl Store {
+    pub fn slot(&self, briefing: &str, slot: DateTime<Utc>) -> Result<Option<Slot>> {
+        let sql = "SELECT json_quote(state) AS state, attempts, due, words_only FROM slots WHERE briefing = ? AND slot = ?";
+        self.first(sql, params![briefing, slot.timestamp()], |row| {
+            let attempts = row.get::<_, u32>("attempts")? as usize;
+            Ok(Slot {
+                state: json(row, "state")?,
+                attempts,
+                due: instant(row, "due")?,
+                words_only: row.get("words_only")?,
+            })
+        })
+    }
+
+    pub fn put_off_slot(
+        &self,
+        briefing: &str,
+        slot: DateTime<Utc>,
+        until: DateTime<Utc>,
+        words_only: bool,
+    ) -> Result<()> {
+        let sql = "INSERT INTO slots VALUES (?1, ?2, 'trying', 1, ?3, ?4)
+                   ON CONFLICT DO UPDATE SET attempts = attempts + 1, due = ?3, words_only = ?4";
+        self.execute(sql, params![briefing, slot.timestamp(), until.timestamp(), words_only]).map(drop)
+    }
+
+    pub fn end_slot(&self, briefing: &str, slot: DateTime<Utc>, state: SlotState) -> Result<()> {
+        let sql = "INSERT INTO slots (briefing, slot, state) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?3";
+        self.execute(sql, params![briefing, slot.timestamp(), format!("{state:?}").to_lowercase()]).map(drop)
+    }
+
+    /// Undoes what was recorded while the clock was ahead, so that those times fire when they really come.
+    pub fn forget_times_after(&self, time: DateTime<Utc>) -> Result<()> {
+        self.atomically(|| {
+            self.execute("DELETE FROM slots WHERE slot > ?", params![time.timestamp()])?;
+            self.execute("DELETE FROM polls WHERE at > ?", params![time.timestamp()]).map(drop)
+        })
+    }
+}
