@@ -252,7 +252,7 @@ pub fn label(claim: &Claim, turns_to_later: bool, language: Language) -> Option<
         (Status::Confirmed, _) => None,
         (_, Some(Caveat::Hearsay)) => Some(say!(language, "Unconfirmed ({who})", "未经证实（{who}）")),
         (_, Some(Caveat::PartySays)) => Some(say!(language, "{who} says", "{who} 称")),
-        _ => Some(say!(language, "{who} reports", "据 {who}")),
+        _ => Some(say!(language, "{who} reports", "{who} 报道")),
     };
     match (turns_to_later, attribution) {
         (true, Some(by)) => Some(say!(language, "Since then · {by}:", "后续 · {by}：")),
