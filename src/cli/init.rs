@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{print, review::ask};
 use crate::{
     config::{BadInput, Config, PRESETS, home_dir, starter_feeds, starter_interests},
-    domain::text,
+    domain::{link, pattern, text},
     render,
 };
 
@@ -33,8 +33,8 @@ pub struct Args {
     /// May be repeated
     #[arg(long = "interest", value_name = "TEXT")]
     interests: Vec<String>,
-    /// A feed's address; may be repeated [default: starter feeds of AI news]
-    #[arg(long = "source", value_name = "URL")]
+    /// A feed's address, a file or a folder; may be repeated [default: starter feeds of AI news]
+    #[arg(long = "source", value_name = "SOURCE")]
     sources: Vec<String>,
     #[arg(long, value_parser = ["en", "zh"])]
     language: Option<String>,
@@ -94,7 +94,14 @@ fn answers(args: Args) -> Result<serde_json::Value> {
         "schedule": one(args.schedule, "When", "Mon 08:00")?,
         "interests": many(args.interests, "Interests, parted by semicolons", &interests)?,
     });
-    let own_sources: Vec<_> = args.sources.iter().map(|url| json!({"url": url})).collect();
+    let own_sources: Vec<_> = args
+        .sources
+        .iter()
+        .map(|place| match link::web_url(place) {
+            Some(_) => json!({"url": place}),
+            None => json!({"path": std::path::absolute(place).unwrap_or_default().to_string_lossy()}),
+        })
+        .collect();
     let starters = starter_feeds().into_iter().filter(|feed| !china || feed.name.contains(text::is_cjk));
     let starters = starters.map(|feed| json!({"name": feed.name, "url": feed.url, "speaks_for": feed.speaks_for, "timezone": feed.timezone}));
     answers["sources"] = if own_sources.is_empty() { starters.collect() } else { own_sources.into() };
@@ -128,7 +135,16 @@ pub fn init(args: Args, file: Option<PathBuf>) -> Result<()> {
     let mut environment = render::environment()?;
     environment.add_filter("toml", |text: String| toml_edit::Value::from(text).to_string());
     let text = environment.render_str(include_str!("init.toml.jinja"), Value::from(Serde(&answers)))?;
-    Config::parse(&text, "your answers".as_ref()).context("nothing was written")?;
+    Config::parse(&text, "answer".as_ref()).map_err(|error| {
+        // The file does not exist, so its lines are quoted in place of their numbers.
+        let line = |found: &regex::Captures| {
+            found[1].parse().ok().and_then(|number: usize| text.lines().nth(number - 1)).unwrap_or_default()
+        };
+        BadInput(format!(
+            "nothing was written, as {}",
+            pattern!("answer:([0-9]+)").replace_all(&error.to_string(), line)
+        ))
+    })?;
     let write = || {
         file.parent().map(std::fs::create_dir_all).transpose()?;
         exists.then(|| std::fs::copy(&file, file.with_added_extension("old"))).transpose()?;

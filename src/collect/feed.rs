@@ -32,7 +32,8 @@ pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) ->
         let xml = feed_repair::prepared(content, zone)?;
         let is_whole = |feed: &Feed| {
             let has_items = pattern!(r"<(?:item|entry)[\s>]").is_match(&xml);
-            (!feed.entries.is_empty() || !has_items) && !pattern!(r"<title>\s*<[a-z]").is_match(&xml)
+            (!feed.entries.is_empty() || !has_items)
+                && !pattern!(r#"<title(?: type="html"[^<>]*)?>[^<]*<[a-z]"#).is_match(&xml)
         };
         match attempt(&xml) {
             Ok(feed) if is_whole(&feed) => feed,
@@ -50,7 +51,18 @@ pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) ->
     let on_forum = base.is_some_and(|base| link::is_forum(base.as_str()))
         || feed.links.iter().any(|own| link::is_forum(&own.href));
     let mut postings: Vec<Posting> =
-        feed.entries.into_iter().map(|entry| posting(entry, base, on_forum)).collect();
+        feed.entries.into_iter().map(|entry| posting(entry, base, on_forum, zone)).collect();
+    for link in postings.iter_mut().map(|posting| &mut posting.link) {
+        // feed-rs adds a slash to a bare host, and a link should read as its feed gave it.
+        if link.ends_with('/')
+            && link.matches('/').count() == 3
+            && ["<", "\"", " "]
+                .iter()
+                .any(|end| content.contains(&format!("{}{end}", &link[..link.len() - 1])))
+        {
+            link.pop();
+        }
+    }
     drop_invented_times(&mut postings);
     Ok(postings)
 }
@@ -89,13 +101,28 @@ fn drop_invented_times(postings: &mut [Posting]) {
     }
 }
 
-fn posting(entry: Entry, base: Option<&Url>, on_forum: bool) -> Posting {
+fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Posting {
+    let carried = |fields: &[&str]| {
+        let is_wanted = |scheme: &str| {
+            scheme.strip_prefix(feed_repair::CARRIED).is_some_and(|field| fields.contains(&field))
+        };
+        entry
+            .categories
+            .iter()
+            .find(|category| category.scheme.as_deref().is_some_and(is_wanted))
+            .map(|category| category.term.clone())
+    };
+    let carried_date = |fields| Some(dates::parse(&carried(fields)?, zone)?.published(zone));
     let is_article = |link: &&feed_rs::model::Link| {
         link.target.is_none() && link.rel.as_deref().is_none_or(|rel| rel == "alternate")
     };
     let mut addresses =
         entry.links.iter().filter(is_article).map(|link| link.href.trim()).chain([entry.id.trim()]);
-    let link = text::one_line(addresses.find(|address| link::web_url(address).is_some()).unwrap_or_default());
+    let link = text::one_line(
+        addresses
+            .find(|address| link::web_url(address).is_some() || pattern!(r"^/\w").is_match(address))
+            .unwrap_or_default(),
+    );
     let own = link::web_url(&link);
     let described = entry.media.into_iter().find_map(|media| media.description);
     let bodies = [
@@ -114,7 +141,7 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool) -> Posting {
     // Some feeds escape their text twice.
     let is_escaped = pattern!(r"&(?:#x?[0-9A-Fa-f]+|amp|quot|nbsp);").is_match(&body);
     let body = if is_escaped { flatten(&body.replace('<', "&lt;")).0 } else { body };
-    let title = entry.title.map(|title| title.content).unwrap_or_default();
+    let title = entry.title.map(|title| title.content).or_else(|| carried(&["title"])).unwrap_or_default();
     let title = if pattern!(r"</\w|<br|&#?\w+;").is_match(&title) { flatten(&title).0 } else { title };
     let title = if title.trim().is_empty() {
         text::shortened(body.lines().next().unwrap_or_default(), 120)
@@ -127,8 +154,8 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool) -> Posting {
         title: text::shortened(&text::one_line(&title), 500),
         text: text::head(&body, MAX_TEXT).to_owned(),
         links,
-        published: entry.published.map(as_published),
-        updated: entry.updated.map(as_published),
+        published: entry.published.map(as_published).or_else(|| carried_date(&["issued"])),
+        updated: carried_date(&["modified", "updated"]).or(entry.updated.map(as_published)),
         publisher: None,
     }
 }

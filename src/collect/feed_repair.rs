@@ -1,6 +1,9 @@
 //! Mends the XML that real feeds send and feed-rs refuses.
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono_tz::Tz;
 use regex::Captures;
 
@@ -16,7 +19,7 @@ pub fn root(content: &str) -> Option<usize> {
 pub fn prepared(content: &str, zone: Tz) -> Result<String> {
     let start = root(content).context("it is not an RSS, Atom or JSON feed")?;
     let xml = pattern!(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#x?0+;").replace_all(&content[start..], "");
-    let xml = modernised(&xml);
+    let xml = modernised(&with_plain_titles(&xml));
     // An unreadable second date would erase a good first one.
     let xml = pattern!(r"<dc:date>([^<]*)</dc:date>").replace_all(&xml, |date: &Captures| {
         dates::parse(&date[1], zone).map(|_| date[0].to_owned()).unwrap_or_default()
@@ -34,18 +37,25 @@ pub fn prepared(content: &str, zone: Tz) -> Result<String> {
     Ok(xml.into_owned())
 }
 
-/// feed-rs finds no items, and no fault, in a feed with an older or a missing namespace.
+/// Elements of RSS that feed-rs drops are passed through it as categories of this scheme.
+pub const CARRIED: &str = "urn:briefd:";
+
+/// feed-rs finds no items, and no fault, in a feed with an older or a missing namespace. RSS 0.9 and 1.0
+/// become RSS 2.0, and Atom 0.3 becomes Atom 1.0.
 fn modernised(xml: &str) -> String {
     let is_atom = xml.starts_with("<feed");
     let tags = pattern!(
-        r"(?s)<!\[CDATA\[.*?\]\]>|<(/?)(rss|feed|rdf:RDF|channel|entry|item|issued|modified|title|summary|content|link|id|dcterms:issued)((?:\s[^<>]*)?)>"
+        r"(?sx)<!\[CDATA\[.*?\]\]>
+        |<(/?)(rss|feed|rdf:RDF|channel|entry|item|issued|modified|title|summary|content|link|id|dcterms:issued|dcterms:modified|(?:atom|a10):updated|dc:title)((?:\s[^<>]*)?)>"
     );
-    let has_dc_date = xml.contains("<dc:date") || !xml.contains("xmlns:dc=");
     let modern = tags.replace_all(xml, |found: &Captures| {
         let Some(name) = found.get(2).map(|name| name.as_str()) else { return found[0].to_owned() };
-        let attributes = pattern!(r#"\s(?:xmlns|version)\s*=\s*["'][^"']*["']"#);
-        let attributes =
-            if name == "link" && !is_atom { found[3].into() } else { attributes.replace_all(&found[3], "") };
+        let own_namespace = pattern!(r#"\s(?:xmlns|version)\s*=\s*["'][^"']*["']"#);
+        let attributes = if name == "link" && !is_atom {
+            found[3].into()
+        } else {
+            own_namespace.replace_all(&found[3], "")
+        };
         let attributes =
             pattern!(r#"\stype\s*=\s*["']([^"']*/[^"']*)["']"#).replace(&attributes, |kind: &Captures| {
                 match &kind[1] {
@@ -54,19 +64,31 @@ fn modernised(xml: &str) -> String {
                     _ => String::new(),
                 }
             });
-        let (name, added) = match name {
-            _ if !found[1].is_empty() && matches!(name, "rss" | "feed" | "rdf:RDF") => (name, ""),
-            "rss" => (name, " version=\"2.0\""),
-            "feed" => (name, " xmlns=\"http://www.w3.org/2005/Atom\""),
-            "rdf:RDF" => (name, " xmlns=\"http://purl.org/rss/1.0/\""),
-            "issued" if is_atom => ("published", ""),
-            "modified" if is_atom => ("updated", ""),
-            "dcterms:issued" if !has_dc_date && !is_atom => ("dc:date", ""),
-            _ => (name, ""),
+        let tag = |name: &str, added: &str| {
+            if found[1].is_empty() { format!("<{name}{added}{attributes}>") } else { format!("</{name}>") }
         };
-        format!("<{}{name}{added}{attributes}>", &found[1])
+        match (name, name.split_once(':')) {
+            ("feed", _) => tag(name, " xmlns=\"http://www.w3.org/2005/Atom\""),
+            ("rss" | "rdf:RDF", _) if found[1].is_empty() => tag("rss", " version=\"2.0\"") + "<channel>",
+            ("rss" | "rdf:RDF", _) => "</channel></rss>".to_owned(),
+            // Some feeds close their channel before the items.
+            ("channel", _) => String::new(),
+            ("issued", _) if is_atom => tag("published", ""),
+            ("modified", _) if is_atom => tag("updated", ""),
+            (_, Some((_, field))) if !is_atom => tag("category", &format!(" domain=\"{CARRIED}{field}\"")),
+            _ => tag(name, ""),
+        }
     });
     modern.into_owned()
+}
+
+fn with_plain_titles(xml: &str) -> Cow<'_, str> {
+    pattern!(r#"<title\s[^<>]*(?:base64|octet-stream)[^<>]*>([^<]*)"#).replace_all(xml, |title: &Captures| {
+        let bytes = BASE64_STANDARD.decode(title[1].split_whitespace().collect::<String>());
+        bytes.map_or(title[0].to_owned(), |bytes| {
+            format!("<title>{}", escaped(&String::from_utf8_lossy(&bytes).replace('&', "&amp;")))
+        })
+    })
 }
 
 fn escaped(text: &str) -> String {

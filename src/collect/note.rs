@@ -115,7 +115,7 @@ fn markdown_text(markdown: &str) -> (String, Vec<String>) {
 
 /// The words before a date say that it is not the day of publication.
 pub fn is_other_date(before: &str) -> bool {
-    pattern!(r"(?i)updat|modif|revis|edited|aktualis|deadline|clos|until|due|expir|start|end(s|ing)|effective|when|更新|修改|截止|活动|生效|开始|会议|报名")
+    pattern!(r"(?i)updat|modif|revis|edited|aktualis|deadline|geändert|bearbeitet|stand:|(?-u:\b)(clos|until|due|expir|start|end(s|ing)|effective|when)|更新|修改|截止|活动|生效|开始|会议|报名")
         .is_match(before)
 }
 
@@ -133,7 +133,7 @@ fn is_date_line(line: &str) -> bool {
 
 /// A date line at the head or the foot, or a dateline that opens the text. A date inside a sentence is about
 /// something else.
-pub fn date_in_text(lines: &[&str], zone: Tz) -> Option<Stamp> {
+fn date_in_text(lines: &[&str], zone: Tz) -> Option<Stamp> {
     let edges = || lines.iter().take(8).chain(lines.iter().rev().take(3));
     let opens_with_date = |line: &&&str| {
         dates::mentions(text::head(line, 80)).next().is_some_and(|date| {

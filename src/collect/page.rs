@@ -32,12 +32,22 @@ impl Page {
         let html = html::parse(markup)?;
         let layout = Layout::of(&html);
         let lines = main_lines(&layout);
+        let first_prose = lines.iter().find(|line| text::weight(&line.text) > 100).or(lines.first());
+        let article = first_prose
+            .and_then(|first| layout.lines.iter().position(|line| std::ptr::eq(line, *first)))
+            .unwrap_or(0);
         let (text, links) = html::joined(&lines, url);
         let feeds = selector!(
             "link[rel=alternate][type*='rss+xml'], link[rel=alternate][type*='atom+xml'], link[type*='feed+json']"
         );
         let feed = html.select(feeds).find_map(|link| url?.join(link.attr("href")?).ok());
-        Ok(Self { title: title(&html), date: page_date::find(&html, &layout, url, zone), text, links, feed })
+        Ok(Self {
+            title: title(&html),
+            date: page_date::find(&html, &layout, article, url, zone),
+            text,
+            links,
+            feed,
+        })
     }
 
     /// A paywall, consent wall or bot check stands where the article should be.

@@ -72,8 +72,12 @@ cues! {
     /// Says outright that an earlier statement no longer holds.
     correction:
         r"void(?:ed)?|supersed\w+|no\ longer\ (?:valid|applies|holds)|correction|corrects|postponed|brought\ forward|rescheduled|retract(?:s|ed)
-        |disregard(?:ed)?|new\ deadline|now\ closes|(?:deadline|date)\ (?:\w+\ ){0,2}(?:moved|moves|changed|extended)|replaces\ (?:the|our)\ (?:\w+\ )?notice",
-        r"作废|作廢|更正|补充通知|補充通知|不再有效|(?:截止|日期|时间|時間).{0,6}(?:改为|改為|改至|调整|提前|延长|推迟)|延期至|以本.{0,3}为准";
+        |(?:is|are|been|have|has)\ (?:cancell?ed|called\ off)|cancell?ed$|disregard(?:ed)?|new\ deadline|now\ closes|(?:deadline|date)\ (?:\w+\ ){0,2}(?:moved|moves|changed|extended)|replaces\ (?:the|our)\ (?:\w+\ )?notice",
+        r"取消(?:[。，]|$|通知)|停办|作废|作廢|更正|补充通知|補充通知|不再有效|(?:截止|日期|时间|時間).{0,6}(?:改为|改為|改至|调整|提前|延长|推迟)|延期至|以本.{0,3}为准";
+    /// What was announced will not happen.
+    calls_off:
+        r"(?:is|are|was|been|have|has)\ (?:now\ )?(?:cancell?ed|called\ off|scrapped)|cancell?ed$|will\ not\ (?:take\ place|go\ ahead)",
+        r"取消(?:[。，了]|$|通知|举[行办])|停办|停辦|不再举[行办]|不再舉[行辦]";
     voids: r"void(?:ed)?|no\ longer|old|earlier|previous(?:ly)?|original(?:ly)?", r"作废|作廢|失效|原定|原先|此前";
     superlative:
         r"best|strongest|fastest|largest|biggest|cheapest|lightest|smartest|most\ (?:powerful|capable|advanced|accurate|intelligent|popular)

@@ -85,13 +85,18 @@ fn best_sources<'a>(
     };
     let mut merits: Vec<(&Document, f32)> = reports.iter().copied().filter_map(merit).collect();
     merits.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut best: Vec<&Document> = merits.into_iter().take(4).map(|(report, _)| report).collect();
-    best.sort_by_cached_key(|report| {
+    merits.truncate(4);
+    for (report, merit) in &mut merits {
         let against =
             |passage: &Passage| conflict::against(passage.text(), report, &candidate.documents, zone);
-        excerpt::key_sentences(report, gist).iter().any(|passage| against(passage).is_some())
-    });
-    best
+        *merit -= match excerpt::key_sentences(report, gist).iter().find_map(against) {
+            Some((Status::Superseded, _)) => 3.0,
+            Some(_) => 1.4,
+            None => 0.0,
+        };
+    }
+    merits.sort_by(|a, b| b.1.total_cmp(&a.1));
+    merits.into_iter().map(|(report, _)| report).collect()
 }
 
 /// A later report that opens by changing a figure or a date of this story.
@@ -181,7 +186,9 @@ fn add_other_sides<'a>(proposals: &mut Vec<Proposal<'a>>, story: &'a [Document],
     let rivals = sources.filter_map(|document| {
         document.body().take(8).map(|(number, _)| Passage { document, number }).find(is_rival)
     });
-    rivals.take(MOST_RIVALS).for_each(|rival| add(proposals, rival, Role::Fact));
+    let mut rivals: Vec<Passage> = rivals.collect();
+    rivals.dedup_by(|a, b| coverage(&term_set(a.text()), &term_set(b.text())) >= 0.6);
+    rivals.into_iter().take(MOST_RIVALS).for_each(|rival| add(proposals, rival, Role::Fact));
 }
 
 /// A headline is a claim too: the plainest title that nothing in the story contradicts, and that the text bears out.

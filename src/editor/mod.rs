@@ -74,7 +74,7 @@ impl Candidate {
         let others = self.links.iter().map(String::as_str).filter(|link| *link != lead);
         let developments = claims
             .iter()
-            .filter(|claim| claim.role == Role::SinceThen)
+            .filter(|claim| claim.role == Role::SinceThen || (claim.stands() && cues::change(&claim.text)))
             .filter_map(|claim| claim.evidence.first()?.published);
         let is_later_day = |date: &Published| {
             self.published.is_some_and(|first| first.day(window.zone) < date.day(window.zone))

@@ -4,6 +4,9 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
+/// As a share of the cohesion within the looser of two clusters.
+const LOOSEST_JOIN: f32 = 0.6;
+
 #[derive(Clone, Copy)]
 pub struct Link {
     pub ends: (usize, usize),
@@ -14,6 +17,8 @@ struct Clusters {
     members: Vec<Vec<usize>>,
     /// The summed strength from each cluster to its neighbours.
     sums: Vec<FxHashMap<usize, f32>>,
+    /// The summed strength within each cluster.
+    inner: Vec<f32>,
 }
 
 impl Clusters {
@@ -21,7 +26,17 @@ impl Clusters {
         self.sums[a].get(&b).map_or(0.0, |sum| sum / (self.members[a].len() * self.members[b].len()) as f32)
     }
 
+    /// Two tight groups that are much looser with each other are look-alikes, not one event.
+    fn are_distinct(&self, a: usize, b: usize) -> bool {
+        let cohesion = |cluster: usize| {
+            let size = self.members[cluster].len();
+            if size < 3 { 0.0 } else { self.inner[cluster] / (size * (size - 1) / 2) as f32 }
+        };
+        self.average(a, b) < LOOSEST_JOIN * cohesion(a).min(cohesion(b))
+    }
+
     fn join(&mut self, kept: usize, gone: usize) {
+        self.inner[kept] += self.inner[gone] + self.sums[kept].get(&gone).unwrap_or(&0.0);
         let members = std::mem::take(&mut self.members[gone]);
         self.members[kept].extend(members);
         for (neighbour, sum) in std::mem::take(&mut self.sums[gone]) {
@@ -52,11 +67,12 @@ pub fn components(count: usize, pairs: impl Iterator<Item = (usize, usize)>) -> 
 }
 
 /// Starts from the [`components`] in `originals`, and joins while two clusters average `threshold` or more.
-pub fn cluster(originals: &[usize], links: &[Link], threshold: f32) -> Vec<Vec<usize>> {
+pub fn cluster(originals: &[usize], links: &[Link], fresh: &[bool], threshold: f32) -> Vec<Vec<usize>> {
     let count = originals.len();
     let mut clusters = Clusters {
         members: (0..count).map(|item| vec![item]).collect(),
         sums: vec![FxHashMap::default(); count],
+        inner: vec![0.0; count],
     };
     for &Link { ends: (a, b), strength } in links {
         clusters.sums[a].insert(b, strength);
@@ -75,7 +91,11 @@ pub fn cluster(originals: &[usize], links: &[Link], threshold: f32) -> Vec<Vec<u
     };
     let mut queue: BinaryHeap<_> = (0..count).flat_map(|item| offers(&clusters, item)).collect();
     while let Some((average, a, b)) = queue.pop() {
-        if clusters.average(a, b).to_bits() == average {
+        // Retellings are always looser with their original, as time has passed.
+        let is_fresh = |cluster: usize| clusters.members[cluster].iter().all(|&member| fresh[member]);
+        if clusters.average(a, b).to_bits() == average
+            && !(is_fresh(a) == is_fresh(b) && clusters.are_distinct(a, b))
+        {
             clusters.join(a, b);
             queue.extend(offers(&clusters, a));
         }
@@ -91,11 +111,14 @@ mod tests {
     fn one_strong_link_does_not_chain_two_groups() {
         let links =
             [(0, 1, 0.9), (2, 3, 0.9), (1, 2, 0.8)].map(|(a, b, strength)| Link { ends: (a, b), strength });
-        assert_eq!(cluster(&[0, 1, 2, 3], &links, 0.4), [[0, 1], [2, 3]]);
+        assert_eq!(cluster(&[0, 1, 2, 3], &links, &[true; 4], 0.4), [[0, 1], [2, 3]]);
     }
 
     #[test]
     fn copies_stay_together_with_no_link_between_them() {
-        assert_eq!(cluster(&components(3, [(2, 0)].into_iter()), &[], 0.4), [vec![0, 2], vec![1]]);
+        assert_eq!(
+            cluster(&components(3, [(2, 0)].into_iter()), &[], &[true; 3], 0.4),
+            [vec![0, 2], vec![1]]
+        );
     }
 }

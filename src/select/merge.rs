@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::{
     linkage::{self, Link},
     profile::{Embedder, Profiles},
-    similarity::{chance, is_copy, neighbours},
+    similarity::{chance, is_copy, measure_crowding, neighbours},
 };
 use crate::domain::item::Item;
 
-const SAME_EVENT: f32 = 0.32;
+pub const SAME_EVENT: f32 = 0.34;
 /// Weaker links cannot change any result, and would fill the memory.
 const FAINT: f32 = 0.02;
 
@@ -31,6 +31,7 @@ impl Merged {
     pub fn of(items: &[&Item], fresh: &[bool], zone: Tz, embedder: &Embedder) -> Result<Self> {
         let mut profiles = Profiles::of(items, zone);
         let pairs = neighbours(&profiles);
+        measure_crowding(&mut profiles.all, &pairs);
         let pairs = || pairs.par_iter().map(|&(a, b)| (a as usize, b as usize));
         let all = &mut profiles.all;
         let retold: Vec<(usize, usize)> =
@@ -53,7 +54,7 @@ impl Merged {
         let single = pairs().filter(|&(a, b)| !all[a].is_roundup && !all[b].is_roundup);
         let links = single.map(|(a, b)| Link { ends: (a, b), strength: chance(&all[a], &all[b]) });
         let links: Vec<Link> = links.filter(|link| link.strength >= FAINT).collect();
-        let events = linkage::cluster(&originals, &links, SAME_EVENT);
+        let events = linkage::cluster(&originals, &links, fresh, SAME_EVENT);
         let event_of = membership(all.len(), events.iter().map(Vec::as_slice));
         let mut centrality = vec![0.0; all.len()];
         for &Link { ends: (a, b), strength } in

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use crate::{
-    domain::{cues, item::Item, language::Language, link, sentences, terms, text},
+    domain::{cues, item::Item, language::Language, link, pattern, sentences, terms, text},
     nlp::{Models, Vector},
     store::Store,
 };
@@ -97,6 +97,8 @@ pub struct Profile {
     pub title_names: Bag,
     pub names: Bag,
     pub title_keys: Vec<String>,
+    /// By words and by names.
+    pub crowding: [f32; 2],
     pub title_letters: String,
     pub lead_letters: String,
     pub address: String,
@@ -141,7 +143,15 @@ impl Profiles {
         let (mut words, mut names) = (Vocabulary::default(), Vocabulary::default());
         let mut count = |(title, lead): &(String, String)| {
             let keys = known.keys(text::head_by_weight(lead, LEAD_WEIGHT / 2));
-            (words.add(terms::terms(title), terms::terms(lead)), names.add(known.keys(title), keys))
+            // A report on a language model is about AI, whether or not it says so.
+            let field =
+                pattern!(r"(?i)language model|(?-u:\b)llms?(?-u:\b)|chatbot|大模型|语言模型|語言模型")
+                    .is_match(lead)
+                    .then(|| "ai".to_owned());
+            (
+                words.add(terms::terms(title), terms::terms(lead).into_iter().chain(field).collect()),
+                names.add(known.keys(title), keys),
+            )
         };
         let ids: Vec<_> = openings.iter().map(&mut count).collect();
         let profile = |index: usize| {
@@ -152,6 +162,7 @@ impl Profiles {
                 language: Language::of(&gist),
                 gist,
                 vector: None,
+                crowding: [0.0; 2],
                 title_words: words.bag(&[title_words]),
                 words: words.bag(&[title_words, title_words, lead_words]),
                 title_names: names.bag(&[title_names]),

@@ -74,8 +74,9 @@ pub fn weigh(
     let hazard = hazard_to(&criteria.briefing.we_use, story, merged);
     story.relevance = wanted.map_or(1.0, |(_, fit)| fit);
     let avoided = closest(&interests.avoided, &story.core, profiles);
-    let is_avoided =
-        |fit: f32| fit >= AVOIDED || (fit >= 0.75 * AVOIDED && (wanted.is_none() || fit > story.relevance));
+    let is_avoided = |fit: f32| {
+        fit >= AVOIDED || (fit >= 0.75 * AVOIDED && (wanted.is_none() || fit > story.relevance - 0.15))
+    };
     if let Some((topic, _)) = avoided.filter(|&(_, fit)| is_avoided(fit) && hazard.is_none()) {
         return Some(Reason {
             kind: Fate::Avoided,

@@ -13,11 +13,35 @@ const NEIGHBOURS: usize = 80;
 /// A term that more items use says too little to find neighbours by.
 const COMMON: u32 = 400;
 
-pub const SIGNALS: usize = 11;
+pub const SIGNALS: usize = 13;
 
 /// Logistic weights for [`signals`], from `bench/fit_events.py`.
-const WITH_MODEL: [f32; SIGNALS] = [-6.63, 4.61, 5.52, 0.22, -0.85, 3.67, 1.37, 2.95, -2.44, -0.56, -1.93];
-const BY_WORDS: [f32; SIGNALS] = [-5.63, 0.0, 7.7, 1.02, -0.64, 4.78, 1.42, 3.7, -2.79, -0.32, -1.91];
+const WITH_MODEL: [f32; SIGNALS] =
+    [-3.47, 4.44, 5.8, 0.31, -0.72, 4.35, 1.35, 2.67, -2.49, -0.69, -1.9, -2.62, -2.74];
+const BY_WORDS: [f32; SIGNALS] =
+    [-2.06, 0.0, 7.98, 1.12, -0.55, 5.35, 1.38, 3.24, -2.81, -0.49, -1.92, -3.26, -2.76];
+/// Any item is taken to have neighbours at least this close, by words and by names.
+const LEAST_CROWDING: [f32; 2] = [0.5, 0.45];
+
+/// Notes how close each item's second-nearest neighbour is. Where many are close, closeness says less.
+pub fn measure_crowding(profiles: &mut [Profile], pairs: &[(u32, u32)]) {
+    let mut nearest = vec![LEAST_CROWDING.map(|least| [least; 2]); profiles.len()];
+    for &(a, b) in pairs {
+        let (one, other) = (&profiles[a as usize], &profiles[b as usize]);
+        for (kind, closeness) in
+            [one.words.cosine(&other.words).sqrt(), one.names.cosine(&other.names)].into_iter().enumerate()
+        {
+            for item in [a, b] {
+                let [first, second] = nearest[item as usize][kind];
+                nearest[item as usize][kind] = [first.max(closeness), second.max(first.min(closeness))];
+            }
+        }
+    }
+    profiles
+        .iter_mut()
+        .zip(nearest)
+        .for_each(|(profile, nearest)| profile.crowding = nearest.map(|[_, second]| second));
+}
 
 pub fn signals(a: &Profile, b: &Profile) -> [f32; SIGNALS] {
     let meaning = a.vector.as_ref().zip(b.vector.as_ref()).map_or(0.0, |(a, b)| cosine(a, b));
@@ -37,6 +61,8 @@ pub fn signals(a: &Profile, b: &Profile) -> [f32; SIGNALS] {
         unless_corrected * days_apart,
         f32::from(name_rival_products(&a.title_keys, &b.title_keys)),
         unless_corrected * f32::from(!a.site.is_empty() && a.site == b.site),
+        (a.crowding[0] + b.crowding[0]) / 2.0,
+        (a.crowding[1] + b.crowding[1]) / 2.0,
     ]
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    merge::{Merged, membership},
+    merge::{Merged, SAME_EVENT, membership},
     names::name_rival_products,
     timing::Event,
 };
@@ -88,7 +88,8 @@ fn heads(merged: &Merged) -> Vec<usize> {
         let related = affinity[event].iter().filter(|&(&head, &affinity)| {
             heads[head] == head
                 && !name_rival_products(&keys[head], &keys[event])
-                && (affinity >= SAME_STORY && keys[head].iter().any(|key| keys[event].contains(key))
+                && (affinity >= SAME_EVENT
+                    || affinity >= SAME_STORY && keys[head].iter().any(|key| keys[event].contains(key))
                     || (affinity >= SAME_STORY / 5.0 && owns_shared_name(head, event)))
         });
         heads[event] =

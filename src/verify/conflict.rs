@@ -26,15 +26,13 @@ fn topic(sentence: &str) -> TermSet {
 pub fn ignores_limit(claim: &str, source: &str) -> bool {
     let exclusion = pattern!(
         r"(?xi)(?:(?:is|are)(?:\ not|n['’]t)\ (?:yet\ |currently\ )?|(?:is|are)\ un|not\ (?:yet\ )?)(?:supported|included|available|covered|exported|moved)
-        |(?:do|does)(?:\ not|n['’]t)\ (?:yet\ )?(?:support|include|cover|export|move)|can(?:not|['’]t)\ (?:yet\ )?(?:be\ \w+|export|import|move)|no\ support\ for
-        |(?:暂时?|暫時?|尚|还|仍|目前)?(?:不支持|不支援|不包[括含]|未支持|无法|無法|不能)"
+        |(?:do|does)(?:\ not|n['’]t)\ (?:yet\ )?(?:support|include|cover|export|move|permit|allow)|can(?:not|['’]t)\ (?:yet\ )?(?:be\ \w+|export|import|move)|no\ support\ for
+        |(?:暂时?|暫時?|尚|还|仍|目前)?(?:不支持|不支援|不包[括含]|未支持|无法|無法|不能|不得|禁止|不允许)"
     );
-    if cues::negation(claim)
-        || cues::limit(claim)
-        || !cues::universal(claim) && !pattern!(r"(?i)support|支持|支援").is_match(claim)
-    {
+    if cues::negation(claim) || cues::limit(claim) {
         return false;
     }
+    let is_sweeping = cues::universal(claim) || pattern!(r"(?i)support|支持|支援|可").is_match(claim);
     let claimed = topic(claim);
     sentences::clauses(source).any(|clause| {
         exclusion.find(clause).is_some_and(|found| {
@@ -49,7 +47,13 @@ pub fn ignores_limit(claim: &str, source: &str) -> bool {
                 .flat_map(|side| pattern!(r" and | or |、|和|与|及|或").split(side))
                 .map(topic)
                 .any(|excluded| {
-                    !excluded.is_empty() && excluded.len() <= 4 && coverage(&excluded, &claimed) >= 0.5
+                    let share = coverage(&excluded, &claimed);
+                    excluded.len() <= 4
+                        && if is_sweeping {
+                            share >= 0.5
+                        } else {
+                            share == 1.0 && excluded.len() >= 2 && !passive
+                        }
                 })
         })
     })
@@ -111,6 +115,15 @@ fn denies(other: &str, claim: &str) -> bool {
     mine.len() >= 3 && !cues::negation(claim) && sentences::clauses(other).any(denial)
 }
 
+/// `later` cancels the thing that `source` announced, and the claim gives one of its dates.
+fn calls_off(later: &str, claim: &str, source: &Document) -> bool {
+    let announced = source.passages.iter().take(2).map(String::as_str).collect::<Vec<_>>().join(" ");
+    cues::calls_off(later)
+        && !source.passages.iter().any(|passage| cues::calls_off(passage))
+        && quantities(claim).iter().any(|figure| matches!(figure.value, Value::Day { day: Some(_), .. }))
+        && coverage(&topic(later), &topic(&announced)) >= 0.4
+}
+
 /// A sentence of a body withdraws what its own title says.
 pub fn takes_back(sentence: &str, title: &str) -> bool {
     let withdrawal = pattern!(
@@ -144,8 +157,14 @@ pub fn effect(other: Passage, claim: &str, source: &Document, zone: Tz) -> Optio
     {
         return Some(Status::Superseded);
     }
+    if is_later && calls_off(text, claim, source) {
+        return Some(Status::Superseded);
+    }
+    // A party knows its own figures better than those who retell them.
+    let is_own_figure = source.voice.primary && !document.voice.primary;
     let is_outdated = is_earlier && (cues::change(claim) || corrects(source) || is_rumour(text, document));
-    let contradicts = ignores_limit(claim, text) || denies(text, claim) || disputes_figure(text, claim);
+    let contradicts =
+        ignores_limit(claim, text) || denies(text, claim) || (!is_own_figure && disputes_figure(text, claim));
     (contradicts && !is_outdated).then_some(Status::Disputed)
 }
 
@@ -161,7 +180,8 @@ pub fn against<'a>(
     let passages = others
         .flat_map(|document| document.body().take(60).map(move |(number, _)| Passage { document, number }));
     let related = passages.filter(|passage| {
-        sentences::is_statement(passage.text()) && !topic(passage.text()).is_disjoint(&mine)
+        sentences::is_statement(passage.text())
+            && (cues::calls_off(passage.text()) || !topic(passage.text()).is_disjoint(&mine))
     });
     let effects = related.filter_map(|passage| Some((effect(passage, claim, source, zone)?, passage)));
     effects.min_by_key(|(status, passage)| (*status != Status::Superseded, !passage.document.voice.primary))

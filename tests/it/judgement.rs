@@ -210,6 +210,68 @@ fn a_headline_alone_makes_no_entry(home: &Home) {
     assert_has(&report["draft"]["shortfall"], "no text that could be read");
 }
 
+fn a_cancellation_leads_and_voids_the_dates(home: &Home) {
+    for [first_title, first, later_title, later, cancelled] in [
+        [
+            "Harbour Day is on 20 July",
+            "Harbour Day takes place in Kiel on 20 July. Register by 5 July.",
+            "Harbour Day is cancelled",
+            "We have cancelled Harbour Day in Kiel.",
+            "cancelled",
+        ],
+        [
+            "年会通知",
+            "公司年会定于7月20日在上海举行。请于7月5日前报名。",
+            "年会取消通知",
+            "原定于7月20日在上海举行的公司年会取消。",
+            "取消",
+        ],
+    ] {
+        let site = format!("maker{}.example", first.len());
+        let report = brief(
+            home,
+            "",
+            &[
+                post(&format!("{site}/a"), "09", first_title, first),
+                post(&format!("{site}/b"), "14", later_title, later),
+            ],
+        );
+        let [entry] = entries(&report) else { panic!("{report:#}") };
+        assert_has(&entry["title"], cancelled);
+        assert!(
+            entry["act_by"].is_null()
+                && list(&entry["claims"])[1..].iter().all(|claim| claim["status"] == "superseded"),
+            "{entry:#}"
+        );
+    }
+}
+
+fn a_retelling_that_contradicts_the_maker_is_disputed_and_never_the_headline(home: &Home) {
+    let report = brief(
+        home,
+        "",
+        &[
+            post(
+                "maker.example/a",
+                "11",
+                "Introducing Tern 3",
+                "Today we are releasing Tern 3, a language model. The licence does not permit commercial use.",
+            ),
+            post(
+                "one.example/a",
+                "12",
+                "Northlake releases Tern 3, free for commercial use",
+                "Northlake released Tern 3, a language model. The model is free for commercial use.",
+            ),
+        ],
+    );
+    assert_eq!(entries(&report)[0]["title"], "Introducing Tern 3");
+    assert_eq!(
+        [statuses(&report, "does not permit"), statuses(&report, "is free")],
+        [["confirmed"], ["disputed"]]
+    );
+}
+
 macro_rules! both_ways {
     ($($case:ident),*) => {
         mod by_words {
@@ -240,5 +302,7 @@ both_ways!(
     j13_a_maker_confirms_only_its_own_acts,
     j14_a_title_that_its_body_withdraws_is_not_told,
     interests_avoid_and_we_use_steer,
-    a_headline_alone_makes_no_entry
+    a_headline_alone_makes_no_entry,
+    a_cancellation_leads_and_voids_the_dates,
+    a_retelling_that_contradicts_the_maker_is_disputed_and_never_the_headline
 );
