@@ -11,6 +11,7 @@ mod outbox;
 mod privileges;
 mod review;
 mod run;
+mod sources;
 mod trace;
 mod why;
 
@@ -105,6 +106,9 @@ enum Command {
     Check,
     /// Show the last and next runs, waiting drafts, the outbox, failing sources and spending
     Status,
+    /// Add, list, import or export sources
+    #[command(subcommand)]
+    Sources(sources::Command),
     /// Read the sources now, and write no draft
     Collect,
     /// Copy the database; safe while the service runs
@@ -164,6 +168,9 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
     let command = match command {
         Command::Init(args) => return init::init(args, places.config).map(|()| 0),
         Command::Manual { folder } => return manual::write(&folder).map(|()| 0),
+        Command::Sources(command) => {
+            return sources::sources(command, places.config.as_deref(), global.json).map(|()| 0);
+        }
         other => other,
     };
     privileges::become_service_user(&places)?;
@@ -198,7 +205,7 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
         Command::Collect => care::collect(&context).await?,
         Command::Backup { target } => care::backup(target, &context)?,
         Command::Restore { backup } => care::restore(&backup, &context)?,
-        Command::Init(_) | Command::Manual { .. } => {}
+        Command::Init(_) | Command::Sources(_) | Command::Manual { .. } => {}
         Command::Drafts => drafts::list(&context)?,
         Command::Show(args) => drafts::show(&args, &context)?,
         Command::Why { url } => why::why(&url, &context)?,

@@ -39,7 +39,9 @@ impl Collector<'_> {
     }
 
     pub async fn read_page(&self, url: &Url, source: &Source) -> Result<Page> {
-        let (fetched, zone) = (self.web.get(url, &self.access(source)).await?, self.zone(source));
+        let (access, zone) = (self.access(source), self.zone(source));
+        self.robots.check(url, &self.web, &access).await?;
+        let fetched = self.web.get(url, &access, &Default::default()).await?;
         let page = in_background(move || {
             Page::read(
                 &files::as_text(&fetched.bytes, fetched.content_type.as_deref())?,

@@ -14,7 +14,7 @@ use url::Url;
 use super::{
     feed,
     isolate::isolated,
-    note,
+    newsletter, note,
     page::{Page, is_html},
     poll::Harvest,
 };
@@ -24,18 +24,22 @@ use crate::{
 };
 
 const MAX_FOLDER_DEPTH: usize = 16;
-const READABLE: [&str; 11] =
-    ["md", "markdown", "txt", "text", "html", "htm", "xhtml", "xml", "rss", "atom", "json"];
+const READABLE: [&str; 12] =
+    ["md", "markdown", "txt", "text", "html", "htm", "xhtml", "xml", "rss", "atom", "json", "eml"];
 /// Documents that their owner would expect to be read, so leaving them out must be said.
-const UNREADABLE: [&str; 7] = ["pdf", "doc", "docx", "odt", "rtf", "eml", "pptx"];
+const UNREADABLE: [&str; 7] = ["pdf", "doc", "docx", "odt", "rtf", "ics", "pptx"];
 
 pub fn read_file(file: &Path) -> Result<String> {
+    as_text(&read_bytes(file)?, None)
+}
+
+fn read_bytes(file: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(file).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))?;
     if bytes.len() > MAX_BYTES {
         bail!("larger than the limit of {} MB", MAX_BYTES >> 20);
     }
-    as_text(&bytes, None)
+    Ok(bytes)
 }
 
 pub fn as_text(bytes: &[u8], content_type: Option<&str>) -> Result<String> {
@@ -109,12 +113,16 @@ fn read_one(file: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
     if UNREADABLE.contains(&kind.as_str()) {
         bail!(".{kind} files cannot be read; save it as text, Markdown or HTML");
     }
+    let link = Url::from_file_path(file).map(String::from).unwrap_or_default();
+    if kind == "eml" {
+        // A mail names the charset of each part itself.
+        return newsletter::read(&read_bytes(file)?, link).map(Harvest::of_document);
+    }
     let content = read_file(file)?;
     let is_markdown = matches!(kind.as_str(), "md" | "markdown");
     if matches!(kind.as_str(), "xml" | "rss" | "atom" | "json") || (!is_markdown && feed::is_feed(&content)) {
         return feed::parse(&content, None, zone, now).map(Harvest::of_feed);
     }
-    let link = Url::from_file_path(file).map(String::from).unwrap_or_default();
     let (mut posting, problem) = if kind.contains("htm") || (!is_markdown && is_html(&content)) {
         (Page::read(&content, None, zone)?.into_posting(link), None)
     } else {
@@ -127,5 +135,5 @@ fn read_one(file: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
     if posting.title.is_empty() {
         posting.title = crate::domain::text::one_line(&name);
     }
-    Ok(Harvest { postings: vec![posting], warnings: problem.into_iter().collect(), from_feed: false })
+    Ok(Harvest { warnings: problem.into_iter().collect(), ..Harvest::of_document(posting) })
 }

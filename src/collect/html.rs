@@ -78,6 +78,14 @@ pub struct Layout<'a> {
 }
 
 fn is_unseen(element: &Element) -> bool {
+    // Captions and hover cards that sit inside a line of text.
+    let is_aside = |class: &str| {
+        pattern!(r"(?i)caption|(?:rollover|tooltip|popover|hovercard)\S*(?:block|content|text)|sr-only")
+            .is_match(class)
+    };
+    if element.name() == "span" && element.attr("class").is_some_and(is_aside) {
+        return true;
+    }
     let styled_away = |style: &str| pattern!(r"display:\s*none").is_match(style);
     matches!(
         element.name(),

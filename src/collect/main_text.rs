@@ -31,6 +31,7 @@ fn within(totals: &[f32], region: &Region) -> f32 {
 fn furniture(layout: &Layout) -> Vec<bool> {
     let comments =
         pattern!(r"(^|[ _-])(comments?|commentlist|disqus|respond|replies|cookies?|consent)([ _-]|$)");
+    let appendage = pattern!(r"(^|[ _-])(footer|modal|gdpr)([ _-]|$)");
     let aside = pattern!(
         r"(?x)related|recommend|sidebar|footer|breadcrumb|newsletter|subscri|share|sharing|social|promo|advert|sponsor|caption
         |credit|byline|author|popular|trending|teaser|widget|modal|popup|navigation|pagination|outbrain|taboola|copyright|signup
@@ -45,7 +46,10 @@ fn furniture(layout: &Layout) -> Vec<bool> {
         let names = names(region.element);
         let wraps_article =
             headline.is_some_and(|line| region.lines.contains(&line)) || names.split(' ').count() > 8;
-        if !wraps_article && comments.is_match(&names) {
+        // These can hold more prose than a short article does.
+        let is_appendage =
+            headline.is_some_and(|line| line < region.lines.start) && appendage.is_match(&names);
+        if !wraps_article && (comments.is_match(&names) || is_appendage) {
             marked[region.lines.clone()].fill(true);
         }
     }
@@ -62,7 +66,9 @@ fn furniture(layout: &Layout) -> Vec<bool> {
         );
         // A wrapper such as "has-sidebar" holds most of the prose, and a real sidebar does not.
         if within(&prose, region) <= 0.45 * prose[layout.lines.len()]
-            && (by_tag || aside.is_match(&names(region.element)))
+            && (by_tag
+                || Some(names(region.element))
+                    .is_some_and(|names| aside.is_match(&names) && !names.contains("embed")))
         {
             marked[region.lines.clone()].fill(true);
         }
@@ -88,7 +94,11 @@ pub fn main_lines<'a>(layout: &'a Layout) -> Vec<&'a Line> {
         tightest.filter(|_| best > 150.0).map_or(0..layout.lines.len(), |region| region.lines.clone());
     let is_content = |line: &Line| {
         let length = text::weight(&line.text);
-        line.linked * 10 < length * 9 && !(length < 120 && cues::furniture(&line.text))
+        let is_label = pattern!(
+            r"(?i)^(advert\w*|comments?|related\b.{0,40}|tags?:.*|.{0,160}\((image|photo): [^)]*\))$"
+        )
+        .is_match(&line.text);
+        line.linked * 10 < length * 9 && !is_label && !(length < 120 && cues::furniture(&line.text))
     };
     range
         .filter(|&index| !furniture[index])

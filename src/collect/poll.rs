@@ -4,18 +4,17 @@ use anyhow::{Context, Result, bail};
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use futures_util::{StreamExt, stream};
-use url::Url;
 
 use super::{
-    feed, files,
+    answer::{Answer, Reading},
+    files, health,
     isolate::in_background,
-    note,
-    page::{Page, is_html},
+    manners::{Memory, Robots},
 };
 use crate::{
     config::{Config, Source},
-    domain::{draft::SourceReport, item::Posting, link, text},
-    net::{Access, Web},
+    domain::{draft::SourceReport, item::Posting, text},
+    net::{Access, AskedToWait, Validators, Web},
     store::Store,
 };
 
@@ -25,7 +24,18 @@ const AT_ONCE: usize = 12;
 pub struct Harvest {
     pub postings: Vec<Posting>,
     pub warnings: Vec<String>,
-    pub from_feed: bool,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kind {
+    /// All that there is: one that is missing was deleted.
+    #[default]
+    Documents,
+    /// The newest items, in a steady flow.
+    Feed,
+    /// Some items, from a listing, a search or a mail folder.
+    List,
 }
 
 impl Harvest {
@@ -34,10 +44,14 @@ impl Harvest {
             !postings.is_empty() && postings.iter().all(|item| item.published.or(item.updated).is_none());
         let warnings =
             undated.then(|| "the feed gives no dates, so its items count only if their pages do".to_owned());
-        Self { postings, warnings: warnings.into_iter().collect(), from_feed: true }
+        Self { postings, warnings: warnings.into_iter().collect(), kind: Kind::Feed }
     }
 
-    fn of_document(posting: Posting) -> Self {
+    pub fn of_list(postings: Vec<Posting>) -> Self {
+        Self { postings, kind: Kind::List, ..Self::default() }
+    }
+
+    pub fn of_document(posting: Posting) -> Self {
         Self { postings: vec![posting], ..Self::default() }
     }
 }
@@ -54,17 +68,13 @@ pub struct Collector<'a> {
     pub(super) config: &'a Config,
     pub(super) store: &'a Store,
     pub(super) web: Web,
+    pub(super) robots: Robots,
     pub(super) now: DateTime<Utc>,
-}
-
-enum Answer {
-    Items(Harvest),
-    Page(Page),
 }
 
 impl<'a> Collector<'a> {
     pub fn new(config: &'a Config, store: &'a Store, now: DateTime<Utc>) -> Self {
-        Self { config, store, web: Web::new(config.fetch.timeout_seconds), now }
+        Self { config, store, web: Web::new(config.fetch.timeout_seconds), robots: Robots::default(), now }
     }
 
     pub(super) fn zone(&self, source: &Source) -> Tz {
@@ -73,88 +83,115 @@ impl<'a> Collector<'a> {
 
     pub(super) fn access(&self, source: &Source) -> Access {
         let proxy = source.proxy.clone().or(self.config.fetch.proxy.clone());
-        Access { configured: source.url.as_deref().and_then(link::web_url), proxy }
+        Access { configured: source.address(), proxy, headers: source.headers.clone() }
+    }
+
+    /// Leaves out the sources that should not be bothered yet.
+    pub fn rested(&self, sources: Vec<Source>) -> Result<Vec<Source>> {
+        let rested = |source| {
+            Memory::of(&source, self.store)
+                .map(|memory| (!memory.is_resting(self.now)).then_some(source))
+                .transpose()
+        };
+        sources.into_iter().filter_map(rested).collect()
     }
 
     /// Fails only if the store does.
     pub async fn poll(&self, sources: &[Source], expect: Expect) -> Result<Vec<SourceReport>> {
-        let reads = sources
+        let polls = sources
             .iter()
             .enumerate()
-            .map(|(index, source)| async move { (index, self.read(source, expect).await) });
-        let mut reads = stream::iter(reads).buffer_unordered(AT_ONCE);
-        let mut reports = Vec::new();
-        while let Some((index, read)) = reads.next().await {
-            reports.push((index, self.keep(&sources[index], read)?));
-        }
+            .map(async |(index, source)| Ok((index, self.poll_one(source, expect).await?)));
+        let mut reports: Vec<(usize, SourceReport)> = stream::iter(polls)
+            .buffer_unordered(AT_ONCE)
+            .collect::<Vec<Result<_>>>()
+            .await
+            .into_iter()
+            .collect::<Result<_>>()?;
         reports.sort_by_key(|&(index, _)| index);
         Ok(reports.into_iter().map(|(_, report)| report).collect())
     }
 
-    fn keep(&self, source: &Source, read: Result<Harvest>) -> Result<SourceReport> {
-        let name = source.name.clone();
-        match read {
-            Ok(Harvest { mut postings, warnings, from_feed }) => {
-                postings.retain(|posting| !(posting.title.is_empty() && posting.link.is_empty()));
-                if from_feed {
-                    self.store.save_feed(source, &postings, self.now)?;
-                } else {
-                    self.store.save_files(source, &postings, self.now)?;
-                }
-                Ok(SourceReport { name, items: postings.len(), error: None, warnings })
+    async fn poll_one(&self, source: &Source, expect: Expect) -> Result<SourceReport> {
+        let (store, now, mut memory) = (self.store, self.now, Memory::of(source, self.store)?);
+        let failed = |error: &str| SourceReport {
+            name: source.name.clone(),
+            items: 0,
+            error: Some(error.into()),
+            warnings: Vec::new(),
+        };
+        if memory.must_wait(now) {
+            return Ok(failed("the site asked to be left alone for a while; it is tried again later"));
+        }
+        let read = self.read(source, expect, &mut memory).await;
+        (memory.last_try, memory.failures) = (now, if read.is_ok() { 0 } else { memory.failures + 1 });
+        memory.asked_to_wait_until =
+            read.as_ref().err().and_then(|error| Some(now + error.downcast_ref::<AskedToWait>()?.0));
+        store.atomically(|| {
+            let error =
+                read.as_ref().err().map(|error| text::shortened(&text::one_line(&format!("{error:#}")), 400));
+            match read {
+                Ok(Some(harvest)) => self.keep(source, harvest, &mut memory)?,
+                Ok(None) => store.save_unchanged(source, now)?,
+                Err(_) => store.record_poll(source, error.as_deref(), now)?,
             }
-            Err(error) => {
-                let error = text::shortened(&text::one_line(&format!("{error:#}")), 400);
-                self.store.record_poll(source, Some(&error), self.now)?;
-                Ok(SourceReport { name, items: 0, error: Some(error), warnings: Vec::new() })
-            }
+            memory.save(source, store)?;
+            let warnings =
+                [memory.warnings.clone(), health::gaps(source, &memory, store, now, self.config.timezone)?]
+                    .concat();
+            Ok(error.map_or(
+                SourceReport { name: source.name.clone(), items: memory.items, error: None, warnings },
+                |error| failed(&error),
+            ))
+        })
+    }
+
+    fn keep(&self, source: &Source, mut harvest: Harvest, memory: &mut Memory) -> Result<()> {
+        let postings = &mut harvest.postings;
+        postings.retain(|posting| !(posting.title.is_empty() && posting.link.is_empty()));
+        if harvest.kind == Kind::Feed {
+            harvest.warnings.extend(health::silence(postings, self.now));
+            let has_turned_over = health::has_turned_over(source, postings, memory, self.store)?;
+            memory.turned_over = has_turned_over.then_some(self.now).or(memory.turned_over);
+        }
+        (memory.items, memory.warnings) = (postings.len(), harvest.warnings);
+        match harvest.kind {
+            Kind::Documents => self.store.save_files(source, postings, self.now),
+            Kind::Feed | Kind::List => self.store.save_feed(source, postings, self.now),
         }
     }
 
-    async fn read(&self, source: &Source, expect: Expect) -> Result<Harvest> {
+    /// None if it has not changed since the last poll.
+    async fn read(&self, source: &Source, expect: Expect, memory: &mut Memory) -> Result<Option<Harvest>> {
         let (zone, now) = (self.zone(source), self.now);
         if let Some(path) = source.path.clone() {
-            return in_background(move || files::read(&path, zone, now)).await;
+            return in_background(move || files::read(&path, zone, now)).await.map(Some);
         }
-        let url = self.access(source).configured.context("it has no address")?;
-        let page = match self.fetch(&url, source).await? {
-            Answer::Items(harvest) => return Ok(harvest),
-            Answer::Page(page) => page,
-        };
-        if page.is_walled() {
-            bail!("it answered with a paywall, a consent wall or a bot check");
+        if let Some(folder) = source.mail_folder() {
+            return self.read_folder(folder, memory).await.map(|postings| Some(Harvest::of_list(postings)));
         }
-        let is_article = url.path() != "/" && page.date.is_some_and(|date| date.is_stated);
-        if let Some(feed) = page.feed.as_ref().filter(|feed| !is_article && **feed != url)
-            && let Answer::Items(harvest) =
-                self.fetch(feed, source).await.context("the feed that the page names")?
-        {
-            return Ok(harvest);
+        let (access, mut url) = (self.access(source), source.address().context("it has no address")?);
+        for is_own_address in [true, false] {
+            let known = Some(memory.validators.clone()).filter(|_| is_own_address).unwrap_or_default();
+            let fetched = self.web.get(&url, &access, &known).await?;
+            let Some(validators) = fetched.validators.clone() else { return Ok(None) };
+            let reading =
+                Reading { zone, now, expect, was_feed: memory.was_feed, selectors: source.selectors.clone() };
+            let harvest = match in_background(move || reading.of(fetched)).await? {
+                Answer::Items(harvest) => harvest,
+                Answer::Listed(postings) => {
+                    self.robots.check(&url, &self.web, &access).await.map(|()| Harvest::of_list(postings))?
+                }
+                Answer::FeedAt(feed) => {
+                    url = feed;
+                    continue;
+                }
+            };
+            // A page that has not changed says nothing about the feed that it names.
+            memory.was_feed = harvest.kind == Kind::Feed && is_own_address;
+            memory.validators = if memory.was_feed { validators } else { Validators::default() };
+            return Ok(Some(harvest));
         }
-        if !is_article && expect == Expect::Feed {
-            bail!("it answered with a web page, not a feed; check the address");
-        }
-        Ok(Harvest::of_document(page.into_posting(url.into())))
-    }
-
-    async fn fetch(&self, url: &Url, source: &Source) -> Result<Answer> {
-        let (zone, now) = (self.zone(source), self.now);
-        let mut fetched = self.web.get(url, &self.access(source)).await?;
-        // Relative links would inherit the login, and show it to readers.
-        let _ = fetched.url.set_username("").and(fetched.url.set_password(None));
-        in_background(move || {
-            let kind = fetched.content_type.as_deref().unwrap_or_default();
-            let content = files::as_text(&fetched.bytes, Some(kind))?;
-            let is_document =
-                crate::domain::pattern!(r"(?i)\.(md|markdown|txt)$").is_match(fetched.url.path());
-            Ok(if is_document && !feed::is_feed(&content) {
-                Answer::Items(Harvest::of_document(note::read(&content, fetched.url.into(), zone).posting))
-            } else if !feed::is_feed(&content) && (is_html(&content) || kind.contains("html")) {
-                Answer::Page(Page::read(&content, Some(&fetched.url), zone)?)
-            } else {
-                Answer::Items(Harvest::of_feed(feed::parse(&content, Some(&fetched.url), zone, now)?))
-            })
-        })
-        .await
+        bail!("the feed that the page names is only another page; give the feed's own address")
     }
 }

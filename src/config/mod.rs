@@ -6,6 +6,7 @@ mod model;
 mod schema;
 mod secret;
 mod settings;
+mod short_forms;
 mod validate;
 
 use std::{fmt, path::Path};

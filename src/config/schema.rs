@@ -62,7 +62,15 @@ const BRIEFING: Keys = &[
 
 const SOURCE: Keys = &[
     ("name", Text(filled)),
-    ("url", Text(web_address)),
+    ("url", Text(source_address)),
+    ("include", Texts(filled)),
+    ("exclude", Texts(filled)),
+    ("headers", Free),
+    ("search", Text(filled)),
+    (
+        "selectors",
+        Table(&[("item", Text(css)), ("title", Text(css)), ("link", Text(css)), ("date", Text(css))]),
+    ),
     ("path", Text(filled)),
     ("primary", Flag),
     ("speaks_for", Texts(filled)),
@@ -180,6 +188,17 @@ fn zone(text: &str) -> Result<(), String> {
 
 fn web_address(text: &str) -> Result<(), String> {
     require(link::web_url(text).is_some(), "it must be a whole address that starts with https:// or http://")
+}
+
+fn source_address(text: &str) -> Result<(), String> {
+    require(
+        super::short_forms::is_address(text),
+        "it must start with https:// or http://, or be a short form such as github:owner/repo",
+    )
+}
+
+fn css(text: &str) -> Result<(), String> {
+    require(scraper::Selector::parse(text).is_ok(), "it must be a CSS selector, such as \"ul.news > li\"")
 }
 
 fn proxy(text: &str) -> Result<(), String> {

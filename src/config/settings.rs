@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer};
 
+use super::short_forms;
 use crate::domain::{item::Origin, language::Language, link, schedule::Schedule, text};
 
 const STARTER_FEEDS: &str = include_str!("starter_feeds.txt");
@@ -103,34 +104,65 @@ pub struct Source {
     #[serde(deserialize_with = "optional_zone")]
     pub timezone: Option<Tz>,
     pub proxy: Option<String>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub headers: std::collections::BTreeMap<String, String>,
+    /// Makes `url` a SearXNG endpoint.
+    pub search: Option<String>,
+    pub selectors: Option<Selectors>,
+}
+
+/// Where a listing page keeps its items. The other three count from an item.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Selectors {
+    pub item: String,
+    pub title: Option<String>,
+    pub link: Option<String>,
+    pub date: Option<String>,
 }
 
 impl Source {
+    pub fn address(&self) -> Option<url::Url> {
+        let mut url = short_forms::address(self.url.as_ref()?)?;
+        if let Some(query) = &self.search {
+            url.query_pairs_mut().extend_pairs([
+                ("q", query.as_str()),
+                ("format", "json"),
+                ("time_range", "month"),
+            ]);
+        }
+        Some(url)
+    }
+
+    pub fn mail_folder(&self) -> Option<&str> {
+        self.url.as_ref()?.strip_prefix(short_forms::MAIL_FOLDER)
+    }
+
     /// A source as named on the command line.
     pub fn at(place: &str) -> Self {
-        match link::web_url(place) {
-            Some(_) => Self { url: Some(place.to_owned()), ..Self::default() },
-            None => Self { path: Some(place.into()), ..Self::default() },
+        match short_forms::is_address(place) {
+            true => Self { url: Some(place.to_owned()), ..Self::default() },
+            false => Self { path: Some(place.into()), ..Self::default() },
         }
     }
 
     /// Identifies the source in the store. It outlasts a change of name, and holds no secret from the address.
     pub fn key(&self) -> String {
         let path = self.path.as_ref().map(|path| std::path::absolute(path).unwrap_or_else(|_| path.clone()));
-        text::fingerprint(
-            &self.url.clone().or(path.map(|path| path.display().to_string())).unwrap_or_default(),
-        )
+        let place = self.url.clone().or(path.map(|path| path.display().to_string())).unwrap_or_default();
+        text::fingerprint(&(place + self.search.as_deref().unwrap_or_default()))
     }
 
     pub fn origin(&self) -> Origin {
-        Origin { name: self.name.clone(), primary: self.primary, speaks_for: self.speaks_for.clone() }
+        let Self { name, primary, speaks_for, include, exclude, .. } = self.clone();
+        Origin { name, primary, speaks_for, include, exclude }
     }
 
     pub(super) fn default_name(&self) -> String {
         let host =
             || Some(link::web_url(self.url.as_ref()?)?.host_str()?.trim_start_matches("www.").to_owned());
         let file = || Some(self.path.as_ref()?.file_name()?.to_string_lossy().into_owned());
-        host().or_else(file).unwrap_or_else(|| "files".into())
+        host().or_else(file).or(self.url.clone()).unwrap_or_else(|| "files".into())
     }
 }
 

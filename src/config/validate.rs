@@ -78,6 +78,7 @@ impl Validator<'_> {
         let mut outside_strings = line.split('"').step_by(2).flat_map(str::chars).take_while(|&c| c != '#');
         let message = match outside_strings.find(|&c| "“”‘’＂＝，［］【】：\u{3000}\u{a0}".contains(c))
         {
+            _ if line.starts_with("```") => "a Markdown fence is not TOML; delete this line".to_owned(),
             Some(c) if c.is_whitespace() => {
                 "a wide or no-break space is not TOML; type a plain space".to_owned()
             }
@@ -182,6 +183,13 @@ impl Validator<'_> {
         for (table, span) in all("source") {
             if table.contains_key("url") == table.contains_key("path") {
                 self.fault(&span, "a source needs either `url` or `path`".to_owned());
+            }
+            if table
+                .get("selectors")
+                .and_then(Item::as_table_like)
+                .is_some_and(|selectors| !selectors.contains_key("item"))
+            {
+                self.fault(&span, "`selectors` needs `item` as well".to_owned());
             }
             let place = text_of(table, "url").or(text_of(table, "path")).unwrap_or_default();
             let source =

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 
-use super::{link, text, time::Published};
+use super::{link, terms, text, time::Published};
 
 pub type ItemId = i64;
 
@@ -55,6 +55,8 @@ pub struct Origin {
     pub name: String,
     pub primary: bool,
     pub speaks_for: Vec<String>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -92,6 +94,21 @@ impl Item {
     pub fn publisher(&self) -> String {
         let named = self.posting.publisher.clone();
         named.or_else(|| link::site(&self.posting.link)).unwrap_or_else(|| self.origin.name.clone())
+    }
+
+    /// Why the source's keywords leave it out, if they do. A keyword must be a whole word, in any of its forms.
+    pub fn filtered_out(&self) -> Option<String> {
+        let Origin { include, exclude, .. } = &self.origin;
+        let whole = (!include.is_empty() || !exclude.is_empty())
+            .then(|| format!("{}\n{}", self.posting.title, self.posting.text))?;
+        let words = terms::stemmed(&whole);
+        let holds = |keyword: &&String| words.contains(&terms::stemmed(keyword));
+        let excluded = exclude
+            .iter()
+            .find(holds)
+            .map(|keyword| format!("it holds \"{keyword}\", which its source excludes"));
+        let is_wanted = include.is_empty() || include.iter().any(|keyword| holds(&keyword));
+        excluded.or((!is_wanted).then(|| "it holds none of its source's `include` keywords".to_owned()))
     }
 
     pub fn is_forum(&self) -> bool {

@@ -120,6 +120,13 @@ pub fn search_terms(text: &str) -> Vec<String> {
     all
 }
 
+/// Stems and single Chinese characters between spaces, so that a phrase can be found as a substring.
+pub fn stemmed(text: &str) -> String {
+    let text = narrowed(text).to_lowercase();
+    let parts = pattern!(r"\p{Han}|[\p{L}\p{N}+#--\p{Han}]+").find_iter(&text);
+    parts.fold(" ".to_owned(), |all, part| all + &stem(part.as_str()) + " ")
+}
+
 pub fn term_set(text: &str) -> TermSet {
     terms(text).into_iter().collect()
 }

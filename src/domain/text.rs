@@ -18,6 +18,12 @@ fn is_invisible(c: char) -> bool {
 pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     let mut gap = false;
+    // Without its escape character, the rest of a colour code would be left in the text.
+    let text = if text.contains('\u{1b}') {
+        super::pattern!(r"\x1b\[[0-9;]*m").replace_all(text, "")
+    } else {
+        text.into()
+    };
     for c in text.chars() {
         if c.is_whitespace() {
             gap = !line.is_empty();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use chrono::{DateTime, Utc};
+use chrono::Utc;
 use chrono_tz::Tz;
 use reqwest::{Client, header::RETRY_AFTER};
 use secrecy::{ExposeSecret, SecretString};
@@ -239,7 +239,7 @@ impl<'a> Llm<'a> {
         let wait = response
             .headers()
             .get(RETRY_AFTER)
-            .and_then(|value| retry_after(value.to_str().ok()?, Utc::now()));
+            .and_then(|value| net::retry_after(value.to_str().ok()?, Utc::now()));
         let status = response.status().as_u16();
         let body = String::from_utf8_lossy(&net::body(response).await?).into_owned();
         // Providers quote a wrong key back. A very short one is a stand-in, and may be part of any word.
@@ -247,12 +247,6 @@ impl<'a> Llm<'a> {
             key.filter(|key| key.len() >= 8).map_or_else(|| body.clone(), |key| body.replace(key, "[key]"));
         Ok(Answer { status, wait, body })
     }
-}
-
-fn retry_after(value: &str, now: DateTime<Utc>) -> Option<Duration> {
-    let until =
-        || Some((DateTime::parse_from_rfc2822(value).ok()?.to_utc() - now).to_std().unwrap_or_default());
-    value.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until)
 }
 
 /// What the model sees for the first time. Tool results have their own steps in the trace.
@@ -264,18 +258,4 @@ fn added_text(prompt: &Prompt) -> String {
         _ => "(the tool results above)".to_owned(),
     });
     system.into_iter().chain(texts).collect::<Vec<_>>().join("\n\n")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn retry_after_is_seconds_or_a_date() {
-        let seconds = |value| retry_after(value, DateTime::UNIX_EPOCH).map(|wait| wait.as_secs());
-        assert_eq!(
-            ["7", "Thu, 01 Jan 1970 00:01:00 GMT", "-1", "soon"].map(seconds),
-            [Some(7), Some(60), None, None]
-        );
-    }
 }

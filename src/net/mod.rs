@@ -4,13 +4,14 @@ mod address;
 pub mod download;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     error::Error,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, bail};
+use chrono::{DateTime, Utc};
 use reqwest::{Client, Response, StatusCode, header, redirect::Policy};
 use tokio::sync::Semaphore;
 use url::Url;
@@ -29,6 +30,8 @@ pub struct Access {
     /// The source's own address. Its host and port may be private; nothing else may.
     pub configured: Option<Url>,
     pub proxy: Option<String>,
+    /// Sent to the source's own host and port alone, as they may hold a key.
+    pub headers: BTreeMap<String, String>,
 }
 
 impl Access {
@@ -39,7 +42,27 @@ impl Access {
     }
 }
 
+/// What lets a server say that nothing has changed.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Validators {
+    etag: Option<String>,
+    last_modified: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct AskedToWait(pub Duration);
+
+impl std::fmt::Display for AskedToWait {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the site asks for a pause of {} s", self.0.as_secs())
+    }
+}
+
+impl Error for AskedToWait {}
+
 pub struct Fetched {
+    /// None if it has not changed, and then there are no bytes.
+    pub validators: Option<Validators>,
     /// After redirects.
     pub url: Url,
     pub content_type: Option<String>,
@@ -68,7 +91,7 @@ impl Web {
         }
     }
 
-    pub async fn get(&self, url: &Url, access: &Access) -> Result<Fetched> {
+    pub async fn get(&self, url: &Url, access: &Access, known: &Validators) -> Result<Fetched> {
         let turns = {
             let mut hosts = self.hosts.lock().unwrap_or_else(PoisonError::into_inner);
             hosts
@@ -77,16 +100,18 @@ impl Web {
                 .clone()
         };
         let _turn = turns.acquire().await?;
-        tokio::time::timeout(self.timeout, self.follow(url.clone(), access)).await.unwrap_or_else(|_| {
-            bail!(
-                "timed out after {} s; if the site is only slow, raise [fetch] timeout_seconds",
-                self.timeout.as_secs()
-            )
-        })
+        tokio::time::timeout(self.timeout, self.follow(url.clone(), access, known)).await.unwrap_or_else(
+            |_| {
+                bail!(
+                    "timed out after {} s; if the site is only slow, raise [fetch] timeout_seconds",
+                    self.timeout.as_secs()
+                )
+            },
+        )
     }
 
     /// Redirects are followed here, so that each hop passes the guard.
-    async fn follow(&self, mut url: Url, access: &Access) -> Result<Fetched> {
+    async fn follow(&self, mut url: Url, access: &Access, known: &Validators) -> Result<Fetched> {
         for _ in 0..=MAX_REDIRECTS {
             if !access.trusts(&url) || !matches!(url.scheme(), "http" | "https") {
                 check_host(&url)?;
@@ -96,18 +121,38 @@ impl Web {
                 None if access.trusts(&url) => Route::Trusted,
                 None => Route::Guarded,
             };
-            let response = self.client(route)?.get(url.clone()).send().await.map_err(explained)?;
+            let conditions = [("if-none-match", &known.etag), ("if-modified-since", &known.last_modified)];
+            let conditions = conditions.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
+            let own = access
+                .headers
+                .iter()
+                .filter(|_| access.trusts(&url))
+                .map(|(name, value)| (name.as_str(), value));
+            let request =
+                conditions.chain(own).fold(self.client(route)?.get(url.clone()), |request, (name, value)| {
+                    request.header(name, value)
+                });
+            let response = request.send().await.map_err(explained)?;
             let named =
                 |name| response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
             if let Some(target) = named(header::LOCATION).filter(|_| response.status().is_redirection()) {
                 url = url.join(&target).context("it redirects to an invalid address")?;
                 continue;
             }
-            if !response.status().is_success() {
-                bail!("HTTP {}{}", response.status(), advice(response.status()));
+            let (status, text) = (response.status(), |name| named(name).map(String::from));
+            let is_unchanged = status == StatusCode::NOT_MODIFIED
+                && known.etag.as_ref().or(known.last_modified.as_ref()).is_some();
+            if !status.is_success() && !is_unchanged {
+                let fault = format!("HTTP {status}{}", advice(status));
+                let wait = text(header::RETRY_AFTER).and_then(|value| retry_after(&value, Utc::now()));
+                return Err(
+                    wait.map_or(anyhow!(fault.clone()), |wait| anyhow!(AskedToWait(wait)).context(fault))
+                );
             }
-            let content_type = named(header::CONTENT_TYPE).map(String::from);
-            return Ok(Fetched { url, content_type, bytes: body(response).await? });
+            let validators = (!is_unchanged)
+                .then(|| Validators { etag: text(header::ETAG), last_modified: text(header::LAST_MODIFIED) });
+            let content_type = text(header::CONTENT_TYPE);
+            return Ok(Fetched { validators, url, content_type, bytes: body(response).await? });
         }
         bail!("more than {MAX_REDIRECTS} redirects; the site may need cookies or a login")
     }
@@ -152,6 +197,19 @@ pub async fn body(mut response: Response) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A day at most.
+pub fn retry_after(value: &str, now: DateTime<Utc>) -> Option<Duration> {
+    let until =
+        || Some((DateTime::parse_from_rfc2822(value).ok()?.to_utc() - now).to_std().unwrap_or_default());
+    value
+        .trim()
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .or_else(until)
+        .map(|wait| wait.min(Duration::from_secs(86_400)))
+}
+
 fn advice(status: StatusCode) -> &'static str {
     match status.as_u16() {
         401..=403 | 451 => "; the site wants a login or turns feed readers away",
@@ -172,5 +230,19 @@ pub fn explained(error: reqwest::Error) -> anyhow::Error {
         }
         Some(cause) => anyhow!("{cause}"),
         None => error.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        let seconds = |value| retry_after(value, DateTime::UNIX_EPOCH).map(|wait| wait.as_secs());
+        assert_eq!(
+            ["7", "Thu, 01 Jan 1970 00:01:00 GMT", "-1", "soon"].map(seconds),
+            [Some(7), Some(60), None, None]
+        );
     }
 }

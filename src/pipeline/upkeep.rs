@@ -15,6 +15,9 @@ use crate::{
     store::Store,
 };
 
+/// For each source, at each poll.
+const UNDATED_READ: usize = 20;
+
 /// Feeds keep only their newest items, so this is done far more often than a run.
 pub async fn collect(config: &Config, store: &Store) -> Result<Vec<SourceReport>> {
     let _lock = store.take_run_lock()?;
@@ -25,15 +28,21 @@ pub async fn collect(config: &Config, store: &Store) -> Result<Vec<SourceReport>
             .iter()
             .any(|briefing| briefing.sources.is_empty() || briefing.sources.contains(&source.name))
     });
-    let reports = Collector::new(config, store, now).poll(&sources, Expect::Feed).await?;
+    let collector = Collector::new(config, store, now);
+    let reports = collector.poll(&collector.rested(sources.clone())?, Expect::Feed).await?;
     let window = Window::ending(
         now,
         config.briefings.iter().map(|briefing| briefing.window_days).max().unwrap_or(7),
         config.timezone,
     );
     let mut gists = Vec::new();
-    for source in sources.iter().filter(|_| config.local_models.enabled) {
-        let items = store.items_for(source, &window)?;
+    for source in &sources {
+        let mut items = store.items_for(source, &window)?;
+        // Listings and aggregators give no dates, and a run alone could not read all their pages.
+        let undated = items.iter_mut().rev().filter(|item| {
+            config.fetch.articles && item.article.is_none() && item.published(window.zone).is_none()
+        });
+        collector.read_articles(undated.take(UNDATED_READ).collect(), &sources).await?;
         gists.extend(
             items
                 .iter()

@@ -49,6 +49,10 @@ pub fn select(items: &[Item], criteria: &Criteria, embedder: &Embedder) -> Resul
         Selection { stories: vec![], off_topic: vec![], reasons: vec![], funnel: Funnel::default() };
     let (mut mergeable, mut fresh) = (Vec::new(), Vec::new());
     for (index, item) in items.iter().enumerate() {
+        if let Some(detail) = item.filtered_out() {
+            selection.leave_out(std::iter::once(item), &Reason { kind: Fate::Avoided, detail });
+            continue;
+        }
         let published = item.published(window.zone);
         let timing = window.timing(published);
         let is_fresh = timing == Timing::Inside || (timing == Timing::Undated && criteria.allow_undated);

@@ -107,6 +107,26 @@ impl Store {
         Ok(())
     }
 
+    /// The feed still holds what it did at the last poll.
+    pub fn save_unchanged(&self, source: &Source, now: DateTime<Utc>) -> Result<()> {
+        let last = self.last_good_poll(source)?.map(|poll| poll.timestamp());
+        self.execute(
+            "UPDATE items SET last_seen = ? WHERE source = ? AND last_seen = ?",
+            params![now.timestamp(), source.key(), last],
+        )?;
+        self.record_poll(source, None, now)
+    }
+
+    pub fn knows_any(&self, source: &Source, keys: &[String]) -> Result<bool> {
+        let sql = "SELECT 1 FROM items WHERE source = ? AND key IN (SELECT value FROM json_each(?))";
+        Ok(self.first(sql, params![source.key(), Json(keys)], |_| Ok(()))?.is_some())
+    }
+
+    pub fn failed_polls(&self, source: &Source, since: DateTime<Utc>) -> Result<Vec<DateTime<Utc>>> {
+        let sql = "SELECT at FROM polls WHERE source = ? AND at >= ? AND error IS NOT NULL ORDER BY at";
+        self.all(sql, params![source.key(), since.timestamp()], |row| instant(row, "at"))
+    }
+
     pub fn record_poll(&self, source: &Source, error: Option<&str>, now: DateTime<Utc>) -> Result<()> {
         self.execute("INSERT INTO polls VALUES (?, ?, ?)", params![source.key(), now.timestamp(), error])
             .map(drop)

@@ -32,7 +32,7 @@ fn a_feeds_links_reach_only_its_own_private_host_and_port() {
     subscribe(&home, &own, &items);
     home.run();
     links.iter().for_each(|link| assert_has(&home.why(link)["article_problem"], "refused"));
-    assert_eq!((own.requests().len(), other.requests().len()), (3, 0));
+    assert_eq!((own.requests().len(), other.requests().len()), (4, 0));
 }
 
 #[test]

@@ -17,5 +17,6 @@ mod real_model;
 mod replies;
 mod review;
 mod service;
+mod sources;
 mod state;
 mod support;
