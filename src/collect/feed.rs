@@ -54,12 +54,8 @@ pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) ->
         feed.entries.into_iter().map(|entry| posting(entry, base, on_forum, zone)).collect();
     for link in postings.iter_mut().map(|posting| &mut posting.link) {
         // feed-rs adds a slash to a bare host, and a link should read as its feed gave it.
-        if link.ends_with('/')
-            && link.matches('/').count() == 3
-            && ["<", "\"", " "]
-                .iter()
-                .any(|end| content.contains(&format!("{}{end}", &link[..link.len() - 1])))
-        {
+        let bare = link.strip_suffix('/').filter(|bare| bare.matches('/').count() == 2);
+        if bare.and_then(|bare| content.rsplit_once(bare)).is_some_and(|(_, after)| !after.starts_with('/')) {
             link.pop();
         }
     }
