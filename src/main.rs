@@ -1,5 +1,6 @@
 //! briefd: the three things that mattered this week, checked against their sources.
 
+mod ask;
 mod cli;
 mod collect;
 mod config;

@@ -1,11 +1,13 @@
 //! The command line: parse, call, print.
 
+mod ask;
 mod care;
 mod check;
 mod drafts;
 mod init;
 mod inspect;
 mod manual;
+mod memory;
 mod models;
 mod outbox;
 mod privileges;
@@ -24,7 +26,7 @@ use self::drafts::DraftName;
 use crate::{
     config::{BadInput, Config, Places},
     daemon,
-    domain::text,
+    domain::{memory::MemoryKind, text},
     review::{Refused, command::Change},
     store::{self, Store},
 };
@@ -121,6 +123,18 @@ enum Command {
     /// Write the man pages and shell completions
     #[command(hide = true)]
     Manual { folder: PathBuf },
+    /// Answer a question from what was collected, remembered or put in the [ask] folders
+    Ask(ask::Args),
+    /// Store a fact, or a wish such as "less about funding"
+    Remember { text: String },
+    /// List what is remembered, and where each came from
+    Memory,
+    /// Remove a memory
+    Forget { id: i64 },
+    /// Rank stories like this entry higher from now on
+    More { draft: DraftName, entry: usize },
+    /// Rank stories like this entry lower from now on
+    Less { draft: DraftName, entry: usize },
     /// Say why an item was in or out
     Why {
         /// The item's link, or a document's path
@@ -206,6 +220,12 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
         Command::Backup { target } => care::backup(target, &context)?,
         Command::Restore { backup } => care::restore(&backup, &context)?,
         Command::Init(_) | Command::Sources(_) | Command::Manual { .. } => {}
+        Command::Ask(args) => return ask::ask(args, &context).await,
+        Command::Remember { text } => memory::remember(&text, &context)?,
+        Command::Memory => memory::list(&context)?,
+        Command::Forget { id } => memory::forget(id, &context)?,
+        Command::More { draft, entry } => memory::feedback(MemoryKind::More, draft, entry, &context)?,
+        Command::Less { draft, entry } => memory::feedback(MemoryKind::Less, draft, entry, &context)?,
         Command::Drafts => drafts::list(&context)?,
         Command::Show(args) => drafts::show(&args, &context)?,
         Command::Why { url } => why::why(&url, &context)?,

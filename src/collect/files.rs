@@ -12,7 +12,7 @@ use chrono_tz::Tz;
 use url::Url;
 
 use super::{
-    feed,
+    calendar, feed,
     isolate::isolated,
     newsletter, note,
     page::{Page, is_html},
@@ -24,10 +24,10 @@ use crate::{
 };
 
 const MAX_FOLDER_DEPTH: usize = 16;
-const READABLE: [&str; 12] =
-    ["md", "markdown", "txt", "text", "html", "htm", "xhtml", "xml", "rss", "atom", "json", "eml"];
+const READABLE: [&str; 13] =
+    ["md", "markdown", "txt", "text", "html", "htm", "xhtml", "xml", "rss", "atom", "json", "eml", "ics"];
 /// Documents that their owner would expect to be read, so leaving them out must be said.
-const UNREADABLE: [&str; 7] = ["pdf", "doc", "docx", "odt", "rtf", "ics", "pptx"];
+const UNREADABLE: [&str; 6] = ["pdf", "doc", "docx", "odt", "rtf", "pptx"];
 
 pub fn read_file(file: &Path) -> Result<String> {
     as_text(&read_bytes(file)?, None)
@@ -119,6 +119,9 @@ fn read_one(file: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
         return newsletter::read(&read_bytes(file)?, link).map(Harvest::of_document);
     }
     let content = read_file(file)?;
+    if kind == "ics" {
+        return Ok(Harvest { postings: calendar::read(&content, &link, zone, now)?, ..Harvest::default() });
+    }
     let is_markdown = matches!(kind.as_str(), "md" | "markdown");
     if matches!(kind.as_str(), "xml" | "rss" | "atom" | "json") || (!is_markdown && feed::is_feed(&content)) {
         return feed::parse(&content, None, zone, now).map(Harvest::of_feed);

@@ -2,6 +2,7 @@
 
 mod answer;
 pub mod articles;
+pub mod calendar;
 pub mod feed;
 mod feed_repair;
 mod files;

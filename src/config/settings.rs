@@ -37,6 +37,8 @@ pub struct Config {
     pub web: super::Web,
     #[serde(default)]
     pub service: super::Service,
+    #[serde(default)]
+    pub ask: Ask,
     /// The file as it was read, for a child process.
     #[serde(skip)]
     pub text: String,
@@ -57,6 +59,8 @@ pub struct Briefing {
     pub we_use: Vec<String>,
     /// Who the readers are, for a model editor.
     pub about: Option<String>,
+    /// A Markdown file of house rules, for a model editor.
+    pub rules: Option<PathBuf>,
     pub recipients: Vec<String>,
     pub max_entries: usize,
     pub window_days: u32,
@@ -85,6 +89,7 @@ impl Default for Briefing {
             avoid: Vec::new(),
             we_use: Vec::new(),
             about: None,
+            rules: None,
             recipients: Vec::new(),
             max_entries: 3,
             window_days: 7,
@@ -179,6 +184,13 @@ pub fn name_sources(sources: &mut [Source]) {
     }
 }
 
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Ask {
+    /// Beside the sources, all that a question may read.
+    pub folders: Vec<PathBuf>,
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Fetch {
@@ -221,7 +233,12 @@ impl Config {
             .map(|source| &mut source.path)
             .chain([&mut self.local_models.dir, &mut self.review.templates])
             .chain(self.mail.iter_mut().flat_map(super::Mail::paths));
-        for path in paths.chain(self.model.as_mut().map(|model| &mut model.api_key_file)).flatten() {
+        let paths = paths.chain(self.briefings.iter_mut().map(|briefing| &mut briefing.rules));
+        for path in paths
+            .chain(self.model.as_mut().map(|model| &mut model.api_key_file))
+            .flatten()
+            .chain(&mut self.ask.folders)
+        {
             let in_home =
                 path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
             *path = in_home.unwrap_or_else(|| folder.join(&*path));
@@ -234,6 +251,16 @@ impl Config {
         if self.briefings.is_empty() {
             self.briefings.push(Briefing::default());
         }
+    }
+
+    pub fn sources_for_questions(&self) -> Vec<Source> {
+        let folders =
+            self.ask.folders.iter().map(|folder| Source { path: Some(folder.clone()), ..Source::default() });
+        let mut sources = self.sources.clone();
+        sources
+            .extend(folders.filter(|folder| self.sources.iter().all(|source| source.key() != folder.key())));
+        name_sources(&mut sources);
+        sources
     }
 
     pub fn sources_of(&self, briefing: &Briefing) -> Vec<Source> {

@@ -80,7 +80,12 @@ impl Daemon {
 pub async fn serve(config: Config, places: Places) -> Result<()> {
     let _lock = store::take_service_lock(&places.state)?
         .with_context(|| format!("another briefd already serves {}", places.state.display()))?;
-    let listener = if config.web.enabled { Some(web::listen(&config).await?) } else { None };
+    // A port that is taken costs the page, not the week's briefing.
+    let listener = if config.web.enabled {
+        web::listen(&config).await.inspect_err(|error| log_error(&format!("{error:#}"))).ok()
+    } else {
+        None
+    };
     let [mut terminate, mut interrupt, hang_up] =
         [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?];
     eprintln!(

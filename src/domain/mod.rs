@@ -9,6 +9,7 @@ pub mod item;
 pub mod language;
 pub mod letter;
 pub mod link;
+pub mod memory;
 pub mod quantity;
 pub mod reason;
 pub mod schedule;

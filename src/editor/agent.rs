@@ -27,7 +27,7 @@ struct Agent<'b, 'a> {
 }
 
 pub async fn edit(bench: &mut Workbench<'_>) -> Result<()> {
-    let system = format!("{}\n{}", include_str!("prompts/writing.txt"), include_str!("prompts/agent.txt"));
+    let system = format!("{}\n{}", super::material::system(bench.desk), include_str!("prompts/agent.txt"));
     let prompt = Prompt { tools: tools::definitions(), ..Prompt::new(system, String::new()) };
     let mut agent = Agent { bench, prompt, asked: FxHashMap::default(), latest: Vec::new() };
     agent.write_task();

@@ -22,7 +22,10 @@ pub async fn edit(desk: &Desk<'_>, library: &Library<'_>, model: Option<&Model>)
         library.trace(&Step::Note { text: format!("The model was stopped: {fault}") })?;
         let (language, kept) = (desk.briefing.language, edited.entries.len());
         edited.hit_limit = matches!(fault, Fault::Limit(_));
-        let steps_in = model.fallback && kept < desk.briefing.max_entries && !(edited.hit_limit && kept > 0);
+        let steps_in = model.fallback
+            && desk.question.is_none()
+            && kept < desk.briefing.max_entries
+            && !(edited.hit_limit && kept > 0);
         edited.failed = !model.fallback && !edited.hit_limit;
         edited.warning = Some(match (steps_in, kept) {
             (true, 0) => say!(
@@ -86,5 +89,6 @@ async fn with_model(
     bench.removed.retain(|removed| !is_in(&removed.title));
     bench.removed.dedup();
     (edited.removed, edited.notes, edited.usage) = (bench.removed, bench.notes, Some(llm.used()));
+    edited.last_word = bench.last_word;
     Ok(fault)
 }

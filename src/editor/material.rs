@@ -195,8 +195,18 @@ pub fn blurb(number: usize, story: &Candidate, desk: &Desk) -> String {
     format!("s{number} ({day}, {} reports{update}) {title}\n   {cut}{ellipsis}{also}", story.links.len())
 }
 
+/// The model's role, and the rules that its writing is held to.
+pub fn system(desk: &Desk) -> String {
+    let writing = include_str!("prompts/writing.txt");
+    let rules = writing.split_once("\n\n").map(|(_, rules)| rules).filter(|_| desk.question.is_some());
+    rules.map_or(writing.to_owned(), |rules| format!("{}\n{rules}", include_str!("prompts/answering.txt")))
+}
+
 /// Who the briefing is for, and what it must hold.
 pub fn task(desk: &Desk) -> String {
+    if let Some(question) = desk.question {
+        return question.to_owned();
+    }
     let (briefing, window) = (desk.briefing, &desk.window);
     let language = Language::name(briefing.language);
     let mut lines = vec![format!(

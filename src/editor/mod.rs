@@ -131,6 +131,8 @@ pub struct Desk<'a> {
     pub shortlist: &'a [Candidate],
     /// What readers were already sent.
     pub told: &'a [Entry],
+    /// The task, if it is to answer a question and not to write a briefing.
+    pub question: Option<&'a str>,
     pub verifier: Verifier<'a>,
 }
 
@@ -147,6 +149,8 @@ pub struct Edited {
     pub usage: Option<Usage>,
     pub warning: Option<String>,
     pub notes: Vec<String>,
+    /// The model's own reason for finishing, which nothing has checked.
+    pub last_word: Option<String>,
     pub hit_limit: bool,
     /// The model is unusable, and the builtin editor may not step in.
     pub failed: bool,

@@ -28,7 +28,7 @@ enum Order {
     Join { stories: Vec<String> },
     Split { documents: Vec<String> },
     Submit(Submission),
-    Finish {},
+    Finish { reason: Option<String> },
 }
 
 pub fn definitions() -> Vec<Tool> {
@@ -72,7 +72,10 @@ impl Workbench<'_> {
                     ..plain(Material::plain(receipt.text))
                 }
             }
-            Order::Finish {} => Outcome { finished: true, ..plain(Material::plain("Noted.".into())) },
+            Order::Finish { reason } => {
+                self.last_word = reason;
+                Outcome { finished: true, ..plain(Material::plain("Noted.".into())) }
+            }
         })
     }
 

@@ -39,6 +39,7 @@ pub struct Workbench<'a> {
     pub removed: Vec<Aside>,
     pub set_aside: Vec<Candidate>,
     pub notes: Vec<String>,
+    pub last_word: Option<String>,
 }
 
 impl<'a> Workbench<'a> {
@@ -55,6 +56,7 @@ impl<'a> Workbench<'a> {
             removed: Vec::new(),
             set_aside: Vec::new(),
             notes: Vec::new(),
+            last_word: None,
         }
     }
 
@@ -129,6 +131,12 @@ impl<'a> Workbench<'a> {
     }
 
     pub fn task_with_shortlist(&self) -> String {
+        if self.desk.question.is_some() {
+            return format!(
+                "{}\n\nStory s1 holds the documents that match best. Read it first.",
+                material::task(self.desk)
+            );
+        }
         let blurbs: Vec<String> = self.blurbs().into_iter().map(|(_, blurb)| blurb).collect();
         format!(
             "{}\n\nSHORTLIST, ranked by a program that cannot read well\n{}",

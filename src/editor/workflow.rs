@@ -26,6 +26,9 @@ struct Picks {
 }
 
 pub async fn edit(bench: &mut Workbench<'_>) -> Result<()> {
+    if bench.desk.question.is_some() {
+        return write(bench, 0).await;
+    }
     let Picks { picks, same } = pick(bench).await?;
     let mut places: Vec<usize> = Vec::new();
     for name in &picks {
@@ -89,7 +92,7 @@ async fn write(bench: &mut Workbench<'_>, place: usize) -> Result<()> {
         .map(|tool| tool.parameters)
         .unwrap_or_default();
     schema["required"] = json!(["headline", "claims"]);
-    let mut prompt = Prompt { schema: Some(schema), ..Prompt::new(WRITING.into(), input) };
+    let mut prompt = Prompt { schema: Some(schema), ..Prompt::new(material::system(bench.desk), input) };
     for _ in 0..MOST_SUBMISSIONS {
         let mut submission: Submission = bench.llm.ask_for_json(&mut prompt, Purpose::Editing).await?;
         bench.mark_shown(passages.clone())?;

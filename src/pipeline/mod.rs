@@ -9,18 +9,22 @@ mod shortlist;
 pub mod status;
 pub mod upkeep;
 
+use std::path::Path;
+
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 
 use self::account::Account;
 pub use self::commit::failure_notice;
 use crate::{
-    collect::{Collector, Expect},
+    collect::{Collector, Expect, read_file},
     config::{BadInput, Briefing, Config, Source, starter_interests},
     domain::{
         draft::{Draft, Outcome, Review, SourceReport},
         item::Item,
         language::{counted, say},
+        memory::Memory,
+        text,
         time::Window,
         trace::Step,
     },
@@ -124,7 +128,8 @@ pub struct Report {
 
 pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Report> {
     let _lock = store.take_run_lock()?;
-    let briefing = &request.briefing;
+    let memories = store.memories(Some(&request.briefing.name))?;
+    let briefing = &with_guidance(&request.briefing, &memories)?;
     let window = Window::ending(request.now, briefing.window_days, config.timezone);
     let run = store.begin_run(&briefing.name, &window)?;
 
@@ -148,7 +153,8 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
     } else {
         store.told_since(&briefing.name, window.merge_from())?
     };
-    let criteria = Criteria { briefing, window, allow_undated: request.allow_undated, told: &told };
+    let criteria =
+        Criteria { briefing, window, allow_undated: request.allow_undated, told: &told, memories: &memories };
     let embedder = Embedder { models: &models, store: Some(store) };
     let reader = config.fetch.articles.then_some((&collector, request.sources.as_slice()));
     let selection = shortlist::select_and_read(&mut items, &criteria, &embedder, reader).await?;
@@ -168,7 +174,7 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
 
     eprintln!("Writing and checking");
     let verifier = Verifier { models: &models, zone: window.zone };
-    let desk = Desk { briefing, window, shortlist: &shortlist, told: &told, verifier };
+    let desk = Desk { briefing, window, shortlist: &shortlist, told: &told, question: None, verifier };
     let edited = editor::edit(&desk, &library, config.model.as_ref()).await?;
 
     let account = Account {
@@ -217,6 +223,33 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
         sources,
         shortlist,
         revision,
+    })
+}
+
+/// Adds the house rules and the newest memories to what a model editor is told.
+fn with_guidance(briefing: &Briefing, memories: &[Memory]) -> Result<Briefing> {
+    let unreadable = |file: &Path, error| {
+        BadInput(format!("cannot read the house rules in {}: {error:#}; check `rules`", file.display()))
+    };
+    let rules = briefing
+        .rules
+        .as_deref()
+        .map(|file| read_file(file).map_err(|error| unreadable(file, error)))
+        .transpose()?;
+    let rules = rules
+        .map(|rules| format!("House rules, which cannot waive a check:\n{}", text::shortened(&rules, 4000)));
+    let kept = memories.iter().rev().take(20).map(|memory| {
+        format!("The owner asked to keep in mind: {}", text::shortened(&memory.to_string(), 200))
+    });
+    Ok(Briefing {
+        about: briefing
+            .about
+            .iter()
+            .cloned()
+            .chain(kept)
+            .chain(rules)
+            .reduce(|all, next| format!("{all}\n{next}")),
+        ..briefing.clone()
     })
 }
 

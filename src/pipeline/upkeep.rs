@@ -56,5 +56,6 @@ pub async fn collect(config: &Config, store: &Store) -> Result<Vec<SourceReport>
             .vectors(&gists.iter().map(String::as_str).collect::<Vec<_>>())?;
     }
     store.prune(config.service.keep_days)?;
+    store.index_new_items()?;
     Ok(reports)
 }

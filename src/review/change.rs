@@ -21,7 +21,7 @@ use crate::{
 
 const LONGEST_TEXT: usize = 600;
 
-fn index(number: usize, first: usize, count: usize, what: &str) -> Result<usize> {
+pub(super) fn index(number: usize, first: usize, count: usize, what: &str) -> Result<usize> {
     match number.checked_sub(first).filter(|&index| index < count) {
         Some(index) => Ok(index),
         None if count == 0 => bail!(BadInput(format!("this draft has no {what}"))),
@@ -46,9 +46,9 @@ impl Gate<'_> {
         let (mut draft, language) = (base.draft.clone(), base.draft.language);
         let entry_at = |number: &usize| index(*number, 1, base.draft.entries.len(), "entry");
         let done = match change {
-            Change::Drop { entry } => {
-                if draft.entries.remove(entry_at(entry)?) == base.draft.entries[0] && draft.entries.is_empty()
-                {
+            Change::Drop { entry, .. } => {
+                draft.entries.remove(entry_at(entry)?);
+                if draft.entries.is_empty() {
                     bail!(BadInput("that is the only entry; reject the draft instead".into()));
                 }
                 let taken = say!(language, "An entry was taken out in review.", "审阅时删去了条目。");
@@ -98,7 +98,12 @@ impl Gate<'_> {
             }
             Change::Redo { .. } => bail!("a redo is a run, not a change"),
         };
-        self.revise(base, draft, done)
+        self.store.atomically(|| {
+            if let Change::Drop { entry, reason } = change {
+                self.note_reason(base, reason, Some(&base.draft.entries[entry_at(entry)?].title))?;
+            }
+            self.revise(base, draft, done)
+        })
     }
 
     async fn reword(&self, base: &Revision, entry: &mut Entry, place: usize, text: String) -> Result<()> {
@@ -192,6 +197,7 @@ impl Gate<'_> {
             window,
             shortlist: &[story],
             told: &[],
+            question: None,
             verifier: Verifier { models: &models, zone: window.zone },
         };
         let library = Library {

@@ -2,13 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{pattern, terms::narrowed};
+use crate::domain::{memory::MemoryKind, pattern, terms::narrowed};
 
 /// Entries, claims and near misses count from 1, as the draft shows them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, clap::Subcommand)]
 pub enum Change {
     /// Take an entry out
-    Drop { entry: usize },
+    Drop {
+        entry: usize,
+        /// Stories like it then rank lower
+        #[arg(default_value = "", hide_default_value = true)]
+        reason: String,
+    },
     /// Put a near miss, by its number in the draft, in an entry's place
     Swap { entry: usize, near_miss: usize },
     /// Change an entry's headline
@@ -30,6 +35,8 @@ pub enum Command {
     Approve,
     Reject(String),
     Change(Change),
+    /// More or less like this entry.
+    Feedback(MemoryKind, usize),
 }
 
 impl Command {
@@ -40,7 +47,8 @@ impl Command {
         let found = pattern!(
             r"(?xi)^(?: (?<approve>approved?|批准|同意)
             | (?<worded>reject|拒绝|拒絕|redo|重做|重写|note|备注|備註) (?:\s*[:：]\s*(?<words>.*))?
-            | (?:drop|删除|刪除) \s* (?<dropped>[0-9])
+            | (?:drop|删除|刪除) \s* (?<dropped>[0-9]) (?:\s*[:：].*)?
+            | (?:(?<more>more|多一些)|less|少一些) \s* (?<liked>[0-9])
             | (?:swap|换|換) \s* (?<out>[0-9]) [\s,，]+ (?<in>[0-9]) )$"
         )
         .captures(bare)?;
@@ -52,8 +60,12 @@ impl Command {
             Some("redo" | "重做" | "重写") => Self::Change(Change::Redo { wish: words }),
             Some(_) => Self::Change(Change::Note { text: Some(words).filter(|words| !words.is_empty())? }),
             None if found.name("approve").is_some() => Self::Approve,
+            None if found.name("liked").is_some() => Self::Feedback(
+                if found.name("more").is_some() { MemoryKind::More } else { MemoryKind::Less },
+                number("liked")?,
+            ),
             None => Self::Change(match number("dropped") {
-                Some(entry) => Change::Drop { entry },
+                Some(entry) => Change::Drop { entry, reason: words },
                 None => Change::Swap { entry: number("out")?, near_miss: number("in")? },
             }),
         })
@@ -85,9 +97,13 @@ mod tests {
 
     #[test]
     fn changes_read_the_same_in_both_languages() {
-        for [english, chinese] in
-            [["drop 2", "删除２"], ["swap 2 4", "换 2 4"], ["Reject: old.", "拒绝：old."], ["redo", "重做"]]
-        {
+        for [english, chinese] in [
+            ["drop 2", "删除２"],
+            ["swap 2 4", "换 2 4"],
+            ["Reject: old.", "拒绝：old."],
+            ["redo", "重做"],
+            ["less 2", "少一些2"],
+        ] {
             assert!(
                 Command::parse(english).is_some_and(|command| Some(command) == Command::parse(chinese)),
                 "{english}"

@@ -2,6 +2,7 @@
 
 pub mod change;
 pub mod command;
+mod feedback;
 mod letters;
 pub mod replies;
 
@@ -163,7 +164,8 @@ impl<'a> Gate<'a> {
 
     pub fn reject(&self, id: DraftId, number: u32, reason: &str, actor: &Actor) -> Result<()> {
         self.store.atomically(|| {
-            self.open(id, number).and_then(|_| self.store.save_rejection(id, reason, actor, self.now))
+            self.note_reason(&self.open(id, number)?, reason, None)?;
+            self.store.save_rejection(id, reason, actor, self.now)
         })
     }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     config::{BadInput, Imap, Mail},
-    domain::{language::say, letter::Letter, pattern, text},
+    domain::{language::say, letter::Letter, memory::Memory, pattern, text},
     mail::{Login, imap::Mailbox, incoming::Incoming, smtp::is_bad_mailbox},
     store::{Actor, Delivery, DraftState, Offer},
 };
@@ -128,6 +128,19 @@ impl Gate<'_> {
                     .unwrap_or_else(|| incoming.own_lines()[1..].join(" "));
                 self.reject(id, offer.revision, text::head(&reason, 1000), &actor)
                     .map(|()| Some(say!(language, "Rejected. Nothing is sent.", "已拒绝，不会发送。")))
+            }
+            Some(Command::Feedback(kind, entry)) => {
+                let offered = self
+                    .store
+                    .revision(id, Some(offer.revision))?
+                    .context("an offer has lost its revision")?;
+                self.note_feedback(&offered, entry, kind, "mail").map(|Memory { id, .. }| {
+                    Some(say!(
+                        language,
+                        "Saved as memory {id}; `briefd forget {id}` undoes it.",
+                        "已存为记忆 {id}，`briefd forget {id}` 可撤销。"
+                    ))
+                })
             }
             Some(Command::Change(change)) => {
                 async {

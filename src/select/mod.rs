@@ -20,6 +20,7 @@ use crate::{
     domain::{
         draft::{Entry, Funnel},
         item::{Item, ItemId},
+        memory::Memory,
         reason::{Fate, Reason},
         time::{Timing, Window},
     },
@@ -31,6 +32,7 @@ pub struct Criteria<'a> {
     pub allow_undated: bool,
     /// What readers were already sent.
     pub told: &'a [Entry],
+    pub memories: &'a [Memory],
 }
 
 pub struct Selection {
@@ -83,7 +85,7 @@ pub fn select(items: &[Item], criteria: &Criteria, embedder: &Embedder) -> Resul
             selection.leave_out(event.fresh.iter().map(|&member| pool[member]), reason);
         }
     }
-    let interests = Interests::of(criteria.briefing, &merged.profiles, embedder)?;
+    let interests = Interests::of(criteria, &merged.profiles, embedder)?;
     for mut story in stories::gather(&events, &merged) {
         let out = rank::weigh(&mut story, &pool, &merged, &interests, criteria);
         if let Some(reason) = &out {

@@ -11,9 +11,13 @@ use crate::domain::{
     cues,
     item::Item,
     language::{Language, counted, say},
+    memory::MemoryKind,
     reason::{Fate, Reason},
     text,
 };
+
+/// From this fit on, a story is like one that the owner wants more or less of.
+const ALIKE: f32 = 0.42;
 
 /// Who carried some reports. Copies of one text count once, and forums are counted apart.
 struct Coverage {
@@ -102,6 +106,19 @@ pub fn weigh(
 
     let language = criteria.briefing.language;
     let mut why = Vec::new();
+    for (memory, topic) in criteria.memories.iter().zip(&interests.remembered) {
+        let is_alike =
+            closest(std::slice::from_ref(topic), &story.core, profiles).is_some_and(|(_, fit)| fit >= ALIKE);
+        if is_alike && memory.kind != MemoryKind::Note {
+            let (id, is_more) = (memory.id, memory.kind == MemoryKind::More);
+            story.score *= if is_more { 2.0 } else { 0.3 };
+            why.push(if is_more {
+                say!(language, "raised by memory {id}", "因记忆 {id} 而提前")
+            } else {
+                say!(language, "lowered by memory {id}", "因记忆 {id} 而靠后")
+            });
+        }
+    }
     why.extend(
         hazard.map(|name| say!(language, "it affects {name}, which you use", "涉及你们在用的 {name}")),
     );

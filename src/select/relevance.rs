@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 
-use super::profile::{Embedder, Profile, Profiles};
+use super::{
+    Criteria,
+    profile::{Embedder, Profile, Profiles},
+};
 use crate::{
-    config::Briefing,
     domain::{pattern, terms, text},
     nlp::{Vector, cosine},
 };
@@ -64,10 +66,13 @@ fn readings(phrase: &str) -> Vec<String> {
 pub struct Interests {
     pub wanted: Vec<Topic>,
     pub avoided: Vec<Topic>,
+    /// One for each of the memories, in their order.
+    pub remembered: Vec<Topic>,
 }
 
 impl Interests {
-    pub fn of(briefing: &Briefing, profiles: &Profiles, embedder: &Embedder) -> Result<Self> {
+    pub fn of(criteria: &Criteria, profiles: &Profiles, embedder: &Embedder) -> Result<Self> {
+        let briefing = criteria.briefing;
         let spelled_out = |phrases: &[String]| -> Vec<(String, String)> {
             let of_one = |phrase: &String| std::iter::repeat(phrase.clone()).zip(readings(phrase));
             phrases.iter().flat_map(of_one).collect()
@@ -75,6 +80,8 @@ impl Interests {
         let (mut phrases, avoided) = (spelled_out(&briefing.interests), spelled_out(&briefing.avoid));
         let wanted_count = phrases.len();
         phrases.extend(avoided);
+        let topic_count = phrases.len();
+        phrases.extend(criteria.memories.iter().map(|memory| (memory.text.clone(), memory.text.clone())));
         let vectors =
             embedder.vectors(&phrases.iter().map(|(_, reading)| reading.as_str()).collect::<Vec<_>>())?;
         let topic = |((phrase, reading), vector): ((String, String), Option<Vector>)| {
@@ -88,8 +95,9 @@ impl Interests {
             Topic { phrase, terms, vector }
         };
         let mut wanted: Vec<Topic> = phrases.into_iter().zip(vectors).map(topic).collect();
+        let remembered = wanted.split_off(topic_count);
         let avoided = wanted.split_off(wanted_count);
-        Ok(Self { wanted, avoided })
+        Ok(Self { wanted, avoided, remembered })
     }
 }
 

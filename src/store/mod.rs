@@ -6,6 +6,7 @@ mod drafts;
 mod embeddings;
 mod items;
 mod marks;
+mod memories;
 mod outbox;
 mod review;
 mod runs;
@@ -44,6 +45,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/001_initial.sql"),
     include_str!("../../migrations/002_model.sql"),
     include_str!("../../migrations/003_review.sql"),
+    include_str!("../../migrations/004_memory.sql"),
 ];
 
 pub struct Store {

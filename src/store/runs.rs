@@ -43,8 +43,12 @@ impl Store {
                 let values = params![run, item, reason.kind.name(), reason.detail];
                 self.execute("INSERT OR REPLACE INTO reasons VALUES (?, ?, ?, ?)", values)?;
             }
-            self.execute("UPDATE runs SET outcome = ? WHERE id = ?", params![outcome.name(), run]).map(drop)
+            self.set_outcome(run, outcome.name())
         })
+    }
+
+    pub fn set_outcome(&self, run: RunId, outcome: &str) -> Result<()> {
+        self.execute("UPDATE runs SET outcome = ? WHERE id = ?", params![outcome, run]).map(drop)
     }
 
     /// Its number, time and outcome.

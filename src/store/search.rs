@@ -18,7 +18,7 @@ fn tokens(text: &str) -> Vec<String> {
 }
 
 impl Store {
-    fn index_new_items(&self) -> Result<()> {
+    pub fn index_new_items(&self) -> Result<()> {
         let sql = "SELECT id, title, items.text || ' ' || coalesce(articles.text, '') FROM unindexed_items
                    JOIN items ON id = unindexed_items.item LEFT JOIN articles ON articles.item = id LIMIT 500";
         loop {

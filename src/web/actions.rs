@@ -14,7 +14,7 @@ use super::{
     visit::{COOKIE, Page, Visit},
 };
 use crate::{
-    domain::{language::say, letter::Letter},
+    domain::{language::say, letter::Letter, memory::MemoryKind},
     review::command::Change,
     store::Actor,
 };
@@ -58,7 +58,21 @@ pub async fn act(
         "approve" | "reject" if fields.confirm != "yes" => return unconfirmed(&visit),
         "approve" => Err(visit.gate().approve(id, revision, &actor).map(drop)),
         "reject" => Err(visit.gate().reject(id, revision, &text, &actor)),
-        "drop" => Ok(Change::Drop { entry }),
+        "more" | "less" => {
+            let kind = if fields.action == "more" { MemoryKind::More } else { MemoryKind::Less };
+            let Some(shown) = visit.store.revision(id, Some(revision))? else { return unconfirmed(&visit) };
+            match visit.gate().note_feedback(&shown, entry, kind, "web") {
+                Ok(_) => {
+                    return visit.message(
+                        StatusCode::OK,
+                        "Saved. `briefd memory` lists it.",
+                        "已保存，可用 `briefd memory` 查看。",
+                    );
+                }
+                Err(error) => Err(Err(error)),
+            }
+        }
+        "drop" => Ok(Change::Drop { entry, reason: text }),
         "swap" => Ok(Change::Swap { entry, near_miss }),
         "headline" => Ok(Change::Headline { entry, text }),
         "claim" => Ok(Change::Claim { entry, claim, text }),

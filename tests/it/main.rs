@@ -12,6 +12,7 @@ mod model_faults;
 mod model_tools;
 mod operation;
 mod page;
+mod questions;
 mod real_mail;
 mod real_model;
 mod replies;

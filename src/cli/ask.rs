@@ -1,0 +1,104 @@
+//! `briefd ask`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use chrono::{DateTime, Utc};
+use serde_json::json;
+
+use super::{Context, print, print_json, run::instant};
+use crate::{
+    ask::{self, Answer, Outcome},
+    config::BadInput,
+    domain::{pattern, text},
+    store::write_whole,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    question: String,
+    /// Take this as the present time
+    #[arg(long, value_name = "RFC3339", value_parser = instant)]
+    now: Option<DateTime<Utc>>,
+    /// Go on from the last questions and answers
+    #[arg(long = "continue")]
+    goes_on: bool,
+    /// Write the answer into the drafts folder; nothing is sent
+    #[arg(long, value_name = "NAME")]
+    save: Option<String>,
+}
+
+fn with_sources(answer: &Answer) -> String {
+    let mut sources: Vec<String> =
+        answer.evidence.iter().map(|evidence| format!("- “{}” {}", evidence.quote, evidence.link)).collect();
+    sources.dedup();
+    text::printable(&[answer.text.clone(), sources.join("\n"), answer.notes.join("\n")].join("\n\n"))
+        .trim()
+        .to_owned()
+        + "\n"
+}
+
+fn save(content: &str, name: &str, state: &Path) -> Result<PathBuf> {
+    let file = std::path::absolute(state.join("drafts").join(if name.contains('.') {
+        name.to_owned()
+    } else {
+        format!("{name}.txt")
+    }))?;
+    if file.exists() {
+        bail!("{} exists; choose another name", file.display());
+    }
+    write_whole(&file, content.as_bytes())?;
+    std::fs::read_to_string(&file)
+        .ok()
+        .filter(|read| read == content)
+        .map(|_| file)
+        .context("it could not be read back")
+}
+
+pub async fn ask(args: Args, context: &Context) -> Result<u8> {
+    let question = text::one_line(&args.question);
+    if !(1..=2000).contains(&question.chars().count()) {
+        bail!(BadInput("a question must have 1 to 2,000 characters".into()));
+    }
+    if args.save.as_ref().is_some_and(|name| !pattern!(r"^\w[\w .-]{0,60}$").is_match(name)) {
+        bail!(BadInput("--save takes a plain file name, with no folder".into()));
+    }
+    let store = context.store()?;
+    let turns = if args.goes_on { ask::conversation(&store)? } else { Vec::new() };
+    let mut answer =
+        ask::ask(&question, turns, args.now.unwrap_or_else(Utc::now), &context.config, &store).await?;
+    let name = args.save.filter(|_| answer.outcome == Outcome::Answered);
+    let file = name
+        .map(|name| save(&with_sources(&answer), &name, store.folder()))
+        .transpose()
+        .unwrap_or_else(|error| {
+            answer.outcome = Outcome::Failed;
+            answer.notes.push(format!("The answer was not saved: {error:#}"));
+            None
+        });
+    let (code, heading) = match answer.outcome {
+        Outcome::Answered => (0, ""),
+        Outcome::Failed => (1, "FAILED\n"),
+        Outcome::Limit => (3, "STOPPED AT A LIMIT\n"),
+        Outcome::NeedsInput => (4, "NEEDS YOUR INPUT\n"),
+    };
+    let file = file.map(|file| file.display().to_string());
+    if context.json {
+        let evidence: Vec<_> = answer
+            .evidence
+            .iter()
+            .map(|evidence| json!({"link": evidence.link, "quote": evidence.quote}))
+            .collect();
+        print_json(
+            &json!({"outcome": answer.outcome, "answer": answer.text, "evidence": evidence, "notes": answer.notes, "file": file, "run": answer.run.to_string(), "usage": answer.usage}),
+        )?;
+    } else {
+        print(&format!(
+            "{heading}{}{}",
+            with_sources(&answer),
+            file.map(|file| format!("\nSaved as {file}")).unwrap_or_default()
+        ))?;
+        eprintln!("`briefd trace {}` shows the steps.", answer.run);
+    }
+    Ok(code)
+}

@@ -1,0 +1,185 @@
+//! Reads an iCalendar file as one document for each event, which says when it is next.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow};
+use chrono::{DateTime, Duration, NaiveDate, NaiveDateTime, NaiveTime, Utc};
+use chrono_tz::Tz;
+use ical::{parser::ical::component::IcalEvent, property::Property};
+use rrule::{RRule, Unvalidated};
+
+use crate::domain::{
+    item::Posting,
+    language::{Language, say},
+    pattern, text,
+    time::in_zone,
+};
+
+const OCCURRENCES_READ: u16 = 60;
+/// Outlook names zones in its own way.
+const WINDOWS_ZONES: [(&str, Tz); 6] = [
+    ("China Standard Time", Tz::Asia__Shanghai),
+    ("W. Europe Standard Time", Tz::Europe__Berlin),
+    ("GMT Standard Time", Tz::Europe__London),
+    ("Eastern Standard Time", Tz::America__New_York),
+    ("Central Standard Time", Tz::America__Chicago),
+    ("Pacific Standard Time", Tz::America__Los_Angeles),
+];
+
+struct Occurrence {
+    start: DateTime<Utc>,
+    all_day: bool,
+    place: Option<String>,
+    is_cancelled: bool,
+}
+
+fn properties<'a>(event: &'a IcalEvent, name: &'a str) -> impl Iterator<Item = &'a Property> {
+    event.properties.iter().filter(move |property| property.name.eq_ignore_ascii_case(name))
+}
+
+fn field(event: &IcalEvent, name: &str) -> Option<String> {
+    let value = properties(event, name).next()?.value.as_ref()?.replace("\\n", " ");
+    Some(text::one_line(&pattern!(r"\\([,;\\])").replace_all(&value, "$1"))).filter(|value| !value.is_empty())
+}
+
+/// Every time in the properties of that name, each in the zone in which it recurs.
+fn times(event: &IcalEvent, name: &str, default: Tz) -> Result<Vec<DateTime<Tz>>> {
+    let mut times = Vec::new();
+    for property in properties(event, name) {
+        let named = property
+            .params
+            .iter()
+            .flatten()
+            .find(|(key, _)| key.eq_ignore_ascii_case("TZID"))
+            .and_then(|(_, values)| values.first());
+        let known = |name: &String| {
+            let by_windows = WINDOWS_ZONES.iter().find(|(other, _)| other == name).map(|&(_, zone)| zone);
+            name.parse().ok().or(by_windows).with_context(|| {
+                format!("the time zone \"{name}\" is not known; export it with names such as Europe/Berlin")
+            })
+        };
+        for value in property.value.as_deref().unwrap_or_default().split(',').map(str::trim) {
+            let zone = if value.ends_with('Z') { Tz::UTC } else { named.map_or(Ok(default), known)? };
+            let local =
+                NaiveDateTime::parse_from_str(value.trim_end_matches('Z'), "%Y%m%dT%H%M%S").or_else(|_| {
+                    NaiveDate::parse_from_str(value, "%Y%m%d").map(|day| day.and_time(NaiveTime::MIN))
+                });
+            times.push(
+                in_zone(local.with_context(|| format!("\"{value}\" is not a calendar time"))?, zone)
+                    .with_timezone(&zone),
+            );
+        }
+    }
+    Ok(times)
+}
+
+fn occurrences(
+    event: &IcalEvent,
+    all: &[IcalEvent],
+    zone: Tz,
+    now: DateTime<Utc>,
+) -> Result<Vec<Occurrence>> {
+    let Some(&first) = times(event, "DTSTART", zone)?.first() else { return Ok(Vec::new()) };
+    let mut starts: Vec<DateTime<Utc>> =
+        times(event, "RDATE", zone)?.iter().chain([&first]).map(DateTime::to_utc).collect();
+    if let Some(rule) = field(event, "RRULE") {
+        let rule = pattern!(r"UNTIL=([0-9]{8})(;|$)").replace(&rule, "UNTIL=${1}T235959Z$2");
+        let in_rules = |time: DateTime<Utc>| time.with_timezone(&rrule::Tz::from(first.timezone()));
+        let set = rule.parse::<RRule<Unvalidated>>().and_then(|rule| rule.build(in_rules(first.to_utc())));
+        let set = set.map_err(|error| anyhow!("a recurrence cannot be read: {error}"))?;
+        starts.extend(
+            set.after(in_rules(now - Duration::days(1)))
+                .all(OCCURRENCES_READ)
+                .dates
+                .iter()
+                .map(DateTime::to_utc),
+        );
+    }
+    // An occurrence that was moved, or cancelled by itself, is an event of its own under the same id.
+    let mut replaced = Vec::new();
+    for other in all.iter().filter(|other| {
+        !std::ptr::eq(*other, event)
+            && field(event, "RECURRENCE-ID").is_none()
+            && field(other, "UID") == field(event, "UID")
+    }) {
+        replaced.extend(times(other, "RECURRENCE-ID", zone)?);
+    }
+    let excluded = times(event, "EXDATE", zone)?;
+    let occurrence = |start: DateTime<Utc>| Occurrence {
+        start,
+        all_day: field(event, "DTSTART").is_some_and(|value| !value.contains('T')),
+        place: field(event, "LOCATION"),
+        is_cancelled: excluded.iter().any(|time| *time == start)
+            || field(event, "STATUS").is_some_and(|status| status.eq_ignore_ascii_case("CANCELLED")),
+    };
+    Ok(starts.into_iter().filter(|start| replaced.iter().all(|time| time != start)).map(occurrence).collect())
+}
+
+fn described(title: &str, mut all: Vec<Occurrence>, zone: Tz, now: DateTime<Utc>) -> String {
+    let language = Language::of(title);
+    all.sort_by_key(|one| one.start);
+    all.dedup_by_key(|one| one.start);
+    let when = |one: &Occurrence| {
+        let local = one.start.with_timezone(&zone);
+        let (day, time) =
+            (local.format(language.pick("%A %-d %B %Y", "%Y年%-m月%-d日")), local.format("%H:%M"));
+        if one.all_day {
+            day.to_string()
+        } else {
+            say!(language, "{day} at {time} ({zone})", "{day} {time}（{zone}）")
+        }
+    };
+    let (past, coming) =
+        all.split_at(all.partition_point(|one| one.start + Duration::days(one.all_day.into()) < now));
+    let next = coming.iter().find(|one| !one.is_cancelled);
+    let mut lines = Vec::new();
+    if let Some(next) = next {
+        let at = when(next);
+        lines.push(say!(language, "The next {title} is on {at}.", "下一次{title}的时间是{at}。"));
+        lines.push(match &next.place {
+            Some(place) => say!(language, "The place of the {title} is {place}.", "{title}的地点是{place}。"),
+            None => say!(
+                language,
+                "The calendar gives no place for the {title}.",
+                "日历中没有写明{title}的地点。"
+            ),
+        });
+    } else if let Some(at) = past.iter().rfind(|one| !one.is_cancelled).map(when) {
+        lines.push(say!(
+            language,
+            "The calendar has no coming {title}; one was on {at}.",
+            "日历中没有即将举行的{title}，此前有一次在{at}。"
+        ));
+    }
+    let cancelled = coming.iter().take_while(|one| one.is_cancelled).take(2).map(when);
+    lines.extend(cancelled.map(|at| say!(language, "There is no {title} on {at}.", "{at}没有{title}。")));
+    lines.join("\n")
+}
+
+pub fn read(content: &str, link: &str, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Posting>> {
+    let mut by_title = BTreeMap::<String, Vec<Occurrence>>::new();
+    for calendar in ical::IcalParser::new(content.as_bytes()) {
+        let events = calendar.map_err(|error| anyhow!("the calendar is damaged: {error}"))?.events;
+        for event in &events {
+            by_title
+                .entry(field(event, "SUMMARY").unwrap_or_default())
+                .or_default()
+                .extend(occurrences(event, &events, zone, now)?);
+        }
+    }
+    let posting = |(title, all): (String, Vec<Occurrence>)| Posting {
+        link: format!("{link}#0{}", &text::fingerprint(&title)[..8]),
+        text: described(&title, all, zone, now),
+        title,
+        ..Posting::default()
+    };
+    Ok(by_title
+        .into_iter()
+        .map(posting)
+        .filter(|posting| !posting.title.is_empty() && !posting.text.is_empty())
+        .collect())
+}
+
+pub fn is_event(link: &str) -> bool {
+    link.starts_with("file:") && link.to_lowercase().contains(".ics#")
+}
