@@ -115,6 +115,17 @@ fn denies(other: &str, claim: &str) -> bool {
     mine.len() >= 3 && !cues::negation(claim) && sentences::clauses(other).any(denial)
 }
 
+/// A notice on the same subject moves the deadline, in whatever words the first one gave it.
+fn moves_deadline(later: Passage, claim: &str, source: &Document) -> bool {
+    let text = later.text();
+    cues::correction(text)
+        && cues::deadline(text)
+        && cues::deadline(claim)
+        && !cues::change(claim)
+        && rival_figures(claim, text).iter().any(|(old, _)| matches!(old.value, Value::Day { .. }))
+        && coverage(&topic(source.title()), &topic(&format!("{} {text}", later.document.title()))) >= 0.6
+}
+
 /// `later` cancels the thing that `source` announced, and the claim gives one of its dates.
 fn calls_off(later: &str, claim: &str, source: &Document) -> bool {
     let announced = source.passages.iter().take(2).map(String::as_str).collect::<Vec<_>>().join(" ");
@@ -157,7 +168,7 @@ pub fn effect(other: Passage, claim: &str, source: &Document, zone: Tz) -> Optio
     {
         return Some(Status::Superseded);
     }
-    if is_later && calls_off(text, claim, source) {
+    if is_later && (calls_off(text, claim, source) || moves_deadline(other, claim, source)) {
         return Some(Status::Superseded);
     }
     // A party knows its own figures better than those who retell them.
@@ -181,7 +192,9 @@ pub fn against<'a>(
         .flat_map(|document| document.body().take(60).map(move |(number, _)| Passage { document, number }));
     let related = passages.filter(|passage| {
         sentences::is_statement(passage.text())
-            && (cues::calls_off(passage.text()) || !topic(passage.text()).is_disjoint(&mine))
+            && (cues::correction(passage.text())
+                || cues::calls_off(passage.text())
+                || !topic(passage.text()).is_disjoint(&mine))
     });
     let effects = related.filter_map(|passage| Some((effect(passage, claim, source, zone)?, passage)));
     effects.min_by_key(|(status, passage)| (*status != Status::Superseded, !passage.document.voice.primary))

@@ -272,6 +272,29 @@ fn a_retelling_that_contradicts_the_maker_is_disputed_and_never_the_headline(hom
     );
 }
 
+fn a_deadline_that_is_moved_in_other_words_is_superseded(home: &Home) {
+    let report = brief(
+        home,
+        "",
+        &[
+            post(
+                "maker.example/a",
+                "09",
+                "关于科研项目申报的通知",
+                "科研项目申报工作现已启动。材料须于6月18日前提交至科研处。",
+            ),
+            post(
+                "maker.example/b",
+                "13",
+                "关于延长科研项目申报时间的通知",
+                "科研项目申报截止时间延长至6月28日。",
+            ),
+        ],
+    );
+    assert_eq!(statuses(&report, "6月18日"), ["superseded"], "{report:#}");
+    assert_eq!(entries(&report)[0]["act_by"], "2026-06-28");
+}
+
 macro_rules! both_ways {
     ($($case:ident),*) => {
         mod by_words {
@@ -304,5 +327,6 @@ both_ways!(
     interests_avoid_and_we_use_steer,
     a_headline_alone_makes_no_entry,
     a_cancellation_leads_and_voids_the_dates,
+    a_deadline_that_is_moved_in_other_words_is_superseded,
     a_retelling_that_contradicts_the_maker_is_disputed_and_never_the_headline
 );
