@@ -18,7 +18,7 @@ use crate::{
         time::Window,
         trace::Step,
     },
-    editor::{self, Candidate, Desk, library::Library},
+    editor::{self, Candidate, Desk, shelf::Shelf},
     nlp::{Job, Models},
     select::voices::Publishers,
     store::{RunId, Store},
@@ -79,7 +79,7 @@ pub async fn ask(
 
     let publishers = Publishers::of(&items);
     let collector = config.fetch.articles.then_some(&collector);
-    let library = Library {
+    let shelf = Shelf {
         store,
         run,
         sources: &sources,
@@ -90,9 +90,9 @@ pub async fn ask(
         zone: window.zone,
     };
     unread.iter().try_for_each(|problem| {
-        library.trace(&Step::Unread { place: "a document".into(), problem: problem.clone() })
+        shelf.trace(&Step::Unread { place: "a document".into(), problem: problem.clone() })
     })?;
-    let documents = library.documents(&items.iter().collect::<Vec<_>>())?;
+    let documents = shelf.documents(&items.iter().collect::<Vec<_>>())?;
     let story = Candidate {
         title: question.into(),
         items: items.iter().map(|item| item.id).collect(),
@@ -156,7 +156,7 @@ pub async fn ask(
             question: Some(&task),
             verifier,
         };
-        answer.take_from(editor::edit(&desk, &library, model).await?, &story, &topic, language, &window);
+        answer.take_from(editor::edit(&desk, &shelf, model).await?, &story, &topic, language, &window);
     } else {
         answer.give_passages(&story, &topic, language, &window);
     }

@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn escapes_and_direction_marks_are_dropped() {
-        assert_eq!(one_line(" a\u{1b}[31m \u{202e}b\r\n\u{a0}c "), "a[31m b c");
+        assert_eq!(one_line(" a\u{1b}[31m \u{202e}b\r\n\u{a0}c "), "a b c");
     }
 
     #[test]

@@ -114,7 +114,7 @@ impl Agent<'_, '_> {
                 // The same entry may pass once its passages have been read.
                 self.asked.retain(|known, _| *known != name || !text.contains("read it first"));
             }
-            self.bench.library.trace(&Step::Tool {
+            self.bench.shelf.trace(&Step::Tool {
                 call: text::shortened(&name, 200),
                 failed,
                 result: text.clone(),
@@ -162,7 +162,7 @@ impl Agent<'_, '_> {
             if turn == last {
                 self.latest[index].material.passages.clear();
             }
-            self.bench.library.trace(&Step::Note {
+            self.bench.shelf.trace(&Step::Note {
                 text: format!(
                     "The result of call {} in turn {} was dropped to fit the context",
                     index + 1,

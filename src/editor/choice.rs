@@ -2,24 +2,24 @@
 
 use anyhow::Result;
 
-use super::{Desk, Edited, agent, builtin, library::Library, workbench::Workbench, workflow};
+use super::{Desk, Edited, agent, builtin, shelf::Shelf, workbench::Workbench, workflow};
 use crate::{
     config::{EditorKind, Model},
     domain::{language::say, trace::Step},
     llm::{Fault, Llm},
 };
 
-pub async fn edit(desk: &Desk<'_>, library: &Library<'_>, model: Option<&Model>) -> Result<Edited> {
+pub async fn edit(desk: &Desk<'_>, shelf: &Shelf<'_>, model: Option<&Model>) -> Result<Edited> {
     let mut edited = Edited { editor: EditorKind::Builtin, ..Edited::default() };
     if let Some(model) = model.filter(|model| model.editor != EditorKind::Builtin) {
         edited.editor = model.editor;
-        let fault = match Llm::new(model, library.store, library.run, desk.window.zone) {
+        let fault = match Llm::new(model, shelf.store, shelf.run, desk.window.zone) {
             _ if desk.shortlist.is_empty() => None,
-            Ok(llm) => with_model(desk, library, &llm, &mut edited).await?,
+            Ok(llm) => with_model(desk, shelf, &llm, &mut edited).await?,
             Err(fault) => Some(fault),
         };
         let Some(fault) = fault else { return Ok(edited) };
-        library.trace(&Step::Note { text: format!("The model was stopped: {fault}") })?;
+        shelf.trace(&Step::Note { text: format!("The model was stopped: {fault}") })?;
         let (language, kept) = (desk.briefing.language, edited.entries.len());
         edited.hit_limit = matches!(fault, Fault::Limit(_));
         let steps_in = model.fallback
@@ -50,18 +50,18 @@ pub async fn edit(desk: &Desk<'_>, library: &Library<'_>, model: Option<&Model>)
     edited.entries[written..]
         .iter()
         .flat_map(|entry| &entry.claims)
-        .try_for_each(|claim| library.trace(&claim.as_step()))?;
+        .try_for_each(|claim| shelf.trace(&claim.as_step()))?;
     Ok(edited)
 }
 
 /// Keeps whatever passed the checks, and returns what stopped the model, if anything did.
 async fn with_model(
     desk: &Desk<'_>,
-    library: &Library<'_>,
+    shelf: &Shelf<'_>,
     llm: &Llm<'_>,
     edited: &mut Edited,
 ) -> Result<Option<Fault>> {
-    let mut bench = Workbench::new(desk, library, llm);
+    let mut bench = Workbench::new(desk, shelf, llm);
     bench.trim_shortlist();
     let result = match llm.model.editor {
         EditorKind::Workflow => workflow::edit(&mut bench).await,

@@ -241,7 +241,7 @@ impl Workbench<'_> {
                 self.objection(&claim, submitted, &verdicts, &claims, place).map_or(Ok(claim), Err)
             });
             let text = text::one_line(&submitted.text);
-            self.library.trace(&match &verdict {
+            self.shelf.trace(&match &verdict {
                 Ok(claim) => claim.as_step(),
                 Err(reason) => Step::Check {
                     claim: text.clone(),
@@ -269,7 +269,7 @@ impl Workbench<'_> {
                         verdict: Result<(), String>|
          -> Result<Option<String>> {
             let Some(text) = text else { return Ok(None) };
-            self.library.trace(&Step::Check {
+            self.shelf.trace(&Step::Check {
                 claim: text.clone(),
                 passages: Vec::new(),
                 kept: verdict.is_ok(),

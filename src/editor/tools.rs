@@ -112,7 +112,7 @@ impl Workbench<'_> {
 
     fn search(&mut self, query: &str) -> Result<Material> {
         let (window, wanted) = (self.desk.window, term_set(query));
-        let mut items = self.library.store.search(query, self.library.sources, 2 * SEARCH_RESULTS)?;
+        let mut items = self.shelf.store.search(query, self.shelf.sources, 2 * SEARCH_RESULTS)?;
         items.retain(|item| {
             !self.is_set_aside(item) && window.timing(item.published(window.zone)) != Timing::Future
         });
@@ -128,13 +128,11 @@ impl Workbench<'_> {
             }
             let known = self.documents().find(|document| document.item == Some(item.id)).cloned();
             let document =
-                known.map_or_else(|| self.library.documents(&[item]).map(|mut one| one.remove(0)), Ok)?;
+                known.map_or_else(|| self.shelf.documents(&[item]).map(|mut one| one.remove(0)), Ok)?;
             self.keep(&document, None);
             let remark = match self.story_with(&document) {
                 Some(place) => format!(" (in s{})", place + 1),
-                None if self.library.why_not_news(&document).is_some() => {
-                    " (background, not news)".to_owned()
-                }
+                None if self.shelf.why_not_news(&document).is_some() => " (background, not news)".to_owned(),
                 None => " (not on the shortlist)".to_owned(),
             };
             material.heading(&document, &remark, window.zone);
@@ -149,7 +147,7 @@ impl Workbench<'_> {
     async fn open(&mut self, address: &str) -> Result<Outcome> {
         let address = address.trim();
         if link::web_url(address).is_none() {
-            let document = self.library.file(address)?;
+            let document = self.shelf.file(address)?;
             self.keep(&document, None);
             return Ok(self.page_of(&document, 1));
         }
@@ -167,7 +165,7 @@ impl Workbench<'_> {
         let Some((found, origin)) = self.documents().filter(was_read).find_map(holds) else {
             bail!("refused: only a link from a document that you have read can be opened");
         };
-        let page = self.library.page(&found, &origin).await?;
+        let page = self.shelf.page(&found, &origin).await?;
         let subject = term_set(text::headline(origin.title()));
         let shared = coverage(
             &subject,

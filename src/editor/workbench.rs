@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Candidate, Desk, FollowUp,
-    library::Library,
     material::{self, Material},
+    shelf::Shelf,
 };
 use crate::{
     domain::{
@@ -27,7 +27,7 @@ pub struct Accepted {
 
 pub struct Workbench<'a> {
     pub desk: &'a Desk<'a>,
-    pub library: &'a Library<'a>,
+    pub shelf: &'a Shelf<'a>,
     pub llm: &'a Llm<'a>,
     /// Story "s1" comes first. None where a story was joined to another, or set aside.
     pub stories: Vec<Option<Candidate>>,
@@ -43,10 +43,10 @@ pub struct Workbench<'a> {
 }
 
 impl<'a> Workbench<'a> {
-    pub fn new(desk: &'a Desk<'a>, library: &'a Library<'a>, llm: &'a Llm<'a>) -> Self {
+    pub fn new(desk: &'a Desk<'a>, shelf: &'a Shelf<'a>, llm: &'a Llm<'a>) -> Self {
         Self {
             desk,
-            library,
+            shelf,
             llm,
             stories: desk.shortlist.iter().cloned().map(Some).collect(),
             loose: Vec::new(),
@@ -103,7 +103,7 @@ impl<'a> Workbench<'a> {
     pub fn mark_shown(&mut self, passages: Vec<PassageId>) -> Result<()> {
         let passages: Vec<PassageId> =
             passages.into_iter().filter(|&passage| self.shown.insert(passage)).collect();
-        if passages.is_empty() { Ok(()) } else { self.library.trace(&Step::Shown { passages }) }
+        if passages.is_empty() { Ok(()) } else { self.shelf.trace(&Step::Shown { passages }) }
     }
 
     fn blurbs(&self) -> Vec<(usize, String)> {
@@ -146,7 +146,7 @@ impl<'a> Workbench<'a> {
     }
 
     pub fn put_aside(&mut self, place: usize) -> Result<()> {
-        self.library.trace(&Step::Note {
+        self.shelf.trace(&Step::Note {
             text: format!("s{} is set aside: the provider's moderation refuses it", place + 1),
         })?;
         self.set_aside.extend(self.stories[place].take());
@@ -221,7 +221,7 @@ impl<'a> Workbench<'a> {
                 .and_then(|place| self.stories[place].as_ref())
                 .is_some_and(|story| document.item.is_none_or(|item| !story.items.contains(&item)));
             if let Some(reason) =
-                self.library.why_not_news(document).or(is_background.then(|| "it is background".to_owned()))
+                self.shelf.why_not_news(document).or(is_background.then(|| "it is background".to_owned()))
             {
                 bail!("d{} cannot make a story: {reason}", document.id);
             }

@@ -49,7 +49,7 @@ pub async fn edit(bench: &mut Workbench<'_>) -> Result<()> {
                 .unwrap_or(usize::MAX)
         });
         if let Err(error) = bench.join(&group) {
-            bench.library.trace(&Step::Note { text: format!("Stories were not joined: {error}") })?;
+            bench.shelf.trace(&Step::Note { text: format!("Stories were not joined: {error}") })?;
         }
     }
     for place in places.into_iter().take(bench.desk.briefing.max_entries + RESERVES) {

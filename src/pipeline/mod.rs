@@ -28,7 +28,7 @@ use crate::{
         time::Window,
         trace::Step,
     },
-    editor::{self, Candidate, Desk, library::Library},
+    editor::{self, Candidate, Desk, shelf::Shelf},
     nlp::{Job, Models},
     review::Gate,
     select::{Criteria, profile::Embedder, voices::Publishers},
@@ -159,7 +159,7 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
     let reader = config.fetch.articles.then_some((&collector, request.sources.as_slice()));
     let selection = shortlist::select_and_read(&mut items, &criteria, &embedder, reader).await?;
     let publishers = Publishers::of(&items);
-    let library = Library {
+    let shelf = Shelf {
         store,
         run,
         sources: &request.sources,
@@ -169,13 +169,13 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
         collector: reader.map(|(collector, _)| collector),
         zone: window.zone,
     };
-    store.atomically(|| unread(&sources, &items).try_for_each(|step| library.trace(&step)))?;
-    let shortlist = shortlist::candidates(&selection, &library)?;
+    store.atomically(|| unread(&sources, &items).try_for_each(|step| shelf.trace(&step)))?;
+    let shortlist = shortlist::candidates(&selection, &shelf)?;
 
     eprintln!("Writing and checking");
     let verifier = Verifier { models: &models, zone: window.zone };
     let desk = Desk { briefing, window, shortlist: &shortlist, told: &told, question: None, verifier };
-    let edited = editor::edit(&desk, &library, config.model.as_ref()).await?;
+    let edited = editor::edit(&desk, &shelf, config.model.as_ref()).await?;
 
     let account = Account {
         request,

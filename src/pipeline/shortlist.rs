@@ -12,7 +12,7 @@ use crate::{
         language::counted,
         link, text,
     },
-    editor::{Candidate, FollowUp, library::Library},
+    editor::{Candidate, FollowUp, shelf::Shelf},
     select::{Criteria, Selection, Story, profile::Embedder, select},
 };
 
@@ -97,15 +97,15 @@ pub fn title_of(story: &Story, items: &[Item]) -> String {
 }
 
 /// Stores the evidence of the leading stories.
-pub fn candidates(selection: &Selection, library: &Library) -> Result<Vec<Candidate>> {
-    let items = library.items;
+pub fn candidates(selection: &Selection, shelf: &Shelf) -> Result<Vec<Candidate>> {
+    let items = shelf.items;
     let candidate = |story: &Story| {
         let core = fullest(&story.core, 24, items);
         let follow_ups: Vec<Vec<usize>> =
             story.follow_ups.iter().take(8).map(|event| fullest(event, 4, items)).collect();
         let background = fullest(&story.background, 4, items);
         let members = core.iter().chain(follow_ups.iter().flatten()).chain(&background);
-        let documents = library.documents(&members.map(|&index| &items[index]).collect::<Vec<_>>())?;
+        let documents = shelf.documents(&members.map(|&index| &items[index]).collect::<Vec<_>>())?;
         let mut ids = documents.iter().map(|document| document.id);
         let mut seen = FxHashSet::default();
         Ok(Candidate {
@@ -131,5 +131,5 @@ pub fn candidates(selection: &Selection, library: &Library) -> Result<Vec<Candid
             documents,
         })
     };
-    library.store.atomically(|| selection.stories.iter().take(LENGTH).map(candidate).collect())
+    shelf.store.atomically(|| selection.stories.iter().take(LENGTH).map(candidate).collect())
 }

@@ -11,7 +11,7 @@ use crate::{
         language::say,
         text,
     },
-    editor::{self, Candidate, Desk, library::Library},
+    editor::{self, Candidate, Desk, shelf::Shelf},
     nlp::{Job, Models},
     render::FIRST_NEAR_MISS,
     select::voices::Publishers,
@@ -200,7 +200,7 @@ impl Gate<'_> {
             question: None,
             verifier: Verifier { models: &models, zone: window.zone },
         };
-        let library = Library {
+        let shelf = Shelf {
             store: self.store,
             run: base.run,
             sources: &[],
@@ -210,7 +210,7 @@ impl Gate<'_> {
             collector: None,
             zone: window.zone,
         };
-        let edited = editor::edit(&desk, &library, self.config.model.as_ref()).await?;
+        let edited = editor::edit(&desk, &shelf, self.config.model.as_ref()).await?;
         draft.review.notes.extend(edited.warning);
         draft.review.usage = [draft.review.usage, edited.usage].into_iter().flatten().reduce(|a, b| a + b);
         Ok(edited.entries.into_iter().next().ok_or_else(|| {

@@ -20,7 +20,7 @@ use crate::{
     store::{RunId, Store},
 };
 
-pub struct Library<'a> {
+pub struct Shelf<'a> {
     pub store: &'a Store,
     pub run: RunId,
     pub sources: &'a [Source],
@@ -33,7 +33,7 @@ pub struct Library<'a> {
     pub zone: Tz,
 }
 
-impl Library<'_> {
+impl Shelf<'_> {
     pub fn trace(&self, step: &Step) -> Result<()> {
         self.store.trace(self.run, step)
     }
