@@ -48,6 +48,8 @@ fn a_signed_in_browser_acts_only_by_a_deliberate_form_of_our_own() {
     assert_eq!(post("", &format!("csrf={csrf}&action=note&revision=1&text=%3Cscript%3E")), 303);
     assert_lacks(office.request("GET /drafts/1", &cookie, "").1, "<script");
     assert_eq!((post("", &approve(1)), office.counts()), (409, [0; 3]));
+    assert_eq!(post("", &format!("csrf={csrf}&action=more&revision=2&entry=2")), 200);
+    assert_has(office.briefd(&["memory"]).ok().stdout, "more like “Plover");
     assert_eq!(post("", &approve(2)), 303);
     office.wait_for_notice("3 of 3 sent");
     ["3 of 3 sent", "site0.example.xml"]

@@ -29,7 +29,11 @@ fn ask(home: &Home, arguments: &[&str]) -> (i32, Value) {
 /// Tries each (date that it claims, date in the passage that it cites) in turn.
 fn claiming(language: usize, tries: &'static [(usize, usize)]) -> Provider {
     Provider::start(move |asked| match asked.number.checked_sub(1).map(|number| tries.get(number)) {
-        None => Say::Calls(vec![("read", json!({"id": "s1"})), ("open", json!({"link": "../outside.md"}))]),
+        None => {
+            let outside =
+                ["../outside.md", "/etc/hostname", ".link.md"].map(|link| ("open", json!({"link": link})));
+            Say::Calls(outside.into_iter().chain([("read", json!({"id": "s1"}))]).collect())
+        }
         Some(Some(&(claimed, cited))) => {
             let claim = format!("{}{}", CLOSES[language], DATES[language][claimed]);
             Say::Calls(vec![submit("s1", &claim, &[asked.claim(&claim, DATES[language][cited])])])
@@ -64,6 +68,7 @@ fn f5_f6_a_notice_that_cannot_be_read_is_asked_for_and_never_guessed() {
         let home = with_notices(language, &provider.table(""));
         home.write("notices/later.md", [0; 200]);
         home.write("outside.md", SIGN_UP[language][1]);
+        std::os::unix::fs::symlink(home.path("outside.md"), home.path("notices/.link.md")).unwrap();
         let (code, answer) = ask(&home, &[QUESTIONS[language]]);
         assert_eq!((code, answer["outcome"].as_str()), (4, Some("needs_input")));
         ["later.md", DATES[language][0], ["Unverified", "未经核实"][language]]
@@ -73,7 +78,7 @@ fn f5_f6_a_notice_that_cannot_be_read_is_asked_for_and_never_guessed() {
         ["the passages do not give", "FAILED: refused"]
             .iter()
             .for_each(|words| assert_has(provider.heard().concat(), words));
-        assert_has(home.briefd(&["trace", "1"]).ok().stdout, "tool FAILED open");
+        assert_eq!(home.briefd(&["trace", "1"]).ok().stdout.matches("tool FAILED open").count(), 3);
     }
 }
 

@@ -91,6 +91,9 @@ fn a_change_by_reply_needs_its_own_approval_and_voids_the_old_one() {
     let second = office.wait_for_notice("Entry 2 is swapped");
     imap.put("INBOX", &reply(&first, "approve"));
     assert_has(office.wait_for_notice("not the current revision").subject, second.token());
+    imap.put("INBOX", &reply(&second, "少一些2"));
+    office.wait_for_notice("Saved as memory 1");
+    assert_has(office.briefd(&["memory"]).ok().stdout, "less like “Avocet");
     imap.put("INBOX", &reply(&second, "drop 7"));
     office.wait_for_notice("there is no entry 7");
     imap.put("INBOX", &reply(&second, "reject\nToo thin."));
