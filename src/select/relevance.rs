@@ -26,16 +26,12 @@ pub struct Topic {
 impl Topic {
     /// About 0 for unrelated reports and about 1 for reports on this very thing.
     fn fit(&self, reports: &[&Profile]) -> f32 {
-        // A term counts in full once a third of the reports use it.
+        // A term counts in full once a third of the headlines use it. In a lead it may be a mere example.
         let used = |&(term, share): &(u32, f32)| {
-            let presence =
-                |report: &&Profile| match (report.title_words.holds(term), report.words.holds(term)) {
-                    (true, _) => 1.0,
-                    (_, true) => 0.6,
-                    _ => 0.0,
-                };
-            share
-                * (reports.iter().map(presence).sum::<f32>() / (reports.len() as f32 / 3.0).max(1.0)).min(1.0)
+            let spread = |count: usize| (count as f32 / (reports.len() as f32 / 3.0).max(1.0)).min(1.0);
+            let in_titles = spread(reports.iter().filter(|report| report.title_words.holds(term)).count());
+            let anywhere = spread(reports.iter().filter(|report| report.words.holds(term)).count());
+            share * (0.4 * in_titles + 0.6 * anywhere)
         };
         let words: f32 = self.terms.iter().map(used).sum();
         let meaning = |report: &&Profile| Some(cosine(self.vector.as_ref()?, report.vector.as_ref()?));
