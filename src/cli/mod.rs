@@ -24,6 +24,7 @@ use clap::{Parser, Subcommand};
 
 use self::drafts::DraftName;
 use crate::{
+    collect::pdf,
     config::{BadInput, Config, Places},
     daemon,
     domain::{memory::MemoryKind, text},
@@ -123,6 +124,9 @@ enum Command {
     /// Write the man pages and shell completions
     #[command(hide = true)]
     Manual { folder: PathBuf },
+    /// Read a PDF from stdin, under limits
+    #[command(hide = true)]
+    PdfText,
     /// Answer a question from what was collected, remembered or put in the [ask] folders
     Ask(ask::Args),
     /// Store a fact, or a wish such as "less about funding"
@@ -178,6 +182,9 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
 }
 
 async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
+    if matches!(command, Command::PdfText) {
+        return pdf::print_text().map(|()| 0);
+    }
     let places = Places::find(global.config, global.state_dir)?;
     let command = match command {
         Command::Init(args) => return init::init(args, places.config).map(|()| 0),
@@ -219,7 +226,7 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
         Command::Collect => care::collect(&context).await?,
         Command::Backup { target } => care::backup(target, &context)?,
         Command::Restore { backup } => care::restore(&backup, &context)?,
-        Command::Init(_) | Command::Sources(_) | Command::Manual { .. } => {}
+        Command::Init(_) | Command::Sources(_) | Command::Manual { .. } | Command::PdfText => {}
         Command::Ask(args) => return ask::ask(args, &context).await,
         Command::Remember { text } => memory::remember(&text, &context)?,
         Command::Memory => memory::list(&context)?,

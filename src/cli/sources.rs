@@ -1,19 +1,20 @@
 //! `briefd sources`. New sources are added at the end of the config, so its comments stay.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context as _, Result, bail};
-use opml::{OPML, Outline};
+use opml::OPML;
 use serde_json::json;
 
 use super::{print, print_json};
 use crate::{
-    collect::read_file,
+    collect::{outlines, read_file},
     config::{BadInput, Config, Source},
-    domain::{language::counted, link, pattern, text},
+    domain::{language::counted, link, text},
 };
-
-const MOST_OUTLINES: usize = 5000;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -44,45 +45,13 @@ fn place(source: &Source) -> String {
         .unwrap_or_default()
 }
 
-fn feeds_in(outlines: &[Outline]) -> Vec<Source> {
-    let of_one = |outline: &Outline| {
-        let name = text::one_line(
-            outline.title.as_ref().filter(|_| outline.text.is_empty()).unwrap_or(&outline.text),
-        );
-        let feed = outline.xml_url.as_ref().map(|url| Source {
-            name,
-            url: Some(url.trim().into()),
-            ..Source::default()
-        });
-        feed.into_iter().chain(feeds_in(&outline.outlines))
-    };
-    outlines.iter().flat_map(of_one).collect()
-}
-
 fn read_opml(file: &Path) -> Result<Vec<Source>> {
-    let parsed = read_file(file).and_then(|content| {
-        // The parser recurses, and no list of feeds has this many folders.
-        if content.matches("<outline").count() > MOST_OUTLINES
-            || content.matches("<outline").count() > content.matches("/>").count() + 300
-        {
-            bail!("it holds too many feeds or folders; split it");
-        }
-        let mended = pattern!(r"&(#?\w+;)?").replace_all(&content, |found: &regex::Captures| {
-            if found.get(1).is_some() { found[0].to_owned() } else { "&amp;".into() }
-        });
-        let mended = pattern!(r"(?i)\sxmlurl\s*=").replace_all(&mended, " xmlUrl=");
-        Ok(OPML::from_str(&mended[mended.find("<opml").context("it is not OPML")?..])?)
-    });
-    let opml = parsed.map_err(|error| {
-        BadInput(format!("cannot read {}: {}", file.display(), text::shortened(&format!("{error:#}"), 200)))
-    })?;
-    let (feeds, others): (Vec<Source>, Vec<Source>) = feeds_in(&opml.body.outlines)
-        .into_iter()
-        .partition(|feed| feed.url.as_deref().and_then(link::web_url).is_some());
-    others
-        .iter()
-        .for_each(|other| eprintln!("Left out, as it is no web address: {}", text::one_line(&other.name)));
-    Ok(feeds)
+    let listed = read_file(file).and_then(|content| outlines::read(&content));
+    let listed = listed.map_err(|error| BadInput(format!("cannot read {}: {error:#}", file.display())))?;
+    let (feeds, others): (Vec<_>, Vec<_>) =
+        listed.into_iter().partition(|feed| link::web_url(&feed.address).is_some());
+    others.iter().for_each(|other| eprintln!("Left out, as it is no web address: {}", other.name));
+    Ok(feeds.into_iter().map(|feed| Source { name: feed.name, ..Source::at(&feed.address) }).collect())
 }
 
 fn add(new: Vec<Source>, config: &Config, file: Option<&Path>) -> Result<()> {
@@ -90,8 +59,9 @@ fn add(new: Vec<Source>, config: &Config, file: Option<&Path>) -> Result<()> {
         file.ok_or_else(|| BadInput("there is no config to add to; `briefd init` writes one".into()))?;
     let mut known = if config.uses_starter_feeds { Vec::new() } else { config.sources.clone() };
     let (mut content, before, offered) = (config.text.trim_end().to_owned() + "\n", known.len(), new.len());
+    let mut keys: HashSet<String> = known.iter().map(Source::key).collect();
     for source in new {
-        if known.iter().any(|other| other.key() == source.key()) {
+        if !keys.insert(source.key()) {
             continue;
         }
         let quoted = |text: &str| toml_edit::Value::from(text).to_string();

@@ -7,13 +7,20 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    feed, files, listing, note,
-    page::{Page, is_html},
+    files,
+    formats::{
+        aggregators, feed, listing, note,
+        page::{Page, is_html},
+    },
+    pdf,
     poll::{Expect, Harvest},
 };
 use crate::{
-    config::Selectors,
-    domain::{dates, item::Posting, link, pattern, text},
+    domain::{
+        dates,
+        item::{Posting, Selectors},
+        link, pattern, text,
+    },
     net::Fetched,
 };
 
@@ -38,6 +45,10 @@ impl Reading {
         // Relative links would inherit the login, and show it to readers.
         let _ = fetched.url.set_username("").and(fetched.url.set_password(None));
         let (url, kind) = (&fetched.url, fetched.content_type.as_deref().unwrap_or_default());
+        if pdf::is_pdf(&fetched.bytes) {
+            let note = pdf::read(&fetched.bytes, url.to_string(), self.zone)?;
+            return Ok(Answer::Items(Harvest::of_document(note.posting)));
+        }
         let content = files::as_text(&fetched.bytes, Some(kind))?;
         if let Some(selectors) = &self.selectors {
             return listing::by_selectors(&content, url, selectors, self.zone, self.now).map(Answer::Listed);
@@ -53,16 +64,9 @@ impl Reading {
                 return self.page(&content, url);
             }
         }
-        let mut postings = feed::parse(&content, Some(url), self.zone, self.now)?;
-        let harvest = Harvest::of_feed(postings.clone());
-        // An aggregator's time says when a link was posted there. The article must give its own date.
-        let is_passed_on =
-            |posting: &&mut Posting| link::is_forum(url.as_str()) && !link::is_forum(&posting.link);
-        postings
-            .iter_mut()
-            .filter(is_passed_on)
-            .for_each(|posting| (posting.published, posting.updated) = (None, None));
-        Ok(Answer::Items(Harvest { postings, ..harvest }))
+        let mut harvest = Harvest::of_feed(feed::parse(&content, Some(url), self.zone, self.now)?);
+        harvest.warnings.extend(aggregators::pass_on(&mut harvest.postings, url));
+        Ok(Answer::Items(harvest))
     }
 
     /// SearXNG's JSON.
@@ -87,7 +91,7 @@ impl Reading {
 
     fn page(&self, markup: &str, url: &Url) -> Result<Answer> {
         let page = Page::read(markup, Some(url), self.zone)?;
-        if page.is_walled() {
+        if page.is_walled {
             bail!("it answered with a paywall, a consent wall or a bot check");
         }
         let has_prose = page.text.lines().filter(|line| text::weight(line) > 200).count() > 1;

@@ -4,7 +4,11 @@ use anyhow::{Result, bail};
 use futures_util::{StreamExt, stream};
 use url::Url;
 
-use super::{Collector, files, isolate::in_background, page::Page};
+use super::{
+    Collector, files,
+    formats::{isolate::in_background, page::Page},
+    pdf,
+};
 use crate::{
     config::Source,
     domain::{
@@ -43,6 +47,10 @@ impl Collector<'_> {
         self.robots.check(url, &self.web, &access).await?;
         let fetched = self.web.get(url, &access, &Default::default()).await?;
         let page = in_background(move || {
+            if pdf::is_pdf(&fetched.bytes) {
+                return pdf::read(&fetched.bytes, String::new(), zone)
+                    .map(|note| Page::of_document(note.posting, zone));
+            }
             Page::read(
                 &files::as_text(&fetched.bytes, fetched.content_type.as_deref())?,
                 Some(&fetched.url),
@@ -50,7 +58,7 @@ impl Collector<'_> {
             )
         })
         .await?;
-        if page.is_walled() {
+        if page.is_walled {
             bail!("a paywall, a consent wall or a bot check stands before the page");
         }
         Ok(page)

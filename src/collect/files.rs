@@ -12,10 +12,13 @@ use chrono_tz::Tz;
 use url::Url;
 
 use super::{
-    calendar, feed,
-    isolate::isolated,
-    newsletter, note,
-    page::{Page, is_html},
+    formats::{
+        calendar, eml, feed,
+        isolate::isolated,
+        note::{self, Note},
+        page::{Page, is_html},
+    },
+    pdf,
     poll::Harvest,
 };
 use crate::{
@@ -24,10 +27,12 @@ use crate::{
 };
 
 const MAX_FOLDER_DEPTH: usize = 16;
-const READABLE: [&str; 13] =
-    ["md", "markdown", "txt", "text", "html", "htm", "xhtml", "xml", "rss", "atom", "json", "eml", "ics"];
+const READABLE: [&str; 14] = [
+    "md", "markdown", "txt", "text", "html", "htm", "xhtml", "xml", "rss", "atom", "json", "eml", "ics",
+    "pdf",
+];
 /// Documents that their owner would expect to be read, so leaving them out must be said.
-const UNREADABLE: [&str; 6] = ["pdf", "doc", "docx", "odt", "rtf", "pptx"];
+const UNREADABLE: [&str; 5] = ["doc", "docx", "odt", "rtf", "pptx"];
 
 pub fn read_file(file: &Path) -> Result<String> {
     as_text(&read_bytes(file)?, None)
@@ -111,14 +116,19 @@ fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>, warnings: &mut Ve
 fn read_one(file: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
     let kind = extension(file);
     if UNREADABLE.contains(&kind.as_str()) {
-        bail!(".{kind} files cannot be read; save it as text, Markdown or HTML");
+        bail!(".{kind} files cannot be read; save it as text, Markdown, HTML or PDF");
     }
     let link = Url::from_file_path(file).map(String::from).unwrap_or_default();
+    let bytes = read_bytes(file)?;
     if kind == "eml" {
-        // A mail names the charset of each part itself.
-        return newsletter::read(&read_bytes(file)?, link).map(Harvest::of_document);
+        return eml::read(&bytes, link).map(Harvest::of_document);
     }
-    let content = read_file(file)?;
+    if pdf::is_pdf(&bytes) {
+        return Ok(named_after(file, pdf::read(&bytes, link, zone)?));
+    } else if kind == "pdf" {
+        bail!("it is named .pdf, but is not a PDF; save it again, or give it the right ending");
+    }
+    let content = as_text(&bytes, None)?;
     if kind == "ics" {
         return Ok(Harvest { postings: calendar::read(&content, &link, zone, now)?, ..Harvest::default() });
     }
@@ -126,17 +136,20 @@ fn read_one(file: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
     if matches!(kind.as_str(), "xml" | "rss" | "atom" | "json") || (!is_markdown && feed::is_feed(&content)) {
         return feed::parse(&content, None, zone, now).map(Harvest::of_feed);
     }
-    let (mut posting, problem) = if kind.contains("htm") || (!is_markdown && is_html(&content)) {
-        (Page::read(&content, None, zone)?.into_posting(link), None)
-    } else {
-        let note = note::read(&content, link, zone);
-        (note.posting, note.problem)
-    };
+    if kind.contains("htm") || (!is_markdown && is_html(&content)) {
+        let posting = Page::read(&content, None, zone)?.into_posting(link);
+        return Ok(named_after(file, Note { posting, problem: None }));
+    }
+    Ok(named_after(file, note::read(&content, link, zone)))
+}
+
+/// The file's name stands in for a missing date or title.
+fn named_after(file: &Path, Note { mut posting, problem }: Note) -> Harvest {
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
     let named_day = dates::mentions(&name).find(|date| date.or.is_none() && problem.is_none());
     posting.published = posting.published.or(named_day.map(|date| Published::Day(date.day)));
     if posting.title.is_empty() {
         posting.title = crate::domain::text::one_line(&name);
     }
-    Ok(Harvest { warnings: problem.into_iter().collect(), ..Harvest::of_document(posting) })
+    Harvest { warnings: problem.into_iter().collect(), ..Harvest::of_document(posting) }
 }

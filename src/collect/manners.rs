@@ -9,7 +9,7 @@ use texting_robots::Robot;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::isolate::isolated;
+use super::formats::isolate::isolated;
 use crate::{
     config::Source,
     mail::imap::Cursor,

@@ -2,23 +2,22 @@
 
 mod answer;
 pub mod articles;
-pub mod calendar;
-pub mod feed;
-mod feed_repair;
 mod files;
+mod formats;
 mod health;
-mod html;
-mod isolate;
-mod listing;
-mod main_text;
 mod manners;
 mod newsletter;
-mod note;
-pub mod page;
-mod page_date;
+pub mod pdf;
 mod poll;
 
 pub use self::{
     files::read_file,
+    formats::{calendar, feed, outlines, page},
     poll::{Collector, Expect},
 };
+
+/// For a child process. It stays the running version while an upgrade replaces the file.
+pub fn own_binary() -> std::io::Result<std::path::PathBuf> {
+    let own = std::path::Path::new("/proc/self/exe");
+    if own.exists() { Ok(own.to_owned()) } else { std::env::current_exe() }
+}

@@ -7,8 +7,9 @@ use futures_util::{StreamExt, stream};
 
 use super::{
     answer::{Answer, Reading},
-    files, health,
-    isolate::in_background,
+    files,
+    formats::isolate::in_background,
+    health,
     manners::{Memory, Robots},
 };
 use crate::{

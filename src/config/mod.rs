@@ -108,6 +108,14 @@ impl Config {
     }
 }
 
+/// What must hold for any bytes, in the tests and in `fuzz/`.
+#[cfg(any(test, fuzzing))]
+pub fn is_read_or_explained(bytes: &[u8]) {
+    if let Err(error) = Config::parse(&charset::decode(bytes, None), Path::new("briefd.toml")) {
+        assert!(error.is::<BadInput>() && error.to_string().contains("briefd.toml:"), "{error}");
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -158,6 +166,20 @@ mod tests {
         let names: Vec<&str> = config.sources.iter().map(|source| source.name.as_str()).collect();
         assert_eq!(names, ["a.example", "a.example-2", "notes"]);
         assert_eq!(config.sources[2].path.as_deref(), Some(Path::new("/etc/briefd/notes")));
+    }
+
+    #[test]
+    fn any_mix_of_the_examples_lines_is_read_or_explained() {
+        let lines: Vec<&str> = include_str!("../../config/briefd.toml")
+            .lines()
+            .map(|line| line.trim_start_matches('#'))
+            .collect();
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..300 {
+            let kept = lines.iter().filter(|line| !line.starts_with(' ') && random.u8(..8) > 0);
+            let text = kept.copied().collect::<Vec<_>>().join("\n");
+            is_read_or_explained(&text.as_bytes()[..random.usize(..=text.len())]);
+        }
     }
 
     #[test]

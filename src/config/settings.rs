@@ -6,7 +6,13 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer};
 
 use super::short_forms;
-use crate::domain::{item::Origin, language::Language, link, schedule::Schedule, text};
+use crate::domain::{
+    item::{Origin, Selectors},
+    language::Language,
+    link,
+    schedule::Schedule,
+    text,
+};
 
 const STARTER_FEEDS: &str = include_str!("starter_feeds.txt");
 const STARTER_INTERESTS: [&str; 4] = [
@@ -115,15 +121,6 @@ pub struct Source {
     /// Makes `url` a SearXNG endpoint.
     pub search: Option<String>,
     pub selectors: Option<Selectors>,
-}
-
-/// Where a listing page keeps its items. The other three count from an item.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Selectors {
-    pub item: String,
-    pub title: Option<String>,
-    pub link: Option<String>,
-    pub date: Option<String>,
 }
 
 impl Source {

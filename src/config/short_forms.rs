@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::domain::{link, pattern};
+use crate::domain::{language::Language, link, pattern};
 
 pub const MAIL_FOLDER: &str = "imap:";
 
@@ -22,6 +22,12 @@ pub fn address(place: &str) -> Option<Url> {
         "arxiv" if is_path(pattern!(r"^[\w.+-]+$")) => {
             link::web_url(&format!("https://rss.arxiv.org/rss/{name}"))
         }
+        "googlenews" if !name.trim().is_empty() => {
+            let [hl, gl, ceid] =
+                Language::of(name).pick(["en-US", "US", "US:en"], ["zh-CN", "CN", "CN:zh-Hans"]);
+            let query = [("q", &*format!("{name} when:7d")), ("hl", hl), ("gl", gl), ("ceid", ceid)];
+            Url::parse_with_params("https://news.google.com/rss/search", query).ok()
+        }
         _ => link::web_url(place),
     }
 }
@@ -38,6 +44,12 @@ mod tests {
     fn a_name_stays_inside_its_own_part_of_the_address() {
         assert_eq!(address("github:a/b").unwrap().as_str(), "https://github.com/a/b/releases.atom");
         assert_eq!(address("hn:C++ &x=1").unwrap().query(), Some("q=C%2B%2B+%26x%3D1&points=20"));
+        assert!(
+            address("googlenews:芯片")
+                .unwrap()
+                .as_str()
+                .ends_with("+when%3A7d&hl=zh-CN&gl=CN&ceid=CN%3Azh-Hans")
+        );
         assert_eq!(["github:a", "reddit:../x", "gopher:a"].map(address), [None, None, None]);
     }
 }

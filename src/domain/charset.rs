@@ -5,7 +5,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// `header` is the Content-Type that came with the bytes, if any.
 pub fn decode(bytes: &[u8], header: Option<&str>) -> String {
-    encoding(bytes, header).decode_with_bom_removal(bytes).0.trim_start_matches('\u{feff}').to_owned()
+    let mut text = encoding(bytes, header).decode_with_bom_removal(bytes).0.into_owned();
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    text
 }
 
 fn encoding(bytes: &[u8], header: Option<&str>) -> &'static Encoding {
@@ -17,8 +19,9 @@ fn encoding(bytes: &[u8], header: Option<&str>) -> &'static Encoding {
     if is_mostly_utf8(bytes) {
         return UTF_8;
     }
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(8192)]);
-    let mut declared = header.into_iter().chain([&*start]).filter_map(declared_in);
+    let start: String =
+        bytes.iter().take(8192).filter(|byte| byte.is_ascii()).map(|&byte| char::from(byte)).collect();
+    let mut declared = header.into_iter().chain([start.as_str()]).filter_map(declared_in);
     declared.find(|&encoding| ![UTF_8, UTF_16LE, UTF_16BE].contains(&encoding)).unwrap_or_else(|| {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&bytes[..bytes.len().min(1 << 20)], bytes.len() <= 1 << 20);
@@ -27,7 +30,7 @@ fn encoding(bytes: &[u8], header: Option<&str>) -> &'static Encoding {
 }
 
 fn declared_in(text: &str) -> Option<&'static Encoding> {
-    let found = super::pattern!(r#"(?i)(?:charset|encoding)\s*=\s*["']?([a-z0-9_-]+)"#).captures(text)?;
+    let found = super::pattern!(r#"(?i-u)(?:charset|encoding)\s*=\s*["']?([a-z0-9_-]+)"#).captures(text)?;
     Encoding::for_label_no_replacement(found[1].as_bytes())
 }
 
@@ -41,13 +44,16 @@ fn bare_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
 
 /// A stray byte or a cut-off end does not make a text something else.
 fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    if std::str::from_utf8(bytes).is_ok() {
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
         return true;
     }
     let (mut good, mut bad) = (0, 0);
     for chunk in bytes.utf8_chunks() {
         good += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
         bad += chunk.invalid().len();
+        if bad > 200 {
+            break;
+        }
     }
     good > bad * 3
 }

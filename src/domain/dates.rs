@@ -1,6 +1,6 @@
 //! Reads dates as feeds, pages and people write them.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use chrono::{DateTime, Datelike, Duration, FixedOffset, NaiveDate, NaiveTime, Offset, TimeZone, Utc};
 use chrono_tz::Tz;
@@ -11,22 +11,22 @@ use super::{
     time::{Published, in_zone},
 };
 
-const MONTHS: [&str; 12] = [
-    "january|jan|januar|jänner|janvier|janv|enero|ene|gennaio|gen|janeiro|januari",
-    "february|feb|februar|février|févr|febrero|febbraio|fevereiro|fev|februari",
-    "march|mar|märz|mär|mrz|mars|marzo|março|maart",
-    "april|apr|avril|avr|abril|abr|aprile",
-    "may|mai|mayo|maggio|mag|maio|mei",
-    "june|jun|juni|juin|junio|giugno|giu|junho",
-    "july|jul|juli|juillet|juil|julio|luglio|lug|julho",
-    "august|aug|août|agosto|ago|augustus",
-    "september|sept|sep|septembre|septiembre|settembre|set|setembro",
-    "october|oct|oktober|okt|octobre|octubre|ottobre|ott|outubro",
-    "november|nov|novembre|noviembre|novembro",
-    "december|dec|dezember|dez|décembre|déc|diciembre|dic|dicembre|dezembro",
+/// For each month: its English names, and its names in other languages.
+#[rustfmt::skip]
+const MONTHS: [(&str, &str); 12] = [
+    ("january jan", "januar jänner jän janvier janv enero ene gennaio gen janeiro januari stycznia ocak января січня يناير"),
+    ("february feb", "februar février févr fév febrero febbraio fevereiro fev februari lutego şubat февраля лютого فبراير"),
+    ("march mar", "märz maerz mär mrz mars marzo março maart mrt maret marca mart марта березня مارس"),
+    ("april apr", "avril avr abril abr aprile kwietnia nisan апреля квітня أبريل ابريل إبريل"),
+    ("may", "mai mayo maggio mag maio mei maj maja mayıs мая травня مايو"),
+    ("june jun", "juni juin junio giugno giu junho czerwca haziran июня червня يونيو"),
+    ("july jul", "juli juillet juil julio luglio lug julho lipca temmuz июля липня يوليو"),
+    ("august aug", "août aout agosto ago augustus augusti agustus sierpnia ağustos августа серпня أغسطس اغسطس"),
+    ("september sept sep", "septembre septiembre settembre set setembro września eylül сентября вересня سبتمبر"),
+    ("october oct", "oktober okt octobre octubre ottobre ott outubro października ekim октября жовтня أكتوبر اكتوبر"),
+    ("november nov", "novembre noviembre novembro listopada kasım ноября листопада نوفمبر"),
+    ("december dec", "dezember dez décembre déc diciembre dic dicembre dezembro desember grudnia aralık декабря грудня ديسمبر"),
 ];
-
-static ANY_MONTH: LazyLock<String> = LazyLock::new(|| MONTHS.join("|"));
 
 /// Offsets in minutes. `CST` and `IST` mean different things to different people; see [`named_offset`].
 #[rustfmt::skip]
@@ -38,9 +38,18 @@ const ZONES: [(&str, i32); 32] = [
     ("PDT", -420), ("PST", -480), ("HST", -600),
 ];
 
+/// English only: other languages' months, such as Mars and Mei, are also names.
 pub fn month_number(name: &str) -> Option<u32> {
-    let name = name.to_lowercase();
-    (1..).zip(MONTHS).find(|(_, names)| names.split('|').any(|known| known == name)).map(|(number, _)| number)
+    let is_named = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+    (1..).zip(MONTHS).find(|(_, (english, _))| is_named(english)).map(|(number, _)| number)
+}
+
+fn month_in_any_language(name: &str) -> Option<u32> {
+    month_number(name).or_else(|| {
+        let name = name.to_lowercase();
+        let is_named = |names: &str| names.split(' ').any(|known| known == name);
+        (1..).zip(MONTHS).find(|(_, (_, others))| is_named(others)).map(|(number, _)| number)
+    })
 }
 
 /// A calendar day found in running text.
@@ -54,27 +63,34 @@ pub struct Mention {
 
 /// Every full date in `text`, in order.
 pub fn mentions(text: &str) -> impl Iterator<Item = Mention> {
-    let date = pattern!(format!(
-        r"(?xi)
-        (?<y1>(?:19|20)[0-9]{{2}}) \s?[-/.年년]\s? (?<m1>[0-9]{{1,2}}) \s?[-/.月월]\s? (?<d1>[0-9]{{1,2}}) (?:\s?[日号일])?
-        | (?<d2>[0-9]{{1,2}}) (?:st|nd|rd|th|er|\.)? [\s-]* (?:of\s|de\s)? (?<m2>{month}) \.? [,\s-]* (?:de\s)? (?<y2>(?:19|20)[0-9]{{2}})
-        | (?-u:\b) (?<m3>{month}) \.? \s* (?<d3>[0-9]{{1,2}}) (?:st|nd|rd|th)? [,.\s]+ (?<y3>(?:19|20)[0-9]{{2}})
-        | (?<a>[0-9]{{1,2}}) (?<mark>[-/.])\s? (?<b>[0-9]{{1,2}}) [-/.]\s? (?<y4>(?:19|20)[0-9]{{2}})",
-        month = *ANY_MONTH
-    ));
-    date.captures_iter(text).filter_map(move |found| {
-        let span = found.get(0)?.range();
-        let touches_digit = text[..span.start].ends_with(|c: char| c.is_ascii_digit())
-            || (text[span.end..].starts_with(|c: char| c.is_ascii_digit())
-                && !pattern!(r"^[0-9]{1,2}:[0-9]{2}").is_match(&text[span.end..]));
-        let (day, or) = read_day(&found).filter(|_| !touches_digit)?;
-        Some(Mention { day, or, span })
+    let date = pattern!(
+        r"(?x)
+        (?<y1>(?:19|20)[0-9]{2}) \s?[-/.年년]\s? (?<m1>[0-9]{1,2}) \s?[-/.月월]\s? (?<d1>[0-9]{1,2}) (?:\s?[日号일])?
+        | (?<d2>[0-9]{1,2}) (?i-u:st|nd|rd|th|er|\.)? [\s-]* (?i-u:of\ |de\ )? (?<m2>[A-Za-zÀ-ӿء-ي]{3,12}) \.? [,\s-]* (?:de\s)? (?<y2>(?:19|20)[0-9]{2})
+        | (?-u:\b) (?<m3>[A-Za-zÀ-ÿ]{3,12}) \.? \s* (?<d3>[0-9]{1,2}) (?i-u:st|nd|rd|th)? [,.\s]+ (?<y3>(?:19|20)[0-9]{2})
+        | (?<a>[0-9]{1,2}) (?<mark>[-/.])\s? (?<b>[0-9]{1,2}) [-/.]\s? (?<y4>(?:19|20)[0-9]{2})"
+    );
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let found = date.captures_at(text, from)?;
+            let span = found.get_match().range();
+            let touches_digit = text[..span.start].ends_with(|c: char| c.is_ascii_digit())
+                || (text[span.end..].starts_with(|c: char| c.is_ascii_digit())
+                    && !pattern!(r"^[0-9]{1,2}:[0-9]{2}").is_match(&text[span.end..]));
+            if let Some((day, or)) = read_day(&found).filter(|_| !touches_digit) {
+                from = span.end;
+                return Some(Mention { day, or, span });
+            }
+            // What only looked like a date may overlap a real one.
+            from = text.ceil_char_boundary(span.start + 1);
+        }
     })
 }
 
 fn read_day(found: &Captures) -> Option<(NaiveDate, Option<NaiveDate>)> {
     let number = |name: &str| found.name(name)?.as_str().parse::<u32>().ok();
-    let named = |name: &str| month_number(found.name(name)?.as_str());
+    let named = |name: &str| month_in_any_language(found.name(name)?.as_str());
     let day = |year: u32, month, day| NaiveDate::from_ymd_opt(year as i32, month, day);
     if let Some(year) = number("y1") {
         return Some((day(year, number("m1")?, number("d1")?)?, None));
@@ -119,7 +135,13 @@ impl Stamp {
 pub fn parse(text: &str, zone: Tz) -> Option<Stamp> {
     let text = text.trim();
     if let Ok(at) = DateTime::parse_from_rfc3339(text) {
-        return Some(stamp_of(at)).filter(|stamp| (1971..2200).contains(&stamp.day.year()));
+        return Some(stamp_of(at)).filter(is_credible);
+    }
+    // Most feeds give exactly this. The letter zones are left to `named_offset`.
+    if let Ok(at) = DateTime::parse_from_rfc2822(text)
+        && (text.ends_with(|c: char| c.is_ascii_digit()) || text.ends_with("GMT"))
+    {
+        return Some(stamp_of(at)).filter(is_credible);
     }
     let text = respelled(text);
     if let Some(epoch) = pattern!(r"^(1[0-9]{9})(?:[0-9]{3})?$").captures(&text) {
@@ -128,6 +150,11 @@ pub fn parse(text: &str, zone: Tz) -> Option<Stamp> {
     let mention =
         mentions(&text).next().filter(|mention| mention.or.is_none() && mention.day.year() > 1970)?;
     Some(with_time(&text, &mention, zone))
+}
+
+/// Software that lacks a date gives the start of 1970, or a far year.
+fn is_credible(stamp: &Stamp) -> bool {
+    (1971..2200).contains(&stamp.day.year())
 }
 
 fn stamp_of(at: DateTime<FixedOffset>) -> Stamp {
@@ -160,7 +187,7 @@ fn respelled(text: &str) -> String {
 pub fn with_time(text: &str, mention: &Mention, zone: Tz) -> Stamp {
     let clock = pattern!(
         r"(?xi)^[\s,T|@–-]* (?:at\s|um\s|(?:星期|周).\s*)? (?<half>上午|下午|晚上|凌晨)? \s*
-        (?<h>[0-9]{1,2}) [:时] (?<m>[0-9]{1,2}) 分? (?: :? (?<s>[0-9]{2}) 秒? (?:[.,][0-9]+)? )?
+        (?<h>[0-9]{1,2}) [:时] (?<m>[0-9]{1,2}) 分? (?: :? (?<s>[0-9]{1,2}) 秒? (?:[.,][0-9]+)? )?
         \s* (?<meridiem>[ap]\.?m(?-u:\b)\.?)? \s* \(? (?<name>[a-z]{1,4}(?-u:\b))?
         \s* (?: (?<sign>[+-]) (?<oh>[0-9]{1,2}?) (?: :? (?<om>[0-9]{2}) )? (?-u:\b) )?"
     );

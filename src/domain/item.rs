@@ -59,6 +59,15 @@ pub struct Origin {
     pub exclude: Vec<String>,
 }
 
+/// Where a listing page keeps its items. The other three count from an item.
+#[derive(Clone, Debug, serde::Deserialize)]
+pub struct Selectors {
+    pub item: String,
+    pub title: Option<String>,
+    pub link: Option<String>,
+    pub date: Option<String>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Item {
     pub id: ItemId,

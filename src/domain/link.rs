@@ -21,7 +21,11 @@ const FORUMS: [&str; 12] = [
 ];
 
 pub fn web_url(link: &str) -> Option<Url> {
-    Url::parse(link).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host())
+    Url::parse(link).ok().filter(is_web)
+}
+
+pub fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https") && url.has_host()
 }
 
 /// The article behind a click-counting redirect that carries its target in the query.
@@ -67,7 +71,12 @@ pub fn site(link: &str) -> Option<String> {
 }
 
 pub fn is_forum(link: &str) -> bool {
-    site(link).is_some_and(|site| FORUMS.contains(&site.as_str()))
+    site(link).is_some_and(|site| FORUMS.contains(&site.as_str())) || is_google_news(link)
+}
+
+pub fn is_google_news(link: &str) -> bool {
+    link.contains("//news.google.com/")
+        && unwrapped(link).is_some_and(|url| url.domain() == Some("news.google.com"))
 }
 
 pub fn mailto(address: &str, subject: &str, body: &str) -> String {

@@ -16,25 +16,46 @@ fn is_invisible(c: char) -> bool {
 
 /// One line with single spaces and nothing invisible.
 pub fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    let mut gap = false;
     // Without its escape character, the rest of a colour code would be left in the text.
     let text = if text.contains('\u{1b}') {
         super::pattern!(r"\x1b\[[0-9;]*m").replace_all(text, "")
     } else {
         text.into()
     };
-    for c in text.chars() {
-        if c.is_whitespace() {
-            gap = !line.is_empty();
-        } else if !is_invisible(c) {
-            if std::mem::take(&mut gap) {
-                line.push(' ');
-            }
-            line.push(c);
+    let (mut line, mut rest) = (String::with_capacity(text.len()), &*text);
+    loop {
+        let is_plain = rest.starts_with(|c: char| c.is_ascii_graphic() || is_cjk(c));
+        let (plain, after) = rest.split_at(if is_plain { plain_length(rest) } else { 0 });
+        line += plain;
+        let Some(c) = after.chars().next() else { break };
+        match c.is_whitespace() {
+            true if !line.is_empty() && !line.ends_with(' ') => line.push(' '),
+            false if !is_invisible(c) => line.push(c),
+            _ => {}
         }
+        rest = &after[c.len_utf8()..];
     }
+    line.truncate(line.trim_end_matches(' ').len());
     line
+}
+
+/// The bytes at the start that [`one_line`] can copy whole: ASCII, single spaces and Chinese characters.
+fn plain_length(text: &str) -> usize {
+    const BLOCK: usize = 16;
+    // Without branches, a whole block is tested in a few vector instructions.
+    let needs_a_look = |byte: u8, next: u8| {
+        let is_other_script = (byte >= 0xc0) & (byte.wrapping_sub(0xe4) > 5);
+        (byte < b' ') | (byte == 0x7f) | is_other_script | ((byte == b' ') & (next == b' '))
+    };
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while let Some(block) = bytes[at..].first_chunk::<{ BLOCK + 1 }>()
+        && !(0..BLOCK).fold(false, |found, index| found | needs_a_look(block[index], block[index + 1]))
+    {
+        at += BLOCK;
+    }
+    (at..bytes.len())
+        .find(|&at| needs_a_look(bytes[at], bytes.get(at + 1).copied().unwrap_or(0)))
+        .unwrap_or(bytes.len())
 }
 
 /// Like [`one_line`] for each line; empty lines are dropped.
@@ -54,6 +75,9 @@ pub fn letters(text: &str) -> String {
 
 /// The first `count` characters.
 pub fn head(text: &str, count: usize) -> &str {
+    if text.len() <= count {
+        return text;
+    }
     text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
 }
 
@@ -113,6 +137,30 @@ mod tests {
     #[test]
     fn escapes_and_direction_marks_are_dropped() {
         assert_eq!(one_line(" a\u{1b}[31m \u{202e}b\r\n\u{a0}c "), "a b c");
+    }
+
+    #[test]
+    fn one_line_is_the_visible_words_joined_by_single_spaces() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let pieces = [
+            " ",
+            "  ",
+            "\n",
+            "a",
+            "plain words that fill a block",
+            "模型发布了新的版本",
+            "，",
+            "\u{3000}",
+            "\u{200b}",
+            "é",
+            "\u{7f}",
+            "\u{85}",
+        ];
+        for _ in 0..3000 {
+            let text: String = (0..random.usize(..12)).filter_map(|_| random.choice(pieces)).collect();
+            let visible: String = text.chars().filter(|&c| c.is_whitespace() || !is_invisible(c)).collect();
+            assert_eq!(one_line(&text), visible.split_whitespace().collect::<Vec<_>>().join(" "), "{text:?}");
+        }
     }
 
     #[test]

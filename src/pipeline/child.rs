@@ -1,17 +1,13 @@
 //! Heavy work in a child process of the same binary: its memory goes back afterwards, and a stuck
 //! parser can be killed.
 
-use std::{
-    os::unix::process::ExitStatusExt,
-    path::{Path, PathBuf},
-    process::Stdio,
-    time::Duration,
-};
+use std::{os::unix::process::ExitStatusExt, path::PathBuf, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{
+    collect::own_binary,
     config::{BadInput, Config},
     domain::text,
     review::{Refused, command::Change},
@@ -43,9 +39,7 @@ pub fn time_allowed(config: &Config) -> Duration {
 impl Child {
     /// The child gets the config that is in force, which after a bad edit is not the one in the file.
     pub async fn run(&self, config: &Config, arguments: &[String]) -> Result<Ended> {
-        // This stays the running version while an upgrade replaces the file.
-        let own = Some(Path::new("/proc/self/exe")).filter(|own| own.exists()).map(Path::to_owned);
-        let mut command = Command::new(own.map_or_else(std::env::current_exe, Ok)?);
+        let mut command = Command::new(own_binary()?);
         command.arg("--as-child").arg("--state-dir").arg(&self.state);
         command
             .args(self.config_file.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]))

@@ -69,7 +69,9 @@ pub fn select(items: &[Item], criteria: &Criteria, embedder: &Embedder) -> Resul
             .published
             .or(published)
             .is_some_and(|date| date.latest(window.zone) >= window.merge_from());
-        if is_fresh || (timing == Timing::Old && is_recent) {
+        // What an aggregator listed has no date until its article is read, but it shows interest in a story.
+        let was_listed = timing == Timing::Undated && item.is_forum() && item.first_seen >= window.from;
+        if is_fresh || was_listed || (timing == Timing::Old && is_recent) {
             mergeable.push(index);
             fresh.push(is_fresh);
         }

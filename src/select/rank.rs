@@ -92,8 +92,11 @@ pub fn weigh(
             format!("the closest interest, \"{}\", fits {fit:.2}; the floor is {FLOOR:.2}", topic.phrase);
         return Some(Reason { kind: Fate::OffTopic, detail });
     }
-    let (core, whole) =
+    let (core, mut whole) =
         (Coverage::of(story.core.iter().copied(), items, merged), Coverage::of(story.fresh(), items, merged));
+    let undated =
+        story.background.iter().filter(|&&member| items[member].published(criteria.window.zone).is_none());
+    whole.forum_posts += undated.filter(|&&member| items[member].is_forum()).count();
     let share = |holds: fn(&str) -> bool| {
         story.core.iter().filter(|&&member| holds(&items[member].posting.title)).count() as f32
             / story.core.len() as f32

@@ -3,6 +3,7 @@
 mod collection;
 mod commands;
 mod delivery;
+mod documents;
 mod founding;
 mod guards;
 mod judgement;

@@ -190,3 +190,110 @@ fn sources_are_added_and_imported_once_and_comments_stay() {
         .iter()
         .for_each(|words| assert_has(&exported, words));
 }
+
+/// The aggregators' names resolve nowhere: a proxy on loopback answers for them.
+fn through_proxy(feed: &str, items: &[Post], more: &str) -> (Home, Server) {
+    let (home, proxy) = (Home::new(), Server::start());
+    proxy.serve(feed, Reply::ok(rss(items)));
+    home.config(&format!("[fetch]\nproxy = '{}'\n[[source]]\nurl = '{feed}'\n{more}", proxy.url("")));
+    (home, proxy)
+}
+
+#[test]
+fn an_aggregators_time_is_never_the_original_date() {
+    let articles: Vec<Post> =
+        (0..3).map(|number| story(number, &format!("http://site{number}.example/a"), "14")).collect();
+    let on_reddit = |article: &Post| Post {
+        link: article.link.replace("//", "//www.reddit.com/r/news/comments/"),
+        text: format!(
+            "submitted by <a href='http://www.reddit.com/user/kim'>/u/kim</a><br><a href='{}'>[link]</a>",
+            article.link
+        ),
+        ..article.clone()
+    };
+    for (feed, items) in [
+        ("http://news.ycombinator.com/rss", articles.clone()),
+        ("http://www.reddit.com/r/news/.rss", articles.iter().map(on_reddit).collect()),
+    ] {
+        let (home, proxy) = through_proxy(feed, &items, "");
+        proxy.serve(&articles[0].link, page("2026-06-10", &articles[0]));
+        proxy.serve(&articles[1].link, page("2021-03-01", &articles[1]));
+        let report = home.run();
+        assert_eq!(entries(&report).len(), 1, "{report:#}");
+        assert_eq!(entries(&report)[0]["published"], "2026-06-10");
+        assert_has(&home.why(&articles[1].link)["reason"], "2021-03-01");
+        assert_has(&home.why(&articles[2].link)["reason"], "no publication date");
+    }
+}
+
+#[test]
+fn a_new_version_of_an_old_paper_is_not_new() {
+    let paper = |number, kind| {
+        let paper = story(number, &format!("http://arxiv.org/abs/{number}"), "14");
+        Post {
+            text: format!("arXiv:2401.0000{number}v2 Announce Type: {kind}\nAbstract: {}", paper.text),
+            ..paper
+        }
+    };
+    let (home, _proxy) =
+        through_proxy("http://rss.arxiv.org/rss/cs", &[paper(0, "new"), paper(1, "replace")], "");
+    let report = home.run();
+    assert_eq!(entries(&report).len(), 1);
+    assert_eq!(entries(&report)[0]["claims"][0]["text"], story(0, "a.example", "14").text);
+}
+
+#[test]
+fn google_news_adds_weight_to_a_story_and_makes_none() {
+    for favourite in [0, 1] {
+        let listed = |(place, number): (usize, usize)| {
+            let item = story(number, &format!("http://news.google.com/rss/articles/CBMi{place}"), "14");
+            Post { title: format!("{} - Paper {place}", item.title), text: String::new(), ..item }
+        };
+        let items: Vec<Post> = [favourite, favourite, 2].into_iter().enumerate().map(listed).collect();
+        let (home, proxy) =
+            through_proxy("http://news.google.com/rss/search", &items, "[[source]]\npath = 'own.xml'");
+        let own = [0, 1].map(|number| story(number, &format!("http://a.example/{number}"), "12"));
+        home.write("own.xml", rss(&own));
+        let report = home.run();
+        assert_eq!(entries(&report).len(), 2);
+        assert_eq!(
+            [&entries(&report)[0]["title"], &entries(&report)[0]["published"]],
+            [&own[favourite].title, "2026-06-12T10:00:00+00:00"]
+        );
+        assert!(proxy.requests().iter().all(|request| !request.path.contains("CBMi")));
+    }
+}
+
+#[test]
+fn an_update_time_counts_only_for_an_item_that_an_earlier_poll_lacked() {
+    let entry = |number, day| {
+        let Post { link, title, text, .. } = story(number, &format!("a.example/{number}"), "12");
+        format!(
+            "<entry><title>{title}</title><link href='{link}'/><updated>2026-06-{day}T10:00:00Z</updated><summary>{text}</summary></entry>"
+        )
+    };
+    let home = Home::new();
+    home.config("[fetch]\narticles = false\n[[source]]\npath = 'feed.xml'");
+    home.write("feed.xml", format!("<feed>{}</feed>", entry(0, 10)));
+    assert!(entries(&home.run_at("2026-06-11T00:00:00Z", &[])).is_empty());
+    home.write("feed.xml", format!("<feed>{}{}</feed>", entry(0, 13), entry(1, 12)));
+    let report = home.run();
+    assert_eq!(entries(&report).len(), 1);
+    assert_has(&entries(&report)[0]["title"], "Plover");
+}
+
+#[test]
+fn a_paywall_or_a_bot_check_is_not_evidence() {
+    for wall in [
+        "Subscribe to continue reading.",
+        "Checking your browser before you go on.",
+        "当前环境异常，完成验证后即可继续访问。",
+    ] {
+        let (home, server) = (Home::new(), Server::start());
+        let item = Post { text: String::new(), ..story(0, &server.url("/0"), "12") };
+        server.serve("/0", page("2026-06-12", &Post { text: wall.into(), ..item.clone() }));
+        subscribe(&home, &server, std::slice::from_ref(&item));
+        assert!(entries(&home.run()).is_empty());
+        assert_has(&home.why(&item.link)["article_problem"], "a paywall, a consent wall or a bot check");
+    }
+}

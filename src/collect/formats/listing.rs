@@ -9,9 +9,11 @@ use scraper::{ElementRef, Selector};
 use url::Url;
 
 use super::html::{self, selector};
-use crate::{
-    config::Selectors,
-    domain::{dates, item::Posting, link, text, time::Published},
+use crate::domain::{
+    dates,
+    item::{Posting, Selectors},
+    link, text,
+    time::Published,
 };
 
 const LEAST_ITEMS: usize = 3;

@@ -1,12 +1,19 @@
 //! Reads RSS, Atom and JSON Feed.
 
+use std::cell::LazyCell;
+
 use anyhow::{Context, Result, anyhow};
 use chrono::{DateTime, Duration, NaiveTime, Timelike, Utc};
 use chrono_tz::Tz;
 use feed_rs::model::{Entry, Feed};
+use rustc_hash::FxHashSet;
 use url::Url;
 
-use super::{feed_repair, html, isolate::isolated};
+use super::{
+    feed_repair::{self, Prepared},
+    html,
+    isolate::isolated,
+};
 use crate::domain::{dates, item::Posting, link, pattern, text, time::Published};
 
 const MAX_TEXT: usize = 200_000;
@@ -29,12 +36,8 @@ pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) ->
                 .replace(content.trim_start(), r#""version": "https://jsonfeed.org/version/1.1""#),
         )?
     } else {
-        let xml = feed_repair::prepared(content, zone)?;
-        let is_whole = |feed: &Feed| {
-            let has_items = pattern!(r"<(?:item|entry)[\s>]").is_match(&xml);
-            (!feed.entries.is_empty() || !has_items)
-                && !pattern!(r#"<title(?: type="html"[^<>]*)?>[^<]*<[a-z]"#).is_match(&xml)
-        };
+        let Prepared { xml, has_items, has_markup_in_title } = feed_repair::prepared(content, zone)?;
+        let is_whole = |feed: &Feed| !(has_markup_in_title || (has_items && feed.entries.is_empty()));
         match attempt(&xml) {
             Ok(feed) if is_whole(&feed) => feed,
             first => {
@@ -52,15 +55,25 @@ pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) ->
         || feed.links.iter().any(|own| link::is_forum(&own.href));
     let mut postings: Vec<Posting> =
         feed.entries.into_iter().map(|entry| posting(entry, base, on_forum, zone)).collect();
+    restore_bare_hosts(&mut postings, content);
+    drop_invented_times(&mut postings);
+    Ok(postings)
+}
+
+/// feed-rs adds a slash to a bare host, and a link should read as its feed gave it.
+fn restore_bare_hosts(postings: &mut [Posting], content: &str) {
+    let with_slash = LazyCell::new(|| {
+        let found = pattern!(r#"https?://[^/"'<> ]+/["'<\] \r\n]"#).find_iter(content);
+        found
+            .map(|found| content[found.start()..found.end() - 1].to_lowercase())
+            .collect::<FxHashSet<String>>()
+    });
     for link in postings.iter_mut().map(|posting| &mut posting.link) {
-        // feed-rs adds a slash to a bare host, and a link should read as its feed gave it.
-        let bare = link.strip_suffix('/').filter(|bare| bare.matches('/').count() == 2);
-        if bare.and_then(|bare| content.rsplit_once(bare)).is_some_and(|(_, after)| !after.starts_with('/')) {
+        if link.ends_with('/') && link.matches('/').count() == 3 && !with_slash.contains(&link.to_lowercase())
+        {
             link.pop();
         }
     }
-    drop_invented_times(&mut postings);
-    Ok(postings)
 }
 
 fn parse_strictly(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) -> Result<Feed> {
@@ -116,7 +129,7 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Postin
         entry.links.iter().filter(is_article).map(|link| link.href.trim()).chain([entry.id.trim()]);
     let link = text::one_line(
         addresses
-            .find(|address| link::web_url(address).is_some() || pattern!(r"^/\w").is_match(address))
+            .find(|address| link::web_url(address).is_some() || pattern!(r"^/[^/]").is_match(address))
             .unwrap_or_default(),
     );
     let own = link::web_url(&link);
@@ -128,17 +141,20 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Postin
     let flatten = |markup: &str| {
         html::flattened(text::head(markup, 5 * MAX_TEXT), own.as_ref().or(base)).unwrap_or_default()
     };
-    let (body, links) = bodies
-        .iter()
-        .flatten()
-        .map(|body| flatten(body))
-        .max_by_key(|(text, _)| text.len())
-        .unwrap_or_default();
+    let (mut body, mut links) = (String::new(), Vec::new());
+    for markup in bodies.iter().flatten() {
+        if markup.len() >= body.len()
+            && let other = flatten(markup)
+            && other.0.len() >= body.len()
+        {
+            (body, links) = other;
+        }
+    }
     // Some feeds escape their text twice.
     let is_escaped = pattern!(r"&(?:#x?[0-9A-Fa-f]+|amp|quot|nbsp);").is_match(&body);
     let body = if is_escaped { flatten(&body.replace('<', "&lt;")).0 } else { body };
     let title = entry.title.map(|title| title.content).or_else(|| carried(&["title"])).unwrap_or_default();
-    let title = if pattern!(r"</\w|<br|&#?\w+;").is_match(&title) { flatten(&title).0 } else { title };
+    let title = if pattern!(r"(?-u)</\w|<br|&#?\w+;").is_match(&title) { flatten(&title).0 } else { title };
     let title = if title.trim().is_empty() {
         text::shortened(body.lines().next().unwrap_or_default(), 120)
     } else {
@@ -208,35 +224,5 @@ mod tests {
     #[test]
     fn links_that_are_not_web_addresses_are_dropped() {
         assert_eq!(read(&ITEM.replace("https://a.example/1", "file:///etc/passwd")).unwrap()[0].link, "");
-    }
-
-    #[test]
-    fn no_damage_to_a_feed_causes_a_panic() {
-        let mut random = fastrand::Rng::with_seed(7);
-        let pieces = [
-            "<",
-            ">",
-            "&",
-            "]]>",
-            "<![CDATA[",
-            "</item>",
-            "<item>",
-            "\"",
-            "张",
-            "<!--",
-            "&#x110000;",
-            "<a b=",
-        ];
-        for _ in 0..400 {
-            let mut items = ITEM.repeat(2);
-            for _ in 0..3 {
-                items.insert_str(
-                    items.floor_char_boundary(random.usize(..items.len())),
-                    random.choice(pieces).unwrap(),
-                );
-            }
-            let titles = read(&items).unwrap_or_default().into_iter().map(|posting| posting.title);
-            assert!(titles.flat_map(String::into_bytes).all(|byte| byte >= b' '), "{items}");
-        }
     }
 }

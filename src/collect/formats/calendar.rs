@@ -7,6 +7,7 @@ use chrono::{DateTime, Duration, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use chrono_tz::Tz;
 use ical::{parser::ical::component::IcalEvent, property::Property};
 use rrule::{RRule, Unvalidated};
+use windows_timezones::WindowsTimezone;
 
 use crate::domain::{
     item::Posting,
@@ -16,15 +17,6 @@ use crate::domain::{
 };
 
 const OCCURRENCES_READ: u16 = 60;
-/// Outlook names zones in its own way.
-const WINDOWS_ZONES: [(&str, Tz); 6] = [
-    ("China Standard Time", Tz::Asia__Shanghai),
-    ("W. Europe Standard Time", Tz::Europe__Berlin),
-    ("GMT Standard Time", Tz::Europe__London),
-    ("Eastern Standard Time", Tz::America__New_York),
-    ("Central Standard Time", Tz::America__Chicago),
-    ("Pacific Standard Time", Tz::America__Los_Angeles),
-];
 
 struct Occurrence {
     start: DateTime<Utc>,
@@ -53,7 +45,9 @@ fn times(event: &IcalEvent, name: &str, default: Tz) -> Result<Vec<DateTime<Tz>>
             .find(|(key, _)| key.eq_ignore_ascii_case("TZID"))
             .and_then(|(_, values)| values.first());
         let known = |name: &String| {
-            let by_windows = WINDOWS_ZONES.iter().find(|(other, _)| other == name).map(|&(_, zone)| zone);
+            // Outlook names zones in its own way.
+            let by_windows =
+                name.parse::<WindowsTimezone>().ok().and_then(|zone| zone.tzdb_id().parse().ok());
             name.parse().ok().or(by_windows).with_context(|| {
                 format!("the time zone \"{name}\" is not known; export it with names such as Europe/Berlin")
             })
@@ -75,7 +69,7 @@ fn times(event: &IcalEvent, name: &str, default: Tz) -> Result<Vec<DateTime<Tz>>
 
 fn occurrences(
     event: &IcalEvent,
-    all: &[IcalEvent],
+    replaced: &[DateTime<Tz>],
     zone: Tz,
     now: DateTime<Utc>,
 ) -> Result<Vec<Occurrence>> {
@@ -94,15 +88,6 @@ fn occurrences(
                 .iter()
                 .map(DateTime::to_utc),
         );
-    }
-    // An occurrence that was moved, or cancelled by itself, is an event of its own under the same id.
-    let mut replaced = Vec::new();
-    for other in all.iter().filter(|other| {
-        !std::ptr::eq(*other, event)
-            && field(event, "RECURRENCE-ID").is_none()
-            && field(other, "UID") == field(event, "UID")
-    }) {
-        replaced.extend(times(other, "RECURRENCE-ID", zone)?);
     }
     let excluded = times(event, "EXDATE", zone)?;
     let occurrence = |start: DateTime<Utc>| Occurrence {
@@ -160,11 +145,18 @@ pub fn read(content: &str, link: &str, zone: Tz, now: DateTime<Utc>) -> Result<V
     let mut by_title = BTreeMap::<String, Vec<Occurrence>>::new();
     for calendar in ical::IcalParser::new(content.as_bytes()) {
         let events = calendar.map_err(|error| anyhow!("the calendar is damaged: {error}"))?.events;
+        // An occurrence that was moved, or cancelled by itself, is an event of its own under the same id.
+        let mut replaced = BTreeMap::<Option<String>, Vec<DateTime<Tz>>>::new();
         for event in &events {
+            replaced.entry(field(event, "UID")).or_default().extend(times(event, "RECURRENCE-ID", zone)?);
+        }
+        for event in &events {
+            let is_series = field(event, "RECURRENCE-ID").is_none();
+            let replaced = if is_series { &replaced[&field(event, "UID")][..] } else { &[] };
             by_title
                 .entry(field(event, "SUMMARY").unwrap_or_default())
                 .or_default()
-                .extend(occurrences(event, &events, zone, now)?);
+                .extend(occurrences(event, replaced, zone, now)?);
         }
     }
     let posting = |(title, all): (String, Vec<Occurrence>)| Posting {

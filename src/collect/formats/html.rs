@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 use ego_tree::iter::Edge;
-use scraper::{Html, Node, node::Element};
+use scraper::{ElementRef, Html, Node, node::Element};
 use url::Url;
 
 use crate::domain::{link, pattern, text};
@@ -29,7 +29,7 @@ pub fn parse(html: &str) -> Result<Html> {
     if html.len() > MAX_BYTES {
         bail!("the page is larger than the limit of {} MB", MAX_BYTES >> 20);
     }
-    if is_too_deep(html) {
+    if memchr::memchr_iter(b'<', html.as_bytes()).count() > MAX_DEPTH && is_too_deep(html) {
         bail!("the page nests more than {MAX_DEPTH} elements");
     }
     Ok(Html::parse_document(html))
@@ -75,18 +75,20 @@ pub struct Layout<'a> {
     pub lines: Vec<Line>,
     /// Inner elements come before the ones around them.
     pub regions: Vec<Region<'a>>,
+    /// Every element in order, seen or not, with the line in which it starts.
+    pub elements: Vec<(ElementRef<'a>, usize)>,
 }
 
 fn is_unseen(element: &Element) -> bool {
     // Captions and hover cards that sit inside a line of text.
     let is_aside = |class: &str| {
-        pattern!(r"(?i)caption|(?:rollover|tooltip|popover|hovercard)\S*(?:block|content|text)|sr-only")
+        pattern!(r"(?i-u)caption|(?:rollover|tooltip|popover|hovercard)[\w-]*(?:block|content|text)|sr-only")
             .is_match(class)
     };
     if element.name() == "span" && element.attr("class").is_some_and(is_aside) {
         return true;
     }
-    let styled_away = |style: &str| pattern!(r"display:\s*none").is_match(style);
+    let styled_away = |style: &str| pattern!(r"display: *none").is_match(style);
     matches!(
         element.name(),
         "head"
@@ -120,14 +122,15 @@ impl<'a> Layout<'a> {
         let (mut starts, mut unseen, mut anchors) = (Vec::new(), 0_usize, 0_usize);
         for edge in html.tree.root().traverse() {
             let (Edge::Open(node) | Edge::Close(node)) = edge;
-            match (matches!(edge, Edge::Open(_)), node.value()) {
+            let opens = matches!(edge, Edge::Open(_));
+            match (opens, node.value()) {
                 (true, Node::Element(element)) if unseen > 0 || is_unseen(element) => unseen += 1,
                 (false, Node::Element(_)) if unseen > 0 => unseen -= 1,
                 (true, Node::Text(words)) if unseen == 0 => {
                     line.text.push_str(words);
                     line.linked += if anchors > 0 { text::weight(words.trim()) } else { 0 };
                 }
-                (opens, Node::Element(element)) => {
+                (_, Node::Element(element)) => {
                     if is_block(element) {
                         layout.end_line(&mut line);
                     } else if matches!(element.name(), "td" | "th") {
@@ -146,15 +149,26 @@ impl<'a> Layout<'a> {
                 }
                 _ => {}
             }
+            layout.elements.extend(
+                ElementRef::wrap(node).filter(|_| opens).map(|element| (element, layout.lines.len())),
+            );
         }
         layout
     }
 
+    pub fn named(&self, name: &'static str) -> impl Iterator<Item = ElementRef<'a>> {
+        self.elements
+            .iter()
+            .map(|&(element, _)| element)
+            .filter(move |element| element.value().name() == name)
+    }
+
     fn end_line(&mut self, line: &mut Line) {
-        let mut line = std::mem::take(line);
-        line.text = text::one_line(&line.text);
-        if !line.text.is_empty() {
-            self.lines.push(line);
+        let text = text::one_line(&line.text);
+        let (linked, links) = (std::mem::take(&mut line.linked), std::mem::take(&mut line.links));
+        line.text.clear();
+        if !text.is_empty() {
+            self.lines.push(Line { text, linked, links });
         }
     }
 }
@@ -163,9 +177,10 @@ impl<'a> Layout<'a> {
 pub fn joined(lines: &[&Line], base: Option<&Url>) -> (String, Vec<String>) {
     let mut links: Vec<String> = Vec::new();
     for target in lines.iter().flat_map(|line| &line.links).filter(|target| !target.starts_with('#')) {
-        let whole = Url::options().base_url(base).parse(target).map(String::from).unwrap_or_default();
-        if links.len() < MAX_LINKS && link::web_url(&whole).is_some() && !links.contains(&whole) {
-            links.push(whole);
+        let whole = Url::options().base_url(base).parse(target).ok().filter(link::is_web).map(String::from);
+        links.extend(whole.filter(|whole| !links.contains(whole)));
+        if links.len() == MAX_LINKS {
+            break;
         }
     }
     (lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n"), links)
@@ -173,7 +188,7 @@ pub fn joined(lines: &[&Line], base: Option<&Url>) -> (String, Vec<String>) {
 
 /// All the text and links of a piece of HTML.
 pub fn flattened(markup: &str, base: Option<&Url>) -> Result<(String, Vec<String>)> {
-    if !pattern!(r"</[A-Za-z]|<(?i:br|p|img|hr|a |!--)|&#?\w+;").is_match(markup) {
+    if !pattern!(r"(?-u)</[A-Za-z]|<(?i:br|p|img|hr|a |!--)|&#?\w+;").is_match(markup) {
         return Ok((text::paragraphs(markup), Vec::new()));
     }
     // Text with entities but no tags still keeps its line breaks.

@@ -23,8 +23,35 @@ pub fn read(content: &str, link: String, zone: Tz) -> Note {
     let (fields, body) = front.map_or(("", &*content), |found| {
         (found.get(1).map_or("", |m| m.as_str()), &content[found[0].len()..])
     });
-    let field = |names: &[&str]| names.iter().find_map(|name| front_matter_field(fields, name));
     let (plain, links) = markdown_text(body);
+    of_paragraphs(&plain, fields, links, link, zone)
+}
+
+/// Reads text whose lines were broken to fit a page.
+pub fn read_printed(printed: &str, link: String, zone: Tz) -> Note {
+    let lines: Vec<String> = printed.lines().map(text::one_line).collect();
+    let mut plain = String::new();
+    for block in lines.split(String::is_empty) {
+        let width = block.iter().map(|line| text::weight(line)).max().unwrap_or(0).max(45);
+        for (line, next) in block.iter().zip(block.iter().skip(1).map(Some).chain([None])) {
+            let is_full = text::weight(line) * 5 >= width * 4 && !line.ends_with(['.', '。', ':', '：']);
+            let runs_on = next.is_some_and(|next| {
+                next.starts_with(char::is_lowercase)
+                    || (is_full && !is_date_line(line) && !is_date_line(next))
+            });
+            plain += line;
+            plain += match runs_on {
+                true if line.ends_with(|c: char| text::is_cjk(c) || "，、-".contains(c)) => "",
+                true => " ",
+                false => "\n",
+            };
+        }
+    }
+    of_paragraphs(&plain, "", Vec::new(), link, zone)
+}
+
+fn of_paragraphs(plain: &str, front_matter: &str, links: Vec<String>, link: String, zone: Tz) -> Note {
+    let field = |names: &[&str]| names.iter().find_map(|name| front_matter_field(front_matter, name));
     let mut lines: Vec<&str> = plain.lines().collect();
     let given = field(&[
         "published",

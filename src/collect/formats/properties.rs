@@ -1,0 +1,191 @@
+//! What must hold for any bytes at all. The tests below feed these with damaged samples, and `fuzz/` with
+//! whatever libFuzzer finds.
+
+use chrono::{DateTime, Datelike, Utc};
+use chrono_tz::Tz;
+use url::Url;
+
+use super::{
+    aggregators, calendar, eml, feed, feed_repair, listing, note, outlines, page::Page, xml_tags::tags,
+};
+use crate::domain::{charset, dates, item::Posting, link, text, time::Published};
+
+const ZONE: Tz = Tz::Asia__Shanghai;
+
+fn now() -> DateTime<Utc> {
+    "2026-06-15T09:00:00Z".parse().unwrap()
+}
+
+fn site(host: &str) -> Url {
+    Url::parse(&format!("https://{host}/news/")).unwrap()
+}
+
+fn is_sound(posting: &Posting) {
+    assert_eq!(posting.title, text::one_line(&posting.title));
+    assert_eq!(posting.text, text::printable(&posting.text));
+    assert!(posting.links.iter().all(|link| link::web_url(link).is_some()), "{:?}", posting.links);
+    assert!(
+        posting.link.is_empty() || posting.link.starts_with('/') || Url::parse(&posting.link).is_ok(),
+        "{}",
+        posting.link
+    );
+    posting.published.into_iter().chain(posting.updated).for_each(is_sound_date);
+}
+
+/// It is stored as text, and must come back the same.
+fn is_sound_date(date: Published) {
+    assert!((1900..=2200).contains(&date.day(ZONE).year()), "{date}");
+    let stored: Published = date.to_string().parse().unwrap();
+    assert_eq!(stored.earliest(ZONE).timestamp(), date.earliest(ZONE).timestamp());
+}
+
+pub fn of_feed(bytes: &[u8]) {
+    let content = charset::decode(bytes, None);
+    let mut postings = feed::parse(&content, Some(&site("harbour.example")), ZONE, now()).unwrap_or_default();
+    for host in ["arxiv.org", "reddit.com"] {
+        postings.iter().for_each(is_sound);
+        aggregators::pass_on(&mut postings, &site(host));
+    }
+    let (mended, mut open) = (feed_repair::well_formed(&content), Vec::new());
+    for tag in tags(&mended).filter(|tag| !tag.name.is_empty()) {
+        if tag.closes { assert_eq!(open.pop(), Some(tag.name), "{mended}") } else { open.push(tag.name) }
+    }
+    assert!(open.is_empty(), "{mended}");
+}
+
+pub fn of_page(bytes: &[u8]) {
+    let (markup, url) = (charset::decode(bytes, None), site("harbour.example"));
+    Page::read(&markup, Some(&url), ZONE)
+        .into_iter()
+        .for_each(|page| is_sound(&page.into_posting(String::new())));
+    for posting in listing::by_itself(&markup, &url, ZONE, now()).unwrap_or_default() {
+        is_sound(&posting);
+        assert_eq!(link::site(&posting.link).as_deref(), Some("harbour.example"));
+    }
+}
+
+pub fn of_note(bytes: &[u8]) {
+    let content = charset::decode(bytes, None);
+    for note in [note::read(&content, String::new(), ZONE), note::read_printed(&content, String::new(), ZONE)]
+    {
+        is_sound(&note.posting);
+        assert!(note.problem.is_none() || note.posting.published.is_none());
+    }
+}
+
+pub fn of_dates(bytes: &[u8]) {
+    let (content, mut read_to) = (String::from_utf8_lossy(bytes), 0);
+    dates::parse(&content, ZONE).map(|stamp| stamp.published(ZONE)).into_iter().for_each(is_sound_date);
+    assert!(dates::relative(&content, now(), ZONE).is_none_or(|date| date.earliest(ZONE) <= now()));
+    for mention in dates::mentions(&content) {
+        assert!(std::mem::replace(&mut read_to, mention.span.end) <= mention.span.start);
+        assert!(content[mention.span.clone()].contains(&mention.day.year().to_string()));
+        is_sound_date(dates::with_time(&content, &mention, ZONE).published(ZONE));
+    }
+}
+
+pub fn of_calendar(bytes: &[u8]) {
+    let events = calendar::read(&charset::decode(bytes, None), "file:///a.ics", ZONE, now());
+    events.iter().flatten().for_each(is_sound);
+}
+
+pub fn of_eml(bytes: &[u8]) {
+    eml::read(bytes, String::new()).iter().for_each(is_sound);
+}
+
+pub fn of_opml(bytes: &[u8]) {
+    for listed in outlines::read(&charset::decode(bytes, None)).unwrap_or_default() {
+        assert_eq!(listed.name, text::one_line(&listed.name));
+        assert!(!listed.address.is_empty());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::FixedOffset;
+    use fastrand::Rng;
+
+    use super::*;
+
+    const FEED: &str = include_str!("../../../tests/samples/feed.xml");
+
+    fn holds_under_damage(property: fn(&[u8]), sample: &str) {
+        let pieces: Vec<&str> = include_str!("../../../tests/samples/pieces.txt").lines().collect();
+        let mut random = Rng::with_seed(7);
+        for _ in 0..300 {
+            let mut bytes = sample.as_bytes().to_vec();
+            for _ in 0..random.usize(1..5) {
+                let start = random.usize(..=bytes.len());
+                let end = bytes.len().min(start + random.usize(..30) * random.usize(..2));
+                let stray = [random.u8(..)];
+                let piece =
+                    if random.u8(..4) == 0 { &stray } else { random.choice(&pieces).unwrap().as_bytes() };
+                bytes.splice(start..end, piece.iter().copied());
+            }
+            property(&bytes);
+        }
+    }
+
+    macro_rules! damaged {
+        ($($property:ident: $sample:literal),*) => {$(
+            #[test]
+            fn $property() {
+                holds_under_damage(super::$property, include_str!(concat!("../../../tests/samples/", $sample)));
+            }
+        )*};
+    }
+
+    damaged!(of_feed: "feed.xml", of_page: "page.html", of_note: "note.md", of_dates: "dates.txt",
+             of_calendar: "calendar.ics", of_eml: "letter.eml", of_opml: "feeds.opml");
+
+    #[test]
+    fn damage_to_one_items_text_costs_no_link_or_date() {
+        let read = |xml: &str| {
+            let postings = feed::parse(xml, None, ZONE, now()).unwrap();
+            postings.into_iter().map(|posting| (posting.link, posting.published)).collect::<Vec<_>>()
+        };
+        let mut random = Rng::with_seed(11);
+        let places: Vec<usize> = FEED.match_indices(['苍', '潮', '电']).map(|(at, _)| at).collect();
+        for _ in 0..200 {
+            let pieces = [
+                "&",
+                "<",
+                ">",
+                "<br>",
+                "<b>",
+                "</p>",
+                "&nbsp;",
+                "&#0;",
+                "\u{8}",
+                "a < b",
+                "\"",
+                "&#x110000;",
+            ];
+            let damage: String = (0..3).filter_map(|_| random.choice(pieces)).collect();
+            let mut damaged = FEED.to_owned();
+            damaged.insert_str(*random.choice(&places).unwrap(), &damage);
+            assert_eq!(read(&damaged), read(FEED), "{damaged}");
+        }
+    }
+
+    #[test]
+    fn any_instant_comes_back_from_any_spelling() {
+        let mut random = Rng::with_seed(13);
+        for _ in 0..2000 {
+            let instant = DateTime::from_timestamp(60 * random.i64(15_000_000..40_000_000), 0).unwrap();
+            let local = instant.with_timezone(&FixedOffset::east_opt(900 * random.i32(-44..52)).unwrap());
+            let spellings = [
+                "%Y-%m-%dT%H:%M:%S%:z",
+                "%a, %d %b %Y %H:%M:%S %z",
+                "%Y/%-m/%-d %H:%M %z",
+                "%Y年%-m月%-d日 %H时%M分 GMT%:z",
+                "%A, %B %-d, %Y at %-I:%M %p UTC%z",
+                "%d.%m.%Y, %H:%M %:z",
+                "%Y%m%dT%H%M%S%z",
+            ];
+            let written = local.format(random.choice(spellings).unwrap()).to_string();
+            let read = dates::parse(&written, ZONE).map(|stamp| stamp.published(ZONE));
+            assert_eq!(read, Some(Published::At(instant)), "{written}");
+        }
+    }
+}

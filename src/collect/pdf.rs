@@ -1,0 +1,75 @@
+//! Reads a PDF in a child process with limits, as a small file can unpack to fill the memory, or never end.
+
+use std::{
+    io::{Read, Seek, Write},
+    process::{Command, Stdio},
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use chrono_tz::Tz;
+use pdf_oxide::PdfDocument;
+use rustix::process::{Resource, Rlimit, setrlimit};
+
+use super::formats::{
+    isolate::isolated,
+    note::{self, Note},
+};
+use crate::domain::text;
+
+const MOST_PAGES: usize = 60;
+const MOST_SECONDS: u64 = 30;
+const MOST_MEMORY: u64 = 512 << 20;
+const MOST_CHARACTERS: usize = 300_000;
+
+pub fn is_pdf(bytes: &[u8]) -> bool {
+    bytes.trim_ascii_start().starts_with(b"%PDF-")
+}
+
+/// The date is the text's own. The one in a PDF's metadata says when the file was saved.
+pub fn read(bytes: &[u8], link: String, zone: Tz) -> Result<Note> {
+    let mut input = tempfile::tempfile().context("cannot make a temporary file")?;
+    input.write_all(bytes).and_then(|()| input.rewind())?;
+    let child = Command::new(super::own_binary()?)
+        .arg("pdf-text")
+        .env_clear()
+        .stdin(input)
+        .stderr(Stdio::null())
+        .output();
+    let output = child.context("cannot start the PDF reader")?;
+    let printed = serde_json::from_slice::<Result<String, String>>(&output.stdout).map_err(|_| {
+        anyhow!(
+            "the PDF is damaged, or needs more than {MOST_SECONDS} s or {} MB; save it as text",
+            MOST_MEMORY >> 20
+        )
+    })?;
+    Ok(note::read_printed(&printed.map_err(|why| anyhow!(why))?, link, zone))
+}
+
+/// The child's side: a PDF on stdin, and its text or the reason why there is none, as JSON, on stdout.
+pub fn print_text() -> Result<()> {
+    for (resource, most) in
+        [(Resource::Cpu, MOST_SECONDS), (Resource::Data, MOST_MEMORY), (Resource::Core, 0)]
+    {
+        // This fails only where the limit is tighter already.
+        let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes)?;
+    let printed = isolated(|| text_of(bytes)).map_err(|error| error.to_string());
+    Ok(serde_json::to_writer(std::io::stdout().lock(), &printed)?)
+}
+
+fn text_of(bytes: Vec<u8>) -> Result<String> {
+    let damaged = |_| anyhow!("the PDF is damaged; save it again, or as text");
+    let document = PdfDocument::from_bytes(bytes).map_err(damaged)?;
+    if !document.is_authenticated() {
+        bail!("the PDF needs a password; save a copy without one");
+    }
+    let pages = 0..document.page_count().map_err(damaged)?.min(MOST_PAGES);
+    let printed: Vec<String> =
+        pages.map(|page| document.extract_text(page)).collect::<Result<_, _>>().map_err(damaged)?;
+    if !printed.iter().any(|page| page.contains(char::is_alphanumeric)) {
+        bail!("the PDF holds no text, so it may be a scan; run text recognition on it");
+    }
+    Ok(text::head(&printed.join("\n"), MOST_CHARACTERS).to_owned())
+}
