@@ -1,6 +1,7 @@
 //! briefd: the three things that mattered this week, checked against their sources.
 
 mod ask;
+mod chat;
 mod cli;
 mod collect;
 mod config;
@@ -10,6 +11,7 @@ mod domain;
 mod editor;
 mod llm;
 mod mail;
+mod mcp;
 mod net;
 mod nlp;
 mod pipeline;

@@ -87,6 +87,7 @@ pub async fn ask(
         publishers: &publishers,
         reasons: &[],
         collector,
+        tool_servers: &config.mcp,
         zone: window.zone,
     };
     unread.iter().try_for_each(|problem| {
@@ -110,6 +111,8 @@ pub async fn ask(
         usage: None,
     };
     let model = config.model.as_ref().filter(|model| model.editor != EditorKind::Builtin);
+    let has_outside_tools = model.is_some_and(|model| model.editor == EditorKind::Agent)
+        && config.mcp.iter().any(|server| !server.tools.is_empty());
     if rivals.len() > 1 {
         let names = rivals.join(language.pick("; ", "；"));
         (answer.outcome, answer.text) = (
@@ -120,7 +123,7 @@ pub async fn ask(
                 "有多个日程符合：{names}。你指的是哪一个？"
             ),
         );
-    } else if items.is_empty() {
+    } else if items.is_empty() && !has_outside_tools {
         (answer.outcome, answer.text) = (
             Outcome::NeedsInput,
             say!(

@@ -62,7 +62,8 @@ impl Answer {
         language: Language,
         window: &Window,
     ) {
-        (self.usage, self.notes) = (edited.usage, edited.warning.iter().cloned().collect());
+        (self.usage, self.notes) =
+            (edited.usage, edited.warning.iter().cloned().chain(edited.notes).collect());
         for claim in edited.entries.iter().flat_map(|entry| &entry.claims) {
             let label =
                 label(claim, false, language).map(|label| label + language.pick(" ", "")).unwrap_or_default();
@@ -77,6 +78,9 @@ impl Answer {
         match (edited.entries.is_empty(), &edited.warning) {
             (true, Some(warning)) if edited.failed => {
                 (self.outcome, self.text) = (Outcome::Failed, warning.clone())
+            }
+            (true, Some(warning)) if story.documents.is_empty() => {
+                (self.outcome, self.text) = (Outcome::NeedsInput, warning.clone())
             }
             (true, Some(_)) => self.give_passages(story, topic, language, window),
             (true, None) => {

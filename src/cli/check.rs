@@ -1,4 +1,4 @@
-//! `briefd check`: tries everything that the config names, and sends nothing.
+//! `briefd check`: tries everything that the config names, and sends nothing unless asked to.
 
 use anyhow::{Context as _, Result, bail};
 use chrono::Utc;
@@ -7,16 +7,20 @@ use serde_json::json;
 
 use super::{Context, print, print_json};
 use crate::{
+    chat::Endpoint,
     collect::{Collector, Expect},
-    config::{Config, Imap, Mail, Model},
+    config::{Channel, Config, EditorKind, Imap, Mail, McpServer, Model},
+    deliver,
     domain::{
         draft::{Draft, Entry, Review},
         language::counted,
+        letter::Letter,
         text,
         time::Window,
     },
     llm::{Llm, Prompt, Purpose},
     mail::{Login, imap::Mailbox, smtp::Connection},
+    mcp::Toolbox,
     nlp::{Job, Models},
     pipeline::status::local_time,
     render::{Audience, Format, Layout},
@@ -65,6 +69,25 @@ async fn model(model: &Model, config: &Config, scratch: &Store) -> Result<String
     Ok(format!("{} answers", model.name))
 }
 
+async fn tool_server(server: &McpServer, config: &Config) -> Result<String> {
+    let mut toolbox = Toolbox::open([server]).await;
+    toolbox.close().await;
+    let listed = |names: &[String]| {
+        if names.is_empty() { "none".to_owned() } else { text::shortened(&names.join(", "), 600) }
+    };
+    let others = listed(&toolbox.withheld);
+    if let Some((_, fault)) = toolbox.faults.first() {
+        bail!(
+            "{fault}{}",
+            if toolbox.withheld.is_empty() { String::new() } else { format!("; its other tools: {others}") }
+        );
+    }
+    let has_agent = config.model.as_ref().is_some_and(|model| model.editor == EditorKind::Agent);
+    let unused =
+        if has_agent { "" } else { "; nothing calls it without a [model] whose editor is \"agent\"" };
+    Ok(format!("allowed tools: {}; not allowed: {others}{unused}", listed(&server.tools)))
+}
+
 async fn smtp(mail: &Mail, store: Option<&Store>) -> Result<String> {
     Connection::open(mail, &Login::of(&mail.account, mail, store).await?).await?.close().await;
     Ok(format!("{} takes the connection and the login", mail.account.host))
@@ -88,6 +111,18 @@ async fn imap(imap: &Imap, mail: &Mail, config: &Config, store: Option<&Store>) 
     };
     mailbox.close().await;
     Ok(proof)
+}
+
+async fn channel(channel: &Channel, post: bool) -> Result<String> {
+    let endpoint = Endpoint::of(channel)?;
+    if !post {
+        return Ok(format!(
+            "it leads to {}, and was not tried; `briefd check --post` posts a test line",
+            endpoint.host()
+        ));
+    }
+    let line = Letter::plain("briefd".into(), "This is a test. 这是一条测试消息。".into());
+    deliver::post_directly(channel, &line).await.map(|()| format!("{} took a test line", endpoint.host()))
 }
 
 fn templates(config: &Config) -> Result<String> {
@@ -115,7 +150,7 @@ fn templates(config: &Config) -> Result<String> {
     Ok("they render".into())
 }
 
-pub async fn check(context: &Context) -> Result<u8> {
+pub async fn check(post: bool, context: &Context) -> Result<u8> {
     let (config, mut findings) = (&context.config, Findings { all: Vec::new(), prints: !context.json });
     let file = context.places.config.as_ref().map(|file| format!("{} is valid", file.display()));
     findings.add(
@@ -144,11 +179,25 @@ pub async fn check(context: &Context) -> Result<u8> {
     if let Some(settings) = &config.model {
         findings.add("model", model(settings, config, &scratch).await)?;
     }
+    for server in &config.mcp {
+        findings.add(&format!("MCP server {}", server.name), tool_server(server, config).await)?;
+    }
     if let Some(mail) = &config.mail {
         findings.add("SMTP", smtp(mail, store).await)?;
         if let Some(settings) = &mail.imap {
             findings.add("IMAP", imap(settings, mail, config, store).await)?;
         }
+    }
+    for briefing in &config.briefings {
+        for settings in &briefing.channels {
+            findings.add(
+                &format!("channel {} of {}", settings.label, briefing.name),
+                channel(settings, post).await,
+            )?;
+        }
+    }
+    if let Some(settings) = &config.review.channel {
+        findings.add("the owner's channel", channel(settings, post).await)?;
     }
     if config.review.templates.is_some() {
         findings.add("templates", templates(config))?;

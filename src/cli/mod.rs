@@ -94,7 +94,7 @@ enum Command {
     /// `edit` with the change as JSON, for the service
     #[command(hide = true)]
     Apply { draft: DraftName, change: String },
-    /// List, retry or cancel mails
+    /// List, retry or cancel mails and chat posts
     Outbox {
         #[command(subcommand)]
         command: Option<outbox::Command>,
@@ -105,8 +105,12 @@ enum Command {
     Serve,
     /// Write a config, from a few questions or from flags
     Init(init::Args),
-    /// Try the config, the sources, the models and the mail servers
-    Check,
+    /// Try the config, the sources, the models, the tool servers and the mail servers
+    Check {
+        /// Also post one test line to each chat channel
+        #[arg(long)]
+        post: bool,
+    },
     /// Show the last and next runs, waiting drafts, the outbox, failing sources and spending
     Status,
     /// Add, list, import or export sources
@@ -212,7 +216,7 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
     }
     match command {
         Command::Run(args) => return run::run(args, context).await,
-        Command::Check => return check::check(&context).await,
+        Command::Check { post } => return check::check(post, &context).await,
         Command::Approve { draft, yes } => review::approve(draft, yes, &context).await?,
         Command::Reject { draft, reason } => review::reject(draft, &reason, &context)?,
         Command::Edit { draft, change } => review::edit(draft, &change, &context).await?,

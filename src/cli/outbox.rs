@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Clone, clap::Subcommand)]
 pub enum Command {
-    /// List the mails that wait or need attention, and the addresses that get none
+    /// List the mails and posts that wait or need attention, and the addresses that get none
     List {
         /// Also the ones that are done with
         #[arg(long)]
@@ -40,18 +40,21 @@ pub async fn send_now(context: &Context, store: &Store) -> Result<()> {
         return Ok(());
     }
     match deliver::drain(&context.config, store, &|| true).await? {
-        Some(Left::Busy) => eprintln!("Another briefd is sending, so the mails are left to it."),
-        Some(Left::NoSecrets(why)) => eprintln!("The mails are left to `briefd serve`, since here {why}."),
+        Some(Left::Busy) => eprintln!("Another briefd is sending, so this is left to it."),
+        Some(Left::NoSecrets(why)) => {
+            eprintln!("Some of the sending is left to `briefd serve`, since here {why}.")
+        }
         None => {}
     }
     Ok(())
 }
 
 fn line(row: &OutboxRow) -> String {
-    let what = row
-        .draft
-        .zip(row.recipient.as_ref())
-        .map_or("notice to the owner".to_owned(), |(draft, to)| format!("draft {draft} to {to}"));
+    let what = row.draft.zip(row.recipient.as_ref()).map_or(
+        if row.channel.is_some() { "notice to the owner's channel" } else { "notice to the owner" }
+            .to_owned(),
+        |(draft, to)| format!("draft {draft} to {to}"),
+    );
     format!(
         "#{:<5} {:<9} {what}{}",
         row.id,
@@ -80,6 +83,7 @@ pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
     match command.unwrap_or(Command::List { all: false }) {
         Command::List { all } => return list(all, context, &store),
         Command::Retry { mut rows } => {
+            let named = rows.clone();
             if rows.is_empty() {
                 let open = store.open_outbox()?.into_iter();
                 rows = open
@@ -88,7 +92,18 @@ pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
                     .collect();
             }
             store.atomically(|| {
-                rows.iter().try_for_each(|&row| require(store.requeue(row)?, row, "is sent, or being sent"))
+                rows.iter()
+                    .try_for_each(|&row| require(store.requeue(row)?, row, "is sent, or being sent"))?;
+                // Only a row that the owner names follows its channel to a new address.
+                for row in store.open_outbox()?.iter().filter(|row| named.contains(&row.id)) {
+                    let channels = deliver::channels_for(row, &context.config);
+                    let is_known = channels.iter().any(|channel| Some(channel.destination()) == row.channel);
+                    let namesake = channels
+                        .iter()
+                        .find(|channel| !is_known && Some(&channel.label) == row.recipient.as_ref());
+                    namesake.map_or(Ok(()), |channel| store.redirect(row.id, &channel.destination()))?;
+                }
+                Ok(())
             })?;
         }
         Command::Cancel { rows } => store.atomically(|| {

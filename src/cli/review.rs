@@ -17,7 +17,7 @@ use crate::{
     domain::{language::Language, letter::UNSUBSCRIBE_MARK, text},
     pipeline::{self, files},
     render::{Audience, Format, render},
-    review::{Approved, Gate, command::Change},
+    review::{Approved, Gate, Reach, command::Change},
     store::{Actor, Revision},
     web,
 };
@@ -40,7 +40,10 @@ pub(super) fn ask(question: &str) -> Result<String> {
 }
 
 fn confirmed(revision: &Revision, gate: &Gate) -> Result<bool> {
-    let (Some(offer), recipients, added) = gate.audience(revision)? else { return Ok(true) };
+    let Reach { offer: Some(offer), mut recipients, channels, added } = gate.reach(revision)? else {
+        return Ok(true);
+    };
+    recipients.extend(channels.into_iter().map(|posts| format!("the channel {}", posts.channel)));
     // The gate will refuse it, and say why.
     if !added.is_empty() {
         return Ok(true);

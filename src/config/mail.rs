@@ -165,6 +165,8 @@ pub struct Review {
     pub authserv_id: Option<String>,
     pub accept_unproven_replies: bool,
     pub templates: Option<PathBuf>,
+    /// Where the owner also hears that a draft waits, or that something is broken.
+    pub channel: Option<super::Channel>,
 }
 
 impl Default for Review {
@@ -176,6 +178,7 @@ impl Default for Review {
             authserv_id: None,
             accept_unproven_replies: false,
             templates: None,
+            channel: None,
         }
     }
 }

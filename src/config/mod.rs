@@ -1,7 +1,9 @@
 //! The owner's settings: one TOML file, checked strictly before it is used.
 
+mod channel;
 mod locate;
 mod mail;
+mod mcp;
 mod model;
 mod schema;
 mod secret;
@@ -14,8 +16,10 @@ use std::{fmt, path::Path};
 use anyhow::{Result, bail};
 
 pub use self::{
+    channel::{Channel, ChannelKind},
     locate::{Places, home_dir},
     mail::*,
+    mcp::McpServer,
     model::*,
     settings::*,
 };

@@ -12,8 +12,12 @@ pub enum Kind {
     Whole(i64, i64),
     /// Zero or more, with or without a fraction.
     Amount,
+    /// A whole number or a text.
+    Id,
     /// A table with any content.
     Free,
+    /// A table of single values.
+    Named,
     Choice(&'static [&'static str]),
     Text(Check),
     Texts(Check),
@@ -30,6 +34,7 @@ pub const ROOT: Keys = &[
     ("briefing", Tables(BRIEFING)),
     ("source", Tables(SOURCE)),
     ("model", Table(MODEL)),
+    ("mcp", Tables(MCP)),
     ("ask", Table(&[("folders", Texts(filled))])),
     ("mail", Table(MAIL)),
     ("review", Table(REVIEW)),
@@ -60,6 +65,19 @@ const BRIEFING: Keys = &[
     ("max_entries", Whole(1, 3)),
     ("window_days", Whole(1, 90)),
     ("sources", Texts(filled)),
+    ("channel", Tables(CHANNEL)),
+];
+
+const CHANNEL: Keys = &[
+    ("kind", Choice(&["slack", "telegram", "feishu", "dingtalk", "wecom", "webhook"])),
+    ("name", Text(filled)),
+    ("url", Text(web_address)),
+    ("url_env", Text(variable)),
+    ("url_file", Text(filled)),
+    ("secret_env", Text(variable)),
+    ("secret_file", Text(filled)),
+    ("chat_id", Id),
+    ("proxy", Text(proxy)),
 ];
 
 const SOURCE: Keys = &[
@@ -67,7 +85,7 @@ const SOURCE: Keys = &[
     ("url", Text(source_address)),
     ("include", Texts(filled)),
     ("exclude", Texts(filled)),
-    ("headers", Free),
+    ("headers", Named),
     ("search", Text(filled)),
     (
         "selectors",
@@ -101,6 +119,21 @@ const MODEL: Keys = &[
     ("input_price", Amount),
     ("output_price", Amount),
     ("currency", Text(filled)),
+];
+
+const MCP: Keys = &[
+    ("name", Text(plain_name)),
+    ("tools", Texts(tool_name)),
+    ("timeout_seconds", Whole(1, 600)),
+    ("command", Text(filled)),
+    ("args", Texts(|_| Ok(()))),
+    ("env", Named),
+    ("secrets", Texts(variable)),
+    ("url", Text(web_address)),
+    ("token_env", Text(variable)),
+    ("token_file", Text(filled)),
+    ("headers", Named),
+    ("proxy", Text(proxy)),
 ];
 
 const TLS: Kind = Choice(&["implicit", "starttls", "none"]);
@@ -149,6 +182,7 @@ const REVIEW: Keys = &[
     ("authserv_id", Text(host)),
     ("accept_unproven_replies", Flag),
     ("templates", Text(filled)),
+    ("channel", Table(CHANNEL)),
 ];
 
 /// In a table, a key (or, if empty, the table itself) and the keys that it needs. "a|b" is either.
@@ -178,6 +212,18 @@ fn require(holds: bool, otherwise: &str) -> Result<(), String> {
 
 fn filled(text: &str) -> Result<(), String> {
     require(!text.trim().is_empty(), "it is empty; fill it in or remove it")
+}
+
+fn plain_name(text: &str) -> Result<(), String> {
+    require(
+        pattern!(r"^[\w-][\w -]{0,29}$").is_match(text),
+        "it must be up to 30 letters, digits, spaces and dashes",
+    )
+}
+
+fn tool_name(text: &str) -> Result<(), String> {
+    require(!text.contains('*'), "there are no wildcards; name each tool, as `briefd check` lists them")
+        .and(filled(text))
 }
 
 fn zone(text: &str) -> Result<(), String> {

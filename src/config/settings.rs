@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer};
 
-use super::short_forms;
+use super::{
+    channel::{self, Channel},
+    short_forms,
+};
 use crate::domain::{
     item::{Origin, Selectors},
     language::Language,
@@ -36,6 +39,8 @@ pub struct Config {
     #[serde(default)]
     pub local_models: LocalModels,
     pub model: Option<super::Model>,
+    #[serde(default)]
+    pub mcp: Vec<super::McpServer>,
     pub mail: Option<super::Mail>,
     #[serde(default)]
     pub review: super::Review,
@@ -68,6 +73,8 @@ pub struct Briefing {
     /// A Markdown file of house rules, for a model editor.
     pub rules: Option<PathBuf>,
     pub recipients: Vec<String>,
+    #[serde(rename = "channel")]
+    pub channels: Vec<Channel>,
     pub max_entries: usize,
     pub window_days: u32,
     /// Empty means all.
@@ -97,6 +104,7 @@ impl Default for Briefing {
             about: None,
             rules: None,
             recipients: Vec::new(),
+            channels: Vec::new(),
             max_entries: 3,
             window_days: 7,
             sources: Vec::new(),
@@ -224,14 +232,19 @@ impl Config {
             self.local_models.dir.get_or_insert_with(|| super::locate::SYSTEM_MODELS.into());
         }
         self.mail.iter_mut().for_each(super::Mail::complete);
+        self.mcp.iter_mut().for_each(|server| server.folder = Path::new(".").join(folder));
         let paths = self
             .sources
             .iter_mut()
             .map(|source| &mut source.path)
             .chain([&mut self.local_models.dir, &mut self.review.templates])
             .chain(self.mail.iter_mut().flat_map(super::Mail::paths));
-        let paths = paths.chain(self.briefings.iter_mut().map(|briefing| &mut briefing.rules));
+        let of_briefings = self.briefings.iter_mut().flat_map(|Briefing { channels, rules, .. }| {
+            channels.iter_mut().flat_map(Channel::paths).chain([rules])
+        });
+        let paths = paths.chain(of_briefings).chain(self.review.channel.iter_mut().flat_map(Channel::paths));
         for path in paths
+            .chain(self.mcp.iter_mut().map(|server| &mut server.token_file))
             .chain(self.model.as_mut().map(|model| &mut model.api_key_file))
             .flatten()
             .chain(&mut self.ask.folders)
@@ -240,6 +253,10 @@ impl Config {
                 path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
             *path = in_home.unwrap_or_else(|| folder.join(&*path));
         }
+        for briefing in &mut self.briefings {
+            briefing.channels = channel::labelled(briefing.channels.drain(..));
+        }
+        self.review.channel = channel::labelled(self.review.channel.take()).pop();
         self.uses_starter_feeds = self.sources.is_empty();
         if self.uses_starter_feeds {
             self.sources = starter_feeds();

@@ -15,6 +15,7 @@ use crate::{
     config::{Briefing, Config},
     deliver::{self, Left},
     domain::letter::Letter,
+    mail::Login,
     pipeline::{child::time_allowed, failure_notice, status::MAILBOX_FAULT},
     review::Gate,
     store::{SlotState, Store},
@@ -78,7 +79,7 @@ impl Daemon {
         log_error(&format!("The run of {} failed: {}", briefing.name, ended.message));
         store.atomically(|| {
             match ledger::record_failure(store, &briefing.name, due, ended.was_killed, Utc::now())? {
-                true => Gate::new(config, store).notify(&failure_notice(
+                true => Gate::new(config, store).alert(&failure_notice(
                     briefing.title(),
                     briefing.language,
                     &ended.message,
@@ -100,7 +101,10 @@ impl Daemon {
                 if let Some(Left::NoSecrets(why)) = deliver::drain(config, store, &goes_on).await?
                     && !std::mem::replace(&mut has_complained, true)
                 {
-                    log_error(&format!("Mail cannot be sent: {why}"));
+                    log_error(&format!("Not everything can be sent: {why}"));
+                    if let Some(Err(missing)) = config.mail.as_ref().map(Login::check_secrets) {
+                        deliver::report::mail_is_broken(config, store, &format!("{missing:#}"))?;
+                    }
                 }
                 Ok(())
             })
@@ -151,7 +155,7 @@ fn note_mailbox(read: Result<()>, failures: u32, gate: &Gate) -> Result<()> {
         return Ok(());
     }
     gate.store.set_mark(MAILBOX_FAULT, &fault)?;
-    gate.notify(&Letter::plain(
+    gate.alert(&Letter::plain(
         "briefd cannot read your replies".into(),
         format!("{fault}\n\nThe review page and the terminal still work."),
     ))

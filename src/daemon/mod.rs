@@ -61,7 +61,9 @@ impl Daemon {
     async fn raise_alarm(&self, error: &anyhow::Error, config: &Config) {
         let text = format!("{error:#}\n{}", store::advice(error).unwrap_or_default());
         log_error(text.trim());
-        if self.last_alarm.get().is_none_or(|last| last.elapsed() > BETWEEN_ALARMS) && config.mails_owner() {
+        if self.last_alarm.get().is_none_or(|last| last.elapsed() > BETWEEN_ALARMS)
+            && config.review.email_draft
+        {
             let letter = Letter::plain(
                 "briefd cannot work".into(),
                 format!("{text}\nNothing is sent until this is mended. briefd keeps trying."),

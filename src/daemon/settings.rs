@@ -53,7 +53,7 @@ impl Daemon {
                 }
                 store.set_mark(CONFIG_FAULT, &fault)?;
                 Gate::new(old, store)
-                    .notify(&Letter::plain("briefd: the changed config was not taken".into(), fault))
+                    .alert(&Letter::plain("briefd: the changed config was not taken".into(), fault))
             }
         }
     }

@@ -1,25 +1,27 @@
 //! Drains the outbox. Only the holder of the send lock gets here, and only approved issues are in it.
 
 mod archive;
+mod by_chat;
+mod by_mail;
 pub mod report;
 mod sender;
-
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use chrono::Utc;
 use futures_util::future::try_join_all;
 
+pub use self::by_chat::channels_for;
 use self::sender::Sender;
 use crate::{
-    config::Config,
+    chat::{self, Endpoint},
+    config::{Channel, Config, Mail},
     domain::letter::Letter,
     mail::{
         Login,
         compose::{self, Addressing},
         smtp::Connection,
     },
-    net,
+    render,
     store::{Store, new_token},
 };
 
@@ -29,25 +31,49 @@ pub enum Left {
     NoSecrets(String),
 }
 
-/// Sends what is due. `goes_on` is asked between mails.
+/// Sends what is due. `goes_on` is asked between messages.
 pub async fn drain(config: &Config, store: &Store, goes_on: &dyn Fn() -> bool) -> Result<Option<Left>> {
     if !store.has_outbox_work(Utc::now())? {
         return Ok(None);
     }
     let Some(_lock) = store.take_send_lock(false)? else { return Ok(Some(Left::Busy)) };
     archive::update(config, store)?;
-    if let Some(Err(missing)) = config.mail.as_ref().map(Login::check_secrets) {
-        return Ok(Some(Left::NoSecrets(format!("{missing:#}"))));
-    }
     let connections = config.mail.as_ref().map_or(1, |mail| mail.connections.unwrap_or(1));
-    let sender = Sender { config, store, goes_on };
+    let sender = Sender {
+        config,
+        store,
+        goes_on,
+        passed_over: Default::default(),
+        missing_secrets: Default::default(),
+    };
     try_join_all((0..connections).map(|_| sender.work())).await?;
-    Ok(None)
+    let missing = sender.missing_secrets.into_inner();
+    Ok((!missing.is_empty()).then(|| Left::NoSecrets(missing.join("; "))))
 }
 
-/// Mails the owner past the outbox, for when the database itself is what failed.
+/// Tells the owner past the outbox, for when the database itself is what failed. If mail fails too, it goes by chat.
 pub async fn send_directly(config: &Config, letter: &Letter) -> Result<()> {
-    let Some(mail) = config.mail.as_ref() else { return Ok(()) };
+    let mailed = match &config.mail {
+        Some(mail) => Some(mail_directly(mail, config, letter).await),
+        None => None,
+    };
+    match (mailed, &config.review.channel) {
+        (None | Some(Err(_)), Some(channel)) => post_directly(channel, letter).await,
+        (mailed, _) => mailed.unwrap_or(Ok(())),
+    }
+}
+
+/// For a notice only: an issue has no way out but the outbox.
+pub async fn post_directly(channel: &Channel, notice: &Letter) -> Result<()> {
+    let endpoint = Endpoint::of(channel)?;
+    for (index, message) in render::chat::notice(channel.kind, notice).iter().enumerate() {
+        tokio::time::sleep(chat::pause(channel.kind) * u32::from(index > 0)).await;
+        endpoint.post(message, &new_token()?).await.map_err(|refusal| anyhow!("{}", refusal.said()))?;
+    }
+    Ok(())
+}
+
+async fn mail_directly(mail: &Mail, config: &Config, letter: &Letter) -> Result<()> {
     let (from, to) = (&*mail.from, config.owner());
     let message = compose::message(
         letter,
@@ -60,10 +86,5 @@ pub async fn send_directly(config: &Config, letter: &Letter) -> Result<()> {
     }
     .await;
     connection.close().await;
-    sent.map_err(|refusal| anyhow!("the notice was not accepted: {refusal:?}"))
-}
-
-async fn ping(url: &str) -> Result<()> {
-    let response = net::configured_client(None)?.get(url).timeout(Duration::from_secs(15)).send().await;
-    response.and_then(reqwest::Response::error_for_status).map(drop).map_err(net::explained)
+    sent.map_err(|refusal| anyhow!("the notice was not accepted: {}", refusal.said()))
 }

@@ -1,4 +1,4 @@
-//! Tells the owner how the delivery of an approved issue stands.
+//! Tells the owner how the delivery of an approved issue stands, and when mail is broken.
 
 use anyhow::Result;
 use chrono::{Duration, Utc};
@@ -15,23 +15,25 @@ use crate::{
 /// A list that takes longer gets a report on its progress first.
 const PATIENCE: Duration = Duration::seconds(20);
 const ROWS_LISTED: usize = 40;
+/// A mark that is true from that notice until a mail gets through.
+const TOLD_MAIL_IS_BROKEN: &str = "told mail is broken";
 
 /// "2 of 3 sent, 1 waiting".
 pub fn summary(rows: &[OutboxRow], language: Language) -> String {
     let count = |holds: fn(Delivery) -> bool| rows.iter().filter(|row| holds(row.state)).count();
     let (sent, all) = (count(|state| state == Delivery::Sent), rows.len());
     let others = [
-        (count(Delivery::is_waiting), "waiting", "封等待发送"),
-        (count(|state| state == Delivery::Failed), "failed", "封失败"),
-        (count(|state| state == Delivery::Unknown), "unknown", "封结果不明"),
-        (count(|state| state == Delivery::Skipped), "skipped", "封已跳过"),
-        (count(|state| state == Delivery::Cancelled), "cancelled", "封已取消"),
+        (count(Delivery::is_waiting), "waiting", "份等待发送"),
+        (count(|state| state == Delivery::Failed), "failed", "份失败"),
+        (count(|state| state == Delivery::Unknown), "unknown", "份结果不明"),
+        (count(|state| state == Delivery::Skipped), "skipped", "份已跳过"),
+        (count(|state| state == Delivery::Cancelled), "cancelled", "份已取消"),
     ];
     let others = others
         .into_iter()
         .filter(|other| other.0 > 0)
         .map(|(count, english, chinese)| say!(language, ", {count} {english}", "，{count} {chinese}"));
-    say!(language, "{sent} of {all} sent", "共 {all} 封，已发送 {sent} 封") + &others.collect::<String>()
+    say!(language, "{sent} of {all} sent", "共 {all} 份，已发送 {sent} 份") + &others.collect::<String>()
 }
 
 /// The rows that did not simply go out, and what can be done about them.
@@ -47,8 +49,8 @@ pub fn details(rows: &[OutboxRow], language: Language) -> Vec<String> {
     lines.extend(any(Delivery::Unknown).then(|| {
         say!(
             language,
-            "An unknown mail may have arrived, so it is not sent again unless you ask.",
-            "结果不明的邮件可能已送达，除非你要求，否则不会重发。"
+            "An unknown one may have arrived, so it is not sent again unless you ask.",
+            "结果不明的可能已送达，除非你要求，否则不会重发。"
         )
     }));
     lines.extend((any(Delivery::Unknown) || any(Delivery::Failed)).then(|| {
@@ -80,19 +82,46 @@ pub(super) fn queue_due(config: &Config, store: &Store) -> Result<()> {
         let mut lines =
             vec![say!(language, "Draft {id} was approved: {summary}.", "第 {id} 号草稿已批准：{summary}。")];
         lines.extend((!is_done).then(|| {
-            say!(
-                language,
-                "You will hear again when the rest has an outcome.",
-                "其余邮件有结果后会再通知你。"
-            )
+            say!(language, "You will hear again when the rest has an outcome.", "其余的有结果后会再通知你。")
         }));
         lines.extend(details(&rows, language));
         store.atomically(|| {
+            let notice = Letter::plain(format!("{title}: {summary}"), lines.join("\n"));
             if config.mail.is_some() {
-                store.queue_notice(&Letter::plain(format!("{title}: {summary}"), lines.join("\n")), now)?;
+                store.queue_notice(&notice, now)?;
+            } else if config.review.channel.is_some() {
+                store.queue_chat_notice(&notice, now)?;
             }
             store.mark_reported(id, if is_done { "result" } else { "progress" })
         })?;
     }
     Ok(())
+}
+
+/// Says so on the owner's channel, once for each outage.
+pub fn mail_is_broken(config: &Config, store: &Store, why: &str) -> Result<()> {
+    if config.review.channel.is_none() || store.mark(TOLD_MAIL_IS_BROKEN)? == Some(true) {
+        return Ok(());
+    }
+    let language = config.briefings[0].language;
+    let notice = Letter::plain(
+        say!(language, "briefd cannot send mail", "briefd 无法发送邮件"),
+        say!(
+            language,
+            "{why}\n`briefd check` finds the fault, and `briefd outbox` lists what has not gone out.",
+            "{why}\n可用 `briefd check` 排查，用 `briefd outbox` 查看尚未发出的邮件。"
+        ),
+    );
+    store.atomically(|| {
+        store.set_mark(TOLD_MAIL_IS_BROKEN, &true)?;
+        store.queue_chat_notice(&notice, Utc::now())
+    })
+}
+
+pub(super) fn mail_works(store: &Store) -> Result<()> {
+    if store.mark(TOLD_MAIL_IS_BROKEN)? == Some(true) {
+        store.set_mark(TOLD_MAIL_IS_BROKEN, &false)
+    } else {
+        Ok(())
+    }
 }

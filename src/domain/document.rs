@@ -40,6 +40,16 @@ pub struct Voice {
     pub primary: bool,
     pub speaks_for: Vec<String>,
     pub forum: bool,
+    /// A tool's result, which may repeat any publisher without saying so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tool: bool,
+}
+
+impl Voice {
+    /// Whether it is a second witness, if it says what `first` does.
+    pub fn can_second(&self, first: &Self) -> bool {
+        self.witness != first.witness && !self.forum && !self.tool && !first.tool
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

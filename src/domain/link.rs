@@ -97,6 +97,13 @@ pub fn without_secrets(link: &str) -> String {
     url.into()
 }
 
+/// The parts of an address that are long enough to be a key.
+pub fn possible_secrets(link: &str) -> impl Iterator<Item = &str> {
+    let after_scheme = link.split_once("//").map_or(link, |(_, rest)| rest);
+    let parts = after_scheme.split(['/', '?', '&', '=', ':', '@']);
+    parts.map(|part| part.trim_start_matches("bot")).filter(|part| part.len() >= 8 && !part.contains('.'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -122,6 +122,14 @@ pub fn file_name(text: &str) -> String {
     super::pattern!(r"[^\w-]+").replace_all(head(text, 40), "-").into_owned()
 }
 
+/// A server's words may repeat what it was sent.
+pub fn without<'a>(secrets: impl IntoIterator<Item = &'a str>, text: &str) -> String {
+    secrets
+        .into_iter()
+        .filter(|secret| !secret.is_empty())
+        .fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
+}
+
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -3,13 +3,11 @@
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
-use super::{
-    tools::{self, Outcome},
-    workbench::Workbench,
-};
+use super::{tools::Outcome, workbench::Workbench};
 use crate::{
-    domain::{text, trace::Step},
+    domain::{language::say, text, trace::Step},
     llm::{Call, Fault, Prompt, Purpose, ToolResult, Turn},
+    mcp::Toolbox,
 };
 
 const MOST_CALLS_IN_A_TURN: usize = 8;
@@ -27,8 +25,28 @@ struct Agent<'b, 'a> {
 }
 
 pub async fn edit(bench: &mut Workbench<'_>) -> Result<()> {
-    let system = format!("{}\n{}", super::material::system(bench.desk), include_str!("prompts/agent.txt"));
-    let prompt = Prompt { tools: tools::definitions(), ..Prompt::new(system, String::new()) };
+    let servers = bench.shelf.tool_servers.iter().filter(|server| !server.tools.is_empty());
+    bench.outside_tools = Toolbox::open(servers).await;
+    let result = converse(bench).await;
+    bench.outside_tools.close().await;
+    for (server, fault) in &bench.outside_tools.faults {
+        let note = say!(
+            bench.desk.briefing.language,
+            "The tool server {server} failed: {fault}",
+            "工具服务器 {server} 出错：{fault}"
+        );
+        bench.shelf.trace(&Step::Note { text: note.clone() })?;
+        bench.notes.push(note);
+    }
+    result
+}
+
+async fn converse(bench: &mut Workbench<'_>) -> Result<()> {
+    let outside =
+        if bench.outside_tools.allowed.is_empty() { "" } else { include_str!("prompts/outside.txt") };
+    let system =
+        format!("{}\n{}{outside}", super::material::system(bench.desk), include_str!("prompts/agent.txt"));
+    let prompt = Prompt { tools: bench.tools(), ..Prompt::new(system, String::new()) };
     let mut agent = Agent { bench, prompt, asked: FxHashMap::default(), latest: Vec::new() };
     agent.write_task();
     let mut idle = 0;

@@ -8,14 +8,15 @@ use url::Url;
 
 use crate::{
     collect::Collector,
-    config::Source,
+    config::{McpServer, Source},
     domain::{
-        document::Document,
+        document::{Document, Voice},
         item::{Item, ItemId, Origin},
         link,
         reason::{Fate, Reason},
         trace::Step,
     },
+    mcp::Answer,
     select::voices::Publishers,
     store::{RunId, Store},
 };
@@ -30,6 +31,7 @@ pub struct Shelf<'a> {
     pub reasons: &'a [(ItemId, Reason)],
     /// None if links are not followed.
     pub collector: Option<&'a Collector<'a>>,
+    pub tool_servers: &'a [McpServer],
     pub zone: Tz,
 }
 
@@ -40,7 +42,22 @@ impl Shelf<'_> {
 
     /// Stores the items as evidence.
     pub fn documents(&self, items: &[&Item]) -> Result<Vec<Document>> {
-        let mut documents = self.publishers.documents(items, self.zone);
+        self.stored(self.publishers.documents(items, self.zone))
+    }
+
+    /// Stores a tool's answer as evidence. It has no date, as the time of asking is not that of publication.
+    pub fn tool_result(&self, Answer { server, tool, text, links }: Answer) -> Result<Document> {
+        let document = Document {
+            link: format!("mcp:{server}/{tool}"),
+            passages: Document::cut(&format!("What {tool} gave"), &text),
+            voice: Voice { publisher: server.clone(), witness: server, tool: true, ..Voice::default() },
+            links,
+            ..Document::default()
+        };
+        Ok(self.stored(vec![document])?.remove(0))
+    }
+
+    fn stored(&self, mut documents: Vec<Document>) -> Result<Vec<Document>> {
         self.store.atomically(|| {
             for document in &mut documents {
                 self.store.save_document(document)?;

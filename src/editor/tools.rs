@@ -1,4 +1,4 @@
-//! The tools that the agent may call. None of them sends, approves or writes anything but the draft.
+//! The tools that the agent may call. None of briefd's own sends, approves or writes anything but the draft.
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
@@ -35,10 +35,13 @@ pub fn definitions() -> Vec<Tool> {
     serde_json::from_str(include_str!("prompts/tools.json")).expect("the bundled tools are valid JSON")
 }
 
-fn order(call: &Call) -> Result<Order> {
+fn arguments(call: &Call) -> Result<serde_json::Map<String, Value>> {
     let text = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-    let mut fields: serde_json::Map<String, Value> =
-        serde_json::from_str(text).context("the arguments are not a JSON object")?;
+    serde_json::from_str(text).context("the arguments are not a JSON object")
+}
+
+fn order(call: &Call) -> Result<Order> {
+    let mut fields = arguments(call)?;
     fields.insert("tool".into(), call.name.clone().into());
     serde_json::from_value(fields.into())
         .map_err(|error| anyhow!(text::shortened(&error.to_string().replace("variant", "name"), 300)))
@@ -56,7 +59,19 @@ pub struct Outcome {
 }
 
 impl Workbench<'_> {
+    pub fn tools(&self) -> Vec<Tool> {
+        let outside = self.outside_tools.allowed.iter().map(|tool| Tool {
+            name: tool.name.clone(),
+            description: tool.description.clone(),
+            parameters: tool.parameters.clone(),
+        });
+        definitions().into_iter().chain(outside).collect()
+    }
+
     pub async fn execute(&mut self, call: &Call) -> Result<Outcome> {
+        if definitions().iter().all(|tool| tool.name != call.name) {
+            return self.ask_outside(call).await;
+        }
         let plain = |material| Outcome { material, ..Outcome::default() };
         Ok(match order(call)? {
             Order::Read { id, from } => self.read(&id, from.unwrap_or(1)).await?,
@@ -77,6 +92,17 @@ impl Workbench<'_> {
                 Outcome { finished: true, ..plain(Material::plain("Noted.".into())) }
             }
         })
+    }
+
+    async fn ask_outside(&mut self, call: &Call) -> Result<Outcome> {
+        let document =
+            self.shelf.tool_result(self.outside_tools.call(&call.name, arguments(call)?).await?)?;
+        // An answer may rest on a tool alone. An entry may not, as only a dated report is news.
+        let story =
+            self.stories.first_mut().and_then(Option::as_mut).filter(|_| self.desk.question.is_some());
+        let place = story.map(|story| story.links.push(document.link.clone())).map(|()| 0);
+        self.keep(&document, place);
+        Ok(self.page_of(&document, 1))
     }
 
     async fn read(&mut self, id: &str, from: usize) -> Result<Outcome> {
@@ -166,10 +192,11 @@ impl Workbench<'_> {
             bail!("refused: only a link from a document that you have read can be opened");
         };
         let page = self.shelf.page(&found, &origin).await?;
-        let subject = term_set(text::headline(origin.title()));
+        // A tool's result has no subject of its own, but it says what its links are about.
+        let (titled, other) = if origin.voice.tool { (&page, &origin) } else { (&origin, &page) };
         let shared = coverage(
-            &subject,
-            &term_set(&page.passages.iter().take(80).cloned().collect::<Vec<_>>().join(" ")),
+            &term_set(text::headline(titled.title())),
+            &term_set(&other.passages.iter().take(80).cloned().collect::<Vec<_>>().join(" ")),
         );
         if shared < if page.language() == origin.language() { 0.3 } else { 0.1 } {
             bail!("that page is about something else, so it is no evidence");

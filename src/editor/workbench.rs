@@ -16,6 +16,7 @@ use crate::{
         trace::Step,
     },
     llm::{Fault, Llm, Prompt, Purpose, tokens},
+    mcp::Toolbox,
 };
 
 pub struct Accepted {
@@ -29,6 +30,7 @@ pub struct Workbench<'a> {
     pub desk: &'a Desk<'a>,
     pub shelf: &'a Shelf<'a>,
     pub llm: &'a Llm<'a>,
+    pub outside_tools: Toolbox<'a>,
     /// Story "s1" comes first. None where a story was joined to another, or set aside.
     pub stories: Vec<Option<Candidate>>,
     /// Documents that were found or opened, and belong to no story.
@@ -48,6 +50,7 @@ impl<'a> Workbench<'a> {
             desk,
             shelf,
             llm,
+            outside_tools: Toolbox::default(),
             stories: desk.shortlist.iter().cloned().map(Some).collect(),
             loose: Vec::new(),
             shown: FxHashSet::default(),
@@ -132,10 +135,11 @@ impl<'a> Workbench<'a> {
 
     pub fn task_with_shortlist(&self) -> String {
         if self.desk.question.is_some() {
-            return format!(
-                "{}\n\nStory s1 holds the documents that match best. Read it first.",
-                material::task(self.desk)
-            );
+            let start = match self.documents().next() {
+                Some(_) => "Story s1 holds the documents that match best. Read it first.",
+                None => "No document matches. Ask the outside tools, and submit your answer as story s1.",
+            };
+            return format!("{}\n\n{start}", material::task(self.desk));
         }
         let blurbs: Vec<String> = self.blurbs().into_iter().map(|(_, blurb)| blurb).collect();
         format!(

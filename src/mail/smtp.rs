@@ -18,27 +18,12 @@ use super::{
 };
 use crate::{
     config::{Mail, Tls},
-    domain::{pattern, text},
+    domain::{letter::Refusal, pattern, text},
 };
 
 /// lettre's own timeout covers only the TCP connect.
 const STEP_TIME: Duration = Duration::from_secs(30);
 const BODY_TIME: Duration = Duration::from_secs(120);
-
-/// Why a mail was not accepted.
-#[derive(Debug, PartialEq)]
-pub enum Refusal {
-    /// This mail may pass later.
-    Later(String),
-    /// No mail will pass for now: the account or the server is at fault.
-    AllLater(String),
-    BadMailbox(String),
-    Never(String),
-    /// The connection broke before the body began.
-    Dropped(String),
-    /// The body had begun, and no answer came.
-    Unknown(String),
-}
 
 /// The mailbox does not exist. Other refusals say nothing against the address.
 pub fn is_bad_mailbox(said: &str) -> bool {

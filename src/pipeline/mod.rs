@@ -167,6 +167,7 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
         publishers: &publishers,
         reasons: &selection.reasons,
         collector: reader.map(|(collector, _)| collector),
+        tool_servers: &config.mcp,
         zone: window.zone,
     };
     store.atomically(|| unread(&sources, &items).try_for_each(|step| shelf.trace(&step)))?;
@@ -207,7 +208,7 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
             // The service tries a slot again, and tells the owner only when it gives up.
             (Outcome::Failed, Cause::Asked) => {
                 let why = why_failed(edited.warning.as_deref(), &sources);
-                gate.notify(&failure_notice(briefing.title(), briefing.language, &why)).map(|()| None)
+                gate.alert(&failure_notice(briefing.title(), briefing.language, &why)).map(|()| None)
             }
             (Outcome::Failed, _) => Ok(None),
             _ => commit::draft(request, &gate, run, draft, &shortlist),

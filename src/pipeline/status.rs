@@ -61,7 +61,8 @@ impl Status {
         let held =
             outbox.iter().find(|row| row.state.is_waiting() && row.attempts >= 2 && row.draft.is_none());
         faults.extend(held.map(|row| {
-            format!("Mail to the owner does not get through: {}", row.detail.as_deref().unwrap_or_default())
+            let way = if row.channel.is_some() { "Chat" } else { "Mail" };
+            format!("{way} to the owner does not get through: {}", row.detail.as_deref().unwrap_or_default())
         }));
         let mut of_briefing = |briefing: &Briefing| -> Result<BriefingStatus> {
             let (name, schedule) = (briefing.name.clone(), briefing.schedule());

@@ -1,5 +1,6 @@
-//! Lays a draft out as text, Markdown or HTML. Text from outside stays text in each.
+//! Lays a draft out as text, Markdown, HTML or chat messages. Text from outside stays text in each.
 
+pub mod chat;
 mod notes;
 mod view;
 

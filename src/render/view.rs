@@ -19,17 +19,17 @@ use crate::domain::{
 pub struct View {
     language: &'static str,
     /// Between a label and its text.
-    gap: &'static str,
-    title: String,
-    dateline: String,
+    pub gap: &'static str,
+    pub title: String,
+    pub dateline: String,
     warning: Option<String>,
     actions: Option<Actions>,
-    note: Option<String>,
-    entries: Vec<EntryView>,
-    shortfall: Option<String>,
+    pub note: Option<String>,
+    pub entries: Vec<EntryView>,
+    pub shortfall: Option<String>,
     sources_heading: &'static str,
-    sources: Vec<SourceView>,
-    footer: String,
+    pub sources: Vec<SourceView>,
+    pub footer: String,
     /// The word, and where it leads.
     unsubscribe: Option<(&'static str, &'static str)>,
     notes_heading: &'static str,
@@ -37,35 +37,35 @@ pub struct View {
 }
 
 #[derive(Serialize)]
-struct EntryView {
-    title: String,
-    link: Option<String>,
-    date: String,
-    flags: Vec<String>,
-    paragraphs: Vec<Paragraph>,
+pub struct EntryView {
+    pub title: String,
+    pub link: Option<String>,
+    pub date: String,
+    pub flags: Vec<String>,
+    pub paragraphs: Vec<Paragraph>,
 }
 
 #[derive(Serialize)]
-struct Paragraph {
-    label: Option<String>,
-    text: String,
+pub struct Paragraph {
+    pub label: Option<String>,
+    pub text: String,
     /// Numbers in the list of sources.
-    sources: Vec<usize>,
+    pub sources: Vec<usize>,
 }
 
 #[derive(Serialize)]
-struct SourceView {
+pub struct SourceView {
     #[serde(skip)]
     document: i64,
-    name: String,
-    link: Option<String>,
-    quotes: Vec<Quote>,
+    pub name: String,
+    pub link: Option<String>,
+    pub quotes: Vec<Quote>,
 }
 
 #[derive(Serialize)]
-struct Quote {
-    text: String,
-    translation: Option<String>,
+pub struct Quote {
+    pub text: String,
+    pub translation: Option<String>,
 }
 
 pub fn day_name(day: NaiveDate, language: Language) -> String {

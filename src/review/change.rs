@@ -208,10 +208,11 @@ impl Gate<'_> {
             publishers: &Publishers::of(&[]),
             reasons: &[],
             collector: None,
+            tool_servers: &self.config.mcp,
             zone: window.zone,
         };
         let edited = editor::edit(&desk, &shelf, self.config.model.as_ref()).await?;
-        draft.review.notes.extend(edited.warning);
+        draft.review.notes.extend(edited.warning.into_iter().chain(edited.notes));
         draft.review.usage = [draft.review.usage, edited.usage].into_iter().flatten().reduce(|a, b| a + b);
         Ok(edited.entries.into_iter().next().ok_or_else(|| {
             BadInput("that near miss has no text from which an entry could be written".into())

@@ -1,4 +1,4 @@
-//! The mails that review sends: the issue for readers, and the draft with its actions for the owner.
+//! What review sends: the issue for readers, and the draft with its actions for the owner.
 
 use anyhow::Result;
 
@@ -7,10 +7,10 @@ use crate::{
     domain::{
         draft::Draft,
         language::{Language, counted, say},
-        letter::Letter,
+        letter::{Letter, Posts},
         link, text,
     },
-    render::{Actions, Audience, Button, FIRST_NEAR_MISS, Format, Layout, day_name},
+    render::{Actions, Audience, Button, FIRST_NEAR_MISS, Format, Layout, chat, day_name},
     store::{Offer, Revision},
 };
 
@@ -72,6 +72,32 @@ pub fn issue(draft: &Draft, config: &Config) -> Result<Letter> {
     Ok(Letter { markdown: Some(markdown), ..letter(subject(draft), draft, &layout)? })
 }
 
+pub fn posts(revision: &Revision, config: &Config) -> Result<Vec<Posts>> {
+    let channels = config.briefing(Some(&revision.briefing))?.channels.iter();
+    let posts = channels.map(|channel| Posts {
+        channel: channel.label.clone(),
+        destination: channel.destination(),
+        messages: chat::issue(channel.kind, &revision.draft, revision.id, &revision.briefing),
+    });
+    Ok(posts.collect())
+}
+
+pub fn waiting(revision: &Revision, config: &Config) -> Letter {
+    let (title, language, id) = (&revision.draft.title, revision.draft.language, revision.id);
+    let page = format!("{}/drafts/{id}", config.web.base_url());
+    let lines = [
+        Some(say!(
+            language,
+            "Nothing is sent until you approve draft {id}.",
+            "你批准第 {id} 号草稿之前不会发出。"
+        )),
+        config.web.enabled.then(|| say!(language, "The review page: {page}", "审阅页面：{page}")),
+        Some(say!(language, "In a terminal: briefd approve {id}", "也可在终端运行：briefd approve {id}")),
+    ];
+    let subject = say!(language, "{title}: a draft is waiting", "{title}：有一份草稿待审");
+    Letter::plain(subject, lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+}
+
 pub fn tag(offer: &Offer) -> String {
     format!("[briefd {}]", offer.token)
 }
@@ -94,14 +120,17 @@ fn actions(revision: &Revision, offer: &Offer, preface: Option<String>, config: 
     let mut named = offer.recipients.iter().take(RECIPIENTS_NAMED).cloned().collect::<Vec<_>>().join(", ");
     named += if count > RECIPIENTS_NAMED { ", …" } else { "" };
     let (all, subject) = (counted(count, "recipient"), &offer.issue.subject);
-    let mut lines = vec![
-        say!(
-            language,
-            "Nothing is sent until you approve. Draft {name} would go to {all}: {named}",
-            "你批准之前不会发出。草稿 {name} 将发给 {count} 位收件人：{named}"
-        ),
-        say!(language, "Subject: {subject}", "主题：{subject}"),
-    ];
+    let mut lines = vec![say!(
+        language,
+        "Nothing is sent until you approve. Draft {name} would go to {all}: {named}",
+        "你批准之前不会发出。草稿 {name} 将发给 {count} 位收件人：{named}"
+    )];
+    let channels = offer.channel_labels().join(", ");
+    lines.extend(
+        (!channels.is_empty())
+            .then(|| say!(language, "It would also be posted to: {channels}", "同时将发到频道：{channels}")),
+    );
+    lines.push(say!(language, "Subject: {subject}", "主题：{subject}"));
     let mut buttons = Vec::new();
     if let Some(mail) = config.mail.as_ref().filter(|_| config.reads_replies()) {
         let mut commands =

@@ -13,7 +13,11 @@ use chrono::{DateTime, Duration, Utc};
 
 use crate::{
     config::{BadInput, Config},
-    domain::{draft::Draft, language::say, letter::Letter},
+    domain::{
+        draft::Draft,
+        language::say,
+        letter::{Letter, Posts},
+    },
     store::{Actor, DraftId, DraftState, Offer, Revision, Store, Subscriber},
 };
 
@@ -35,6 +39,16 @@ pub enum Approved {
     Before,
 }
 
+/// An offer held against the config as it is now.
+pub struct Reach {
+    pub offer: Option<Offer>,
+    /// Those on the offer who are still in the config.
+    pub recipients: Vec<String>,
+    pub channels: Vec<Posts>,
+    /// Recipients and channels that the offer does not cover.
+    pub added: Vec<String>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Gate<'a> {
     pub config: &'a Config,
@@ -52,6 +66,17 @@ impl<'a> Gate<'a> {
         if self.config.mails_owner() { self.store.queue_notice(letter, self.now) } else { Ok(()) }
     }
 
+    /// Posts to the owner's channel, under the same condition. Others may read there, so it gets no draft and no token.
+    fn nudge(&self, notice: &Letter) -> Result<()> {
+        let is_wanted = self.config.review.channel.is_some() && self.config.review.email_draft;
+        if is_wanted { self.store.queue_chat_notice(notice, self.now) } else { Ok(()) }
+    }
+
+    /// Tells the owner of a fault, by mail and on their channel.
+    pub fn alert(&self, notice: &Letter) -> Result<()> {
+        self.notify(notice).and_then(|()| self.nudge(notice))
+    }
+
     fn recipients(&self, briefing: &str) -> Result<Vec<String>> {
         let mut recipients: Vec<String> = Vec::new();
         for address in &self.config.briefing(Some(briefing))?.recipients {
@@ -66,15 +91,25 @@ impl<'a> Gate<'a> {
     pub fn offer(&self, revision: &Revision, preface: Option<String>, pings: bool) -> Result<Offer> {
         self.store.atomically(|| {
             let issue = letters::issue(&revision.draft, self.config)?;
-            let offer =
-                self.store.save_offer(revision, self.recipients(&revision.briefing)?, issue, self.now)?;
+            let (recipients, channels) =
+                (self.recipients(&revision.briefing)?, letters::posts(revision, self.config)?);
+            let offer = self.store.save_offer(revision, recipients, issue, channels, self.now)?;
+            // A later revision is the owner's own doing.
+            if preface.is_none() {
+                self.nudge(&letters::waiting(revision, self.config))?;
+            }
             self.notify(&Letter { pings, ..letters::draft(revision, &offer, preface, self.config)? })?;
             Ok(offer)
         })
     }
 
     pub fn report_empty(&self, revision: &Revision, pings: bool) -> Result<()> {
-        self.notify(&Letter { pings, ..letters::empty(&revision.draft, self.config)? })
+        let letter = letters::empty(&revision.draft, self.config)?;
+        self.nudge(&Letter::plain(
+            letter.subject.clone(),
+            revision.draft.shortfall.clone().unwrap_or_default(),
+        ))?;
+        self.notify(&Letter { pings, ..letter })
     }
 
     pub fn latest(&self, id: DraftId) -> Result<Revision> {
@@ -132,14 +167,32 @@ impl<'a> Gate<'a> {
         })
     }
 
-    /// Who would get the offer now: those on it who are still on the list.
-    pub fn audience(&self, revision: &Revision) -> Result<(Option<Offer>, Vec<String>, Vec<String>)> {
+    pub fn reach(&self, revision: &Revision) -> Result<Reach> {
         let offer = self.store.offer(revision.id, revision.number)?;
         let was_offered = |address: &String| {
             offer.iter().flat_map(|offer| &offer.recipients).any(|known| known.eq_ignore_ascii_case(address))
         };
-        let (kept, added) = self.recipients(&revision.briefing)?.into_iter().partition(was_offered);
-        Ok((offer, kept, added))
+        let (recipients, mut added): (Vec<_>, Vec<_>) =
+            self.recipients(&revision.briefing)?.into_iter().partition(was_offered);
+        let mut channels = Vec::new();
+        for channel in &self.config.briefing(Some(&revision.briefing))?.channels {
+            match offer
+                .iter()
+                .flat_map(|offer| &offer.channels)
+                .find(|posts| posts.destination == channel.destination())
+            {
+                Some(posts) => channels.push(posts.clone()),
+                None => {
+                    let label = &channel.label;
+                    added.push(say!(
+                        revision.draft.language,
+                        "the channel {label}, at its present address",
+                        "频道 {label} 的当前地址"
+                    ));
+                }
+            }
+        }
+        Ok(Reach { offer, recipients, channels, added })
     }
 
     pub fn approve(&self, id: DraftId, number: u32, actor: &Actor) -> Result<Approved> {
@@ -149,14 +202,14 @@ impl<'a> Gate<'a> {
                 return Ok(Ok(Approved::Before));
             }
             let revision = self.open(id, number)?;
-            let (offer, kept, added) = self.audience(&revision)?;
+            let Reach { offer, recipients, channels, added } = self.reach(&revision)?;
             let Some(offer) = offer.filter(|_| added.is_empty()) else {
                 let (language, names, next) = (revision.draft.language, added.join(", "), number + 1);
                 let why = say!(language, "recipients were added since the draft was made ({names}); {id}@{next} has the new list", "草稿生成后新增了收件人（{names}），{id}@{next} 已使用新名单");
                 self.revise(&revision, revision.draft.clone(), letters::not_done(&why, language))?;
                 return Ok(Err(Refused(why)));
             };
-            self.store.save_approval(&offer, &kept, actor, self.now)?;
+            self.store.save_approval(&offer, &recipients, &channels, actor, self.now)?;
             Ok(Ok(Approved::Now))
         })?
         .map_err(Into::into)
@@ -187,6 +240,7 @@ impl<'a> Gate<'a> {
                 "提醒：这份草稿仍在等你审阅。"
             );
             self.store.atomically(|| {
+                self.nudge(&letters::waiting(&revision, self.config))?;
                 self.offer_again(&revision, preface).and_then(|()| self.store.mark_reminded(offer.draft))
             })?;
         }

@@ -194,7 +194,7 @@ impl Gate<'_> {
 
     /// Only a bounce that quotes one of our own mails counts.
     fn take_bounce(&self, nonce: &str, said: &str) -> Result<()> {
-        let Some(row) = self.store.row_with(nonce)?.filter(|row| row.draft.is_some()) else { return Ok(()) };
+        let Some(row) = self.store.mail_with(nonce)?.filter(|row| row.draft.is_some()) else { return Ok(()) };
         self.store.atomically(|| {
             if !self.store.advance(
                 row.id,

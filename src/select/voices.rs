@@ -68,6 +68,7 @@ impl Publishers {
             primary,
             speaks_for: item.origin.speaks_for.clone(),
             forum: link::is_forum(&item.posting.link),
+            tool: false,
         }
     }
 

@@ -46,6 +46,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/002_model.sql"),
     include_str!("../../migrations/003_review.sql"),
     include_str!("../../migrations/004_memory.sql"),
+    include_str!("../../migrations/005_channels.sql"),
 ];
 
 pub struct Store {

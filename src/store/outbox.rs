@@ -5,10 +5,10 @@ use std::fs::File;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rusqlite::{Row, params};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{DraftId, Json, Store, json, new_token, private_file};
-use crate::domain::letter::Letter;
+use crate::domain::letter::{Letter, Posts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,12 +43,22 @@ pub struct OutboxRow {
     /// None for a notice to the owner.
     pub draft: Option<DraftId>,
     pub briefing: Option<String>,
+    /// A mail address, or a channel's label.
     pub recipient: Option<String>,
+    /// None for a mail. For an issue, the destination that was approved.
+    #[serde(rename = "chat", serialize_with = "is_some")]
+    pub channel: Option<String>,
+    /// How many of its chat messages have arrived.
+    pub parts_sent: u32,
     pub state: Delivery,
     pub attempts: u32,
     pub detail: Option<String>,
     #[serde(skip)]
     pub nonce: String,
+}
+
+fn is_some<S: Serializer>(value: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(value.is_some())
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -61,7 +71,7 @@ pub struct Subscriber {
     pub stopped: Option<String>,
 }
 
-const ROWS: &str = "SELECT outbox.id, approval, briefing, recipient, json_quote(outbox.state) AS state, attempts, detail, nonce
+const ROWS: &str = "SELECT outbox.id, approval, briefing, recipient, channel, parts_sent, json_quote(outbox.state) AS state, attempts, detail, nonce
                     FROM outbox LEFT JOIN drafts ON drafts.id = approval";
 /// No wait is as long as a day, so a later time was set by a wrong clock.
 const IS_DUE: &str = "outbox.state = 'queued' AND (due <= ?1 OR due > ?1 + 86400)";
@@ -72,6 +82,8 @@ fn read_row(row: &Row) -> rusqlite::Result<OutboxRow> {
         draft: row.get("approval")?,
         briefing: row.get("briefing")?,
         recipient: row.get("recipient")?,
+        channel: row.get("channel")?,
+        parts_sent: row.get("parts_sent")?,
         state: json(row, "state")?,
         attempts: row.get("attempts")?,
         detail: row.get("detail")?,
@@ -90,9 +102,17 @@ fn read_subscriber(row: &Row) -> rusqlite::Result<Subscriber> {
 
 impl Store {
     pub fn queue_notice(&self, notice: &Letter, now: DateTime<Utc>) -> Result<()> {
+        self.queue_for_owner(notice, None, now)
+    }
+
+    pub fn queue_chat_notice(&self, notice: &Letter, now: DateTime<Utc>) -> Result<()> {
+        self.queue_for_owner(notice, Some("owner"), now)
+    }
+
+    fn queue_for_owner(&self, notice: &Letter, channel: Option<&str>, now: DateTime<Utc>) -> Result<()> {
         self.execute(
-            "INSERT INTO outbox (notice, changed, nonce) VALUES (?, ?, ?)",
-            params![Json(notice), now.timestamp(), new_token()?],
+            "INSERT INTO outbox (notice, channel, changed, nonce) VALUES (?, ?, ?, ?)",
+            params![Json(notice), channel, now.timestamp(), new_token()?],
         )
         .map(drop)
     }
@@ -124,13 +144,33 @@ impl Store {
         Ok(self.first(&sql, params![now.timestamp()], |_| Ok(()))?.is_some())
     }
 
-    /// The row that should go next. Notices to the owner come first.
-    pub fn next_due(&self, now: DateTime<Utc>) -> Result<Option<OutboxRow>> {
-        self.first(
-            &format!("{ROWS} WHERE {IS_DUE} ORDER BY approval, outbox.id LIMIT 1"),
-            params![now.timestamp()],
-            read_row,
+    /// The row that should go next: chat before mail, as a list can take hours, and in each the notices first.
+    /// `passed_over` holds values of [`OutboxRow::channel`].
+    pub fn next_due(&self, now: DateTime<Utc>, passed_over: &[Option<String>]) -> Result<Option<OutboxRow>> {
+        let chat = format!(
+            "{ROWS} WHERE {IS_DUE} AND channel IS NOT NULL AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE value = channel)
+             ORDER BY +approval, outbox.id LIMIT 1"
+        );
+        let mail = format!("{ROWS} WHERE {IS_DUE} AND channel IS NULL ORDER BY approval, outbox.id LIMIT 1");
+        match self.first(&chat, params![now.timestamp(), Json(passed_over)], read_row)? {
+            None if !passed_over.contains(&None) => self.first(&mail, params![now.timestamp()], read_row),
+            row => Ok(row),
+        }
+    }
+
+    /// One message of a chat row has arrived.
+    pub fn count_part(&self, row: i64) -> Result<()> {
+        self.execute(
+            "UPDATE outbox SET state = 'claimed', parts_sent = parts_sent + 1 WHERE id = ?",
+            params![row],
         )
+        .map(drop)
+    }
+
+    /// At the owner's word, after a channel's address was mended.
+    pub fn redirect(&self, row: i64, destination: &str) -> Result<()> {
+        let sql = "UPDATE outbox SET channel = ?1, parts_sent = 0 WHERE id = ?2 AND channel != ?1";
+        self.execute(sql, params![destination, row]).map(drop)
     }
 
     /// False if the row is no longer in the state `from`.
@@ -152,10 +192,10 @@ impl Store {
         self.execute(sql, params![until.timestamp(), detail, row]).map(drop)
     }
 
-    /// After a fault of the server or the account, which the other rows would meet too.
-    pub fn hold_queue(&self, until: DateTime<Utc>, detail: &str) -> Result<()> {
+    /// After a fault of the server or the account, which the other mails would meet too.
+    pub fn hold_mail(&self, until: DateTime<Utc>, detail: &str) -> Result<()> {
         self.execute(
-            "UPDATE outbox SET due = max(due, ?), detail = ? WHERE state = 'queued'",
+            "UPDATE outbox SET due = max(due, ?), detail = ? WHERE state = 'queued' AND channel IS NULL",
             params![until.timestamp(), detail],
         )
         .map(drop)
@@ -176,8 +216,14 @@ impl Store {
         self.first(sql, params![row], |row| json(row, "letter"))
     }
 
-    pub fn sent_since(&self, since: DateTime<Utc>, now: DateTime<Utc>) -> Result<u32> {
-        let sql = "SELECT count(*) FROM outbox WHERE state IN ('claimed', 'sending', 'sent') AND changed BETWEEN ? AND ?";
+    pub fn posts_of(&self, row: i64) -> Result<Option<Posts>> {
+        let sql = "SELECT posts.value FROM outbox JOIN approvals ON approvals.draft = approval JOIN offers USING (draft, revision),
+                   json_each(channels) AS posts WHERE outbox.id = ? AND posts.value ->> 'channel' = recipient";
+        self.first(sql, params![row], |row| json(row, "value"))
+    }
+
+    pub fn mails_since(&self, since: DateTime<Utc>, now: DateTime<Utc>) -> Result<u32> {
+        let sql = "SELECT count(*) FROM outbox WHERE state IN ('claimed', 'sending', 'sent') AND channel IS NULL AND changed BETWEEN ? AND ?";
         Ok(self.first(sql, params![since.timestamp(), now.timestamp()], |row| row.get(0))?.unwrap_or(0))
     }
 
@@ -210,8 +256,8 @@ impl Store {
         self.all(&sql, &[], read_row)
     }
 
-    pub fn row_with(&self, nonce: &str) -> Result<Option<OutboxRow>> {
-        self.first(&format!("{ROWS} WHERE nonce = ?"), params![nonce], read_row)
+    pub fn mail_with(&self, nonce: &str) -> Result<Option<OutboxRow>> {
+        self.first(&format!("{ROWS} WHERE nonce = ? AND channel IS NULL"), params![nonce], read_row)
     }
 
     pub fn subscriber(&self, briefing: &str, address: &str) -> Result<Subscriber> {

@@ -6,7 +6,7 @@ use rusqlite::{Row, params};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{DraftId, Json, Revision, Store, instant, json, new_token};
-use crate::domain::letter::Letter;
+use crate::domain::letter::{Letter, Posts};
 
 /// One revision as it is put to the owner.
 #[derive(Clone, Debug)]
@@ -16,6 +16,13 @@ pub struct Offer {
     pub token: String,
     pub recipients: Vec<String>,
     pub issue: Letter,
+    pub channels: Vec<Posts>,
+}
+
+impl Offer {
+    pub fn channel_labels(&self) -> Vec<&str> {
+        self.channels.iter().map(|posts| posts.channel.as_str()).collect()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -43,6 +50,7 @@ fn read_offer(row: &Row) -> rusqlite::Result<Offer> {
         token: row.get("token")?,
         recipients: json(row, "recipients")?,
         issue: json(row, "issue")?,
+        channels: json(row, "channels")?,
     })
 }
 
@@ -64,19 +72,27 @@ impl Store {
         revision: &Revision,
         recipients: Vec<String>,
         issue: Letter,
+        channels: Vec<Posts>,
         now: DateTime<Utc>,
     ) -> Result<Offer> {
-        let offer =
-            Offer { draft: revision.id, revision: revision.number, token: new_token()?, recipients, issue };
+        let offer = Offer {
+            draft: revision.id,
+            revision: revision.number,
+            token: new_token()?,
+            recipients,
+            issue,
+            channels,
+        };
         let values = params![
             offer.draft,
             offer.revision,
             offer.token,
             Json(&offer.recipients),
             Json(&offer.issue),
-            now.timestamp()
+            now.timestamp(),
+            Json(&offer.channels)
         ];
-        self.execute("INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, 0)", values)?;
+        self.execute("INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, 0, ?)", values)?;
         Ok(offer)
     }
 
@@ -118,6 +134,7 @@ impl Store {
         &self,
         offer: &Offer,
         recipients: &[String],
+        channels: &[Posts],
         actor: &Actor,
         now: DateTime<Utc>,
     ) -> Result<()> {
@@ -127,11 +144,11 @@ impl Store {
                 "INSERT INTO approvals (draft, revision, who, how, at) VALUES (?, ?, ?, ?, ?)",
                 values,
             )?;
-            for recipient in recipients {
-                let values = params![offer.draft, recipient, now.timestamp(), new_token()?];
+            let channels = channels.iter().map(|posts| (&posts.channel, Some(&posts.destination)));
+            for (recipient, channel) in channels.chain(recipients.iter().map(|address| (address, None))) {
                 self.execute(
-                    "INSERT INTO outbox (approval, recipient, changed, nonce) VALUES (?, ?, ?, ?)",
-                    values,
+                    "INSERT INTO outbox (approval, recipient, channel, changed, nonce) VALUES (?, ?, ?, ?, ?)",
+                    params![offer.draft, recipient, channel, now.timestamp(), new_token()?],
                 )?;
             }
             self.execute("UPDATE drafts SET state = 'approved' WHERE id = ?", params![offer.draft]).map(drop)

@@ -57,9 +57,7 @@ fn is_own_word(case: &Case) -> bool {
 /// The passages of other, independent publishers that come closest to the claim.
 fn candidates<'a>(case: &Case<'a>, story: &'a [Document]) -> Vec<(f32, Case<'a>)> {
     let claimed = term_set(case.claim);
-    let is_independent = |document: &&Document| {
-        !document.voice.forum && case.passages[0].document.voice.witness != document.voice.witness
-    };
+    let is_independent = |document: &&Document| document.voice.can_second(&case.passages[0].document.voice);
     let closest = |document: &'a Document| {
         let body = evidence::passages(document)
             .skip(1)
@@ -86,8 +84,7 @@ fn candidates<'a>(case: &Case<'a>, story: &'a [Document]) -> Vec<(f32, Case<'a>)
 pub fn could_second(case: &Case, other: Passage) -> bool {
     let (voice, cited) = (&other.document.voice, &case.passages[0].document.voice);
     let alone = Case::new(case.claim, &[other], &[]);
-    voice.witness != cited.witness
-        && !voice.forum
+    voice.can_second(cited)
         && other.number > 0
         && !cues::rumour(other.text())
         && rules::objection(&alone).is_none()

@@ -90,6 +90,7 @@ fn draft_page(visit: &Visit, revision: &Revision, is_outdated: bool) -> Page {
         "title": draft.title, "date": day(Published::At(draft.window.to)), "note": draft.note, "shortfall": draft.shortfall,
         "entries": draft.entries.iter().map(entry).collect::<Vec<_>>(), "near_misses": near_misses, "review": draft.review,
         "subject": offer.as_ref().map(|offer| &offer.issue.subject), "recipients": offer.as_ref().map(|offer| &offer.recipients),
+        "channels": offer.as_ref().map(|offer| offer.channel_labels()),
         "approval": visit.store.approval(revision.id)?.filter(|_| visit.session.is_some()), "delivery": delivery,
     });
     visit.page(StatusCode::OK, "draft.html", language, content)

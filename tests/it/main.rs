@@ -1,5 +1,6 @@
 //! Drives the real binary as a user would. Only loopback servers that a test starts are contacted.
 
+mod chat;
 mod collection;
 mod commands;
 mod delivery;
@@ -8,6 +9,7 @@ mod founding;
 mod guards;
 mod judgement;
 mod local_models;
+mod mcp;
 mod model_checks;
 mod model_faults;
 mod model_tools;

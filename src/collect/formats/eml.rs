@@ -1,12 +1,12 @@
 //! Reads one mail as an item.
 
 use anyhow::{Context, Result};
-use chrono::DateTime;
+use chrono_tz::Tz;
 use encoding_rs::Encoding;
 use mail_parser::MessageParser;
 
 use super::html;
-use crate::domain::{charset, item::Posting, pattern, text, time::Published};
+use crate::domain::{charset, dates, item::Posting, pattern, text};
 
 /// Its links are left out: in a newsletter they often sign its subscriber in, or out.
 pub fn read(raw: &[u8], link: String) -> Result<Posting> {
@@ -27,9 +27,25 @@ pub fn read(raw: &[u8], link: String) -> Result<Posting> {
         text: body,
         published: mail
             .date()
-            .and_then(|date| DateTime::from_timestamp(date.to_timestamp(), 0))
-            .map(Published::At),
+            .and_then(|date| dates::parse(&date.to_rfc3339(), Tz::UTC))
+            .map(|stamp| stamp.published(Tz::UTC)),
         publisher: sender.and_then(|sender| sender.name().or(sender.address())).map(text::one_line),
         ..Posting::default()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_that_cannot_be_true_is_no_date() {
+        let date = |day: &str| {
+            read(format!("Subject: A\nDate: {day} 10:00:00 +0800\n\nText.").as_bytes(), String::new())
+                .unwrap()
+                .published
+        };
+        assert_eq!(date("12 Jun 2026").unwrap().to_string(), "2026-06-12T02:00:00+00:00");
+        assert_eq!(["12 Jun 6965", "1 Jan 1970", "31 Feb 2026"].map(date), [None; 3]);
+    }
 }

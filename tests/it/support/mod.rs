@@ -1,5 +1,6 @@
 //! A scratch home for one user of briefd, and the means to fill it.
 
+pub mod chat;
 pub mod http;
 pub mod imap;
 pub mod office;

@@ -1,14 +1,12 @@
 //! Holds the file against the schema. The `config` crate gives no lines and coerces values, so this goes first.
 
+mod relations;
+
 use std::ops::Range;
 
 use toml_edit::{Document, Item, TableLike, TomlError};
 
-use super::{
-    Source, name_sources,
-    schema::{Keys, Kind, REQUIREMENTS, ROOT, nearest},
-    settings::starter_feeds,
-};
+use super::schema::{Keys, Kind, REQUIREMENTS, ROOT, nearest};
 use crate::domain::text;
 
 pub struct Fault {
@@ -27,7 +25,7 @@ pub fn faults(text: &str) -> Vec<Fault> {
     let mut validator = Validator { text, faults: Vec::new() };
     match Document::parse(text) {
         Ok(document) => {
-            validator.table(document.as_table(), ROOT);
+            validator.table(document.as_table(), ROOT, "");
             validator.relations(document.as_table());
             validator.requirements(document.as_table());
         }
@@ -46,10 +44,6 @@ fn tables(item: &Item) -> Option<Vec<(&dyn TableLike, Span)>> {
         .iter()
         .map(|value| Some((value.as_inline_table()? as &dyn TableLike, value.span())))
         .collect()
-}
-
-fn text_of<'a>(table: &'a dyn TableLike, key: &str) -> Option<&'a str> {
-    table.get(key)?.as_str()
 }
 
 /// Where a key that is valid elsewhere should go.
@@ -88,11 +82,12 @@ impl Validator<'_> {
         self.fault(&error.span(), message);
     }
 
-    fn table(&mut self, table: &dyn TableLike, keys: Keys) {
+    /// `path` is the names of the tables around it, each with its dot.
+    fn table(&mut self, table: &dyn TableLike, keys: Keys, path: &str) {
         for (key, item) in table.iter() {
             let span = table.key(key).and_then(|key| key.span()).or(item.span());
             if let Some((_, kind)) = keys.iter().find(|(known, _)| *known == key) {
-                self.value(key, item, kind, &span);
+                self.value(key, item, kind, &span, path);
                 continue;
             }
             let guess = nearest(key, keys.iter().map(|(known, _)| *known)).unwrap_or_default();
@@ -104,7 +99,7 @@ impl Validator<'_> {
         }
     }
 
-    fn value(&mut self, key: &str, item: &Item, kind: &Kind, span: &Span) {
+    fn value(&mut self, key: &str, item: &Item, kind: &Kind, span: &Span, path: &str) {
         let wanted = match kind {
             Kind::Flag if item.is_bool() => return,
             Kind::Flag => "true or false, without quotes".to_owned(),
@@ -121,8 +116,19 @@ impl Validator<'_> {
                 return;
             }
             Kind::Amount => "a number, zero or more, without quotes or a currency sign".to_owned(),
+            Kind::Id if item.is_integer() || item.as_str().is_some_and(|id| !id.trim().is_empty()) => return,
+            Kind::Id => "a whole number, or a name in quotes".to_owned(),
             Kind::Free if item.is_table_like() => return,
-            Kind::Free => "a table, such as { key = \"value\" }".to_owned(),
+            Kind::Named
+                if item.as_table_like().is_some_and(|table| {
+                    table
+                        .iter()
+                        .all(|(_, value)| value.is_value() && !value.is_array() && !value.is_inline_table())
+                }) =>
+            {
+                return;
+            }
+            Kind::Free | Kind::Named => "a table, such as { key = \"value\" }".to_owned(),
             Kind::Choice(choices) if item.as_str().is_some_and(|text| choices.contains(&text)) => return,
             Kind::Choice(choices) => format!("one of \"{}\"", choices.join("\", \"")),
             Kind::Text(check) => match item.as_str().map(check) {
@@ -144,12 +150,16 @@ impl Validator<'_> {
                 }
             }
             Kind::Table(keys) => match item.as_table_like() {
-                Some(table) => return self.table(table, keys),
-                None => format!("written as [{key}], in single brackets"),
+                Some(table) => return self.table(table, keys, &format!("{path}{key}.")),
+                None => format!("written as [{path}{key}], in single brackets"),
             },
             Kind::Tables(keys) => match tables(item) {
-                Some(tables) => return tables.into_iter().for_each(|(table, _)| self.table(table, keys)),
-                None => format!("written as [[{key}]], in double brackets"),
+                Some(tables) => {
+                    return tables
+                        .into_iter()
+                        .for_each(|(table, _)| self.table(table, keys, &format!("{path}{key}.")));
+                }
+                None => format!("written as [[{path}{key}]], in double brackets"),
             },
         };
         self.fault(span, format!("`{key}` must be {wanted}"));
@@ -172,54 +182,6 @@ impl Validator<'_> {
             for keys in needed.iter().filter(is_missing) {
                 let subject = if when.is_empty() { format!("[{name}]") } else { format!("`{when}`") };
                 self.fault(&span, format!("{subject} needs `{}` as well", keys.replace('|', "` or `")));
-            }
-        }
-    }
-
-    /// Rules that span several keys.
-    fn relations(&mut self, root: &dyn TableLike) {
-        let all = |key| root.get(key).and_then(tables).unwrap_or_default();
-        let mut sources = Vec::new();
-        for (table, span) in all("source") {
-            if table.contains_key("url") == table.contains_key("path") {
-                self.fault(&span, "a source needs either `url` or `path`".to_owned());
-            }
-            if table
-                .get("selectors")
-                .and_then(Item::as_table_like)
-                .is_some_and(|selectors| !selectors.contains_key("item"))
-            {
-                self.fault(&span, "`selectors` needs `item` as well".to_owned());
-            }
-            let place = text_of(table, "url").or(text_of(table, "path")).unwrap_or_default();
-            let source =
-                Source { name: text_of(table, "name").unwrap_or_default().into(), ..Source::at(place) };
-            if sources.iter().any(|other: &Source| !source.name.is_empty() && other.name == source.name) {
-                self.fault(&span, format!("two sources are named \"{}\"; rename one", source.name));
-            }
-            sources.push(source);
-        }
-        if sources.is_empty() {
-            sources = starter_feeds();
-        }
-        name_sources(&mut sources);
-        let mut names = Vec::new();
-        for (table, span) in all("briefing") {
-            let name = text_of(table, "name").unwrap_or("weekly");
-            if names.contains(&name) {
-                self.fault(&span, format!("two briefings are named \"{name}\"; give each its own `name`"));
-            }
-            names.push(name);
-            for value in table.get("sources").and_then(Item::as_array).into_iter().flatten() {
-                let wanted = value.as_str().unwrap_or_default();
-                let guess =
-                    nearest(wanted, sources.iter().map(|source| source.name.as_str())).unwrap_or_default();
-                if sources.iter().all(|source| source.name != wanted) {
-                    self.fault(
-                        &value.span(),
-                        format!("no source is named \"{wanted}\"; did you mean \"{guess}\"?"),
-                    );
-                }
             }
         }
     }

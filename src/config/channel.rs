@@ -1,0 +1,84 @@
+//! The settings of a chat channel.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use url::Url;
+
+use super::secret;
+use crate::domain::{link, text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChannelKind {
+    Slack,
+    Telegram,
+    Feishu,
+    Dingtalk,
+    Wecom,
+    Webhook,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Channel {
+    pub kind: ChannelKind,
+    name: Option<String>,
+    url: Option<String>,
+    url_env: Option<String>,
+    url_file: Option<PathBuf>,
+    secret_env: Option<String>,
+    secret_file: Option<PathBuf>,
+    pub chat_id: Option<String>,
+    pub proxy: Option<String>,
+    /// Such as "slack" or "slack:team". It is unique in its briefing, and is never a mail address.
+    #[serde(skip)]
+    pub label: String,
+}
+
+impl Channel {
+    pub fn url(&self) -> Result<Url> {
+        let kept = secret::read(self.url_env.as_deref(), self.url_file.as_deref())?;
+        let url = kept.as_ref().map(ExposeSecret::expose_secret).or(self.url.as_deref());
+        url.and_then(link::web_url)
+            .context("the channel's address must start with https:// or http://; check where it is kept")
+    }
+
+    pub fn secret(&self) -> Result<Option<SecretString>> {
+        secret::read(self.secret_env.as_deref(), self.secret_file.as_deref())
+    }
+
+    /// Changes when the channel is pointed elsewhere. It reads no secret, so a process without them agrees.
+    pub fn destination(&self) -> String {
+        let file = self.url_file.as_ref().and_then(|file| std::path::absolute(file).ok());
+        let file = file.map(|file| file.display().to_string());
+        let parts =
+            [&self.url, &self.url_env, &file, &self.chat_id].map(|part| part.as_deref().unwrap_or_default());
+        text::fingerprint(&format!("{}\n{}", self.kind_name(), parts.join("\n")))
+    }
+
+    fn kind_name(&self) -> String {
+        format!("{:?}", self.kind).to_lowercase()
+    }
+
+    pub(super) fn paths(&mut self) -> [&mut Option<PathBuf>; 2] {
+        [&mut self.url_file, &mut self.secret_file]
+    }
+}
+
+/// Labels the channels, and drops one that repeats another's destination.
+pub(super) fn labelled(channels: impl IntoIterator<Item = Channel>) -> Vec<Channel> {
+    let mut kept: Vec<Channel> = Vec::new();
+    for channel in channels {
+        let name = channel.name.as_ref().map(|name| format!(":{}", text::one_line(name))).unwrap_or_default();
+        let base = channel.kind_name() + &name;
+        let mut labels = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
+        let label = labels.find(|label| kept.iter().all(|other| !other.label.eq_ignore_ascii_case(label)));
+        if kept.iter().all(|other| other.destination() != channel.destination()) {
+            kept.push(Channel { label: label.unwrap_or_default(), ..channel });
+        }
+    }
+    kept
+}

@@ -1,0 +1,80 @@
+//! Sends one outbox row to a chat channel, message by message.
+
+use anyhow::{Context, Result};
+use chrono::Utc;
+
+use super::sender::Sender;
+use crate::{
+    chat::{self, Endpoint},
+    config::{Channel, Config},
+    domain::text,
+    render,
+    store::{Delivery, OutboxRow},
+};
+
+/// The channels that a row may go to: its briefing's, or for a notice the owner's.
+pub fn channels_for<'a>(row: &OutboxRow, config: &'a Config) -> &'a [Channel] {
+    match &row.briefing {
+        Some(name) => config.briefing(Some(name)).map_or(&[], |briefing| &briefing.channels),
+        None => config.review.channel.as_slice(),
+    }
+}
+
+impl<'a> Sender<'a> {
+    /// None if the config no longer has the destination that was approved.
+    pub(super) fn channel_of(&self, row: &OutboxRow) -> Option<&'a Channel> {
+        let is_approved =
+            |channel: &&Channel| row.draft.is_none() || Some(channel.destination()) == row.channel;
+        channels_for(row, self.config).iter().find(is_approved)
+    }
+
+    pub(super) async fn post(&self, row: &OutboxRow) -> Result<()> {
+        let Some(channel) = self.channel_of(row) else {
+            let is_changed = channels_for(row, self.config)
+                .iter()
+                .any(|channel| Some(&channel.label) == row.recipient.as_ref());
+            let (state, why) = match is_changed {
+                true => (
+                    Delivery::Failed,
+                    format!(
+                        "the channel was changed after the approval; `briefd outbox retry {}` posts to where it leads now",
+                        row.id
+                    ),
+                ),
+                false => (Delivery::Cancelled, "the channel is no longer in the config".to_owned()),
+            };
+            return self.set(row, Delivery::Claimed, state, Some(&why));
+        };
+        let endpoint = Endpoint::of(channel)?;
+        let messages = match row.draft {
+            Some(_) => self.store.posts_of(row.id)?.map(|posts| posts.messages),
+            None => self.store.letter_of(row.id)?.map(|notice| render::chat::notice(channel.kind, &notice)),
+        };
+        let messages = messages.context("an outbox row has lost its content")?;
+        for (index, message) in messages.iter().enumerate().skip(row.parts_sent as usize) {
+            self.wait_for_turn(channel).await?;
+            if !(self.goes_on)() {
+                return self.set(row, Delivery::Claimed, Delivery::Queued, None);
+            }
+            self.set(row, Delivery::Claimed, Delivery::Sending, None)?;
+            match endpoint.post(message, &text::fingerprint(&format!("{} {index}", row.nonce))).await {
+                Ok(()) => self.store.count_part(row.id)?,
+                Err(refusal) => return self.record(row, Delivery::Sending, &refusal, None),
+            }
+        }
+        self.set(row, Delivery::Claimed, Delivery::Sent, None)
+    }
+
+    /// The last time is stored, as the next sender may be another process.
+    async fn wait_for_turn(&self, channel: &Channel) -> Result<()> {
+        let (mark, pause) = (format!("posted {}", channel.destination()), chat::pause(channel.kind));
+        loop {
+            let now = Utc::now().timestamp_millis();
+            let since = self.store.mark::<i64>(&mark)?.map_or(u64::MAX, |last| now.abs_diff(last));
+            match pause.checked_sub(std::time::Duration::from_millis(since)).filter(|left| !left.is_zero()) {
+                Some(left) => tokio::time::sleep(left).await,
+                None => return self.store.set_mark(&mark, &now),
+            }
+        }
+    }
+}
