@@ -11,22 +11,24 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from pathlib import Path
 
 SETS = ["feeds", "dates", "dates-zh", "dates-news", "extraction"]
 
 
+def unpack(folder: Path, scratch: str) -> list[str]:
+    for archive in folder.glob("*.tar.xz"):
+        with tarfile.open(archive) as packed:
+            packed.extractall(scratch)
+    return sorted(str(file) for file in Path(scratch).glob("*/*"))
+
+
 def score(briefd: str, corpora: Path, name: str, flags: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for archive in (corpora / name).glob("*.tar.xz"):
-            with tarfile.open(archive) as packed:
-                packed.extractall(scratch)
-        files = sorted(str(file) for file in Path(scratch).glob("*/*"))
+        files = unpack(corpora / name, scratch)
         kind = "feed" if name == "feeds" else "page"
-        started = time.perf_counter()
         printed = subprocess.check_output([briefd, "inspect", kind, *files], text=True)
-        print(f"== {name}: {len(files)} files in {time.perf_counter() - started:.1f} s", flush=True)
+        print(f"== {name}: {len(files)} files", flush=True)
         rows = [json.loads(line) for line in printed.split("\n") if line]
         for row in rows:
             row["id"] = Path(row["id"]).name if kind == "feed" else Path(row["id"]).stem
