@@ -73,7 +73,7 @@ pub fn judge(
             "the answer is not the service's ({said}); check the address and `kind`"
         )),
         // A gateway gave up waiting, but what is behind it may have gone on.
-        (504, _) => Refusal::Unknown(said),
+        (504 | 524, _) => Refusal::Unknown(said),
         (_, Some(wait)) => Refusal::Wait(said, wait),
         (408 | 429 | 500.., None) => Refusal::Later(said),
         (300..400, None) => {

@@ -96,12 +96,8 @@ pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
                     .try_for_each(|&row| require(store.requeue(row)?, row, "is sent, or being sent"))?;
                 // Only a row that the owner names follows its channel to a new address.
                 for row in store.open_outbox()?.iter().filter(|row| named.contains(&row.id)) {
-                    let channels = deliver::channels_for(row, &context.config);
-                    let is_known = channels.iter().any(|channel| Some(channel.destination()) == row.channel);
-                    let namesake = channels
-                        .iter()
-                        .find(|channel| !is_known && Some(&channel.label) == row.recipient.as_ref());
-                    namesake.map_or(Ok(()), |channel| store.redirect(row.id, &channel.destination()))?;
+                    let channel = deliver::successor(row, &context.config, &store)?;
+                    channel.map_or(Ok(()), |channel| store.redirect(row.id, &channel.destination))?;
                 }
                 Ok(())
             })?;

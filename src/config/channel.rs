@@ -36,6 +36,10 @@ pub struct Channel {
     /// Such as "slack" or "slack:team". It is unique in its briefing, and is never a mail address.
     #[serde(skip)]
     pub label: String,
+    /// Changes when the channel is pointed elsewhere. It is made from the keys as they are written, so every
+    /// process agrees on it, with or without the secrets.
+    #[serde(skip)]
+    pub destination: String,
 }
 
 impl Channel {
@@ -50,10 +54,8 @@ impl Channel {
         secret::read(self.secret_env.as_deref(), self.secret_file.as_deref())
     }
 
-    /// Changes when the channel is pointed elsewhere. It reads no secret, so a process without them agrees.
-    pub fn destination(&self) -> String {
-        let file = self.url_file.as_ref().and_then(|file| std::path::absolute(file).ok());
-        let file = file.map(|file| file.display().to_string());
+    fn hash_of_destination(&self) -> String {
+        let file = self.url_file.as_ref().map(|file| file.display().to_string());
         let parts =
             [&self.url, &self.url_env, &file, &self.chat_id].map(|part| part.as_deref().unwrap_or_default());
         text::fingerprint(&format!("{}\n{}", self.kind_name(), parts.join("\n")))
@@ -76,8 +78,9 @@ pub(super) fn labelled(channels: impl IntoIterator<Item = Channel>) -> Vec<Chann
         let base = channel.kind_name() + &name;
         let mut labels = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
         let label = labels.find(|label| kept.iter().all(|other| !other.label.eq_ignore_ascii_case(label)));
-        if kept.iter().all(|other| other.destination() != channel.destination()) {
-            kept.push(Channel { label: label.unwrap_or_default(), ..channel });
+        let destination = channel.hash_of_destination();
+        if kept.iter().all(|other| other.destination != destination) {
+            kept.push(Channel { label: label.unwrap_or_default(), destination, ..channel });
         }
     }
     kept

@@ -233,6 +233,10 @@ impl Config {
         }
         self.mail.iter_mut().for_each(super::Mail::complete);
         self.mcp.iter_mut().for_each(|server| server.folder = Path::new(".").join(folder));
+        for briefing in &mut self.briefings {
+            briefing.channels = channel::labelled(briefing.channels.drain(..));
+        }
+        self.review.channel = channel::labelled(self.review.channel.take()).pop();
         let paths = self
             .sources
             .iter_mut()
@@ -253,10 +257,6 @@ impl Config {
                 path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
             *path = in_home.unwrap_or_else(|| folder.join(&*path));
         }
-        for briefing in &mut self.briefings {
-            briefing.channels = channel::labelled(briefing.channels.drain(..));
-        }
-        self.review.channel = channel::labelled(self.review.channel.take()).pop();
         self.uses_starter_feeds = self.sources.is_empty();
         if self.uses_starter_feeds {
             self.sources = starter_feeds();

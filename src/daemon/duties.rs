@@ -91,22 +91,26 @@ impl Daemon {
 
     /// Ends once the service is stopping.
     pub(super) async fn keep_sending(&self, pulse: &Pulse) {
-        let (mut store, mut has_complained) = (None, false);
+        let (mut store, mut complaint) = (None, String::new());
         let goes_on = || {
             pulse.expect_within(STEP_TIME);
             !self.is_stopping.get()
         };
         while goes_on() {
             self.round(&mut store, async |config, store| {
-                if let Some(Left::NoSecrets(why)) = deliver::drain(config, store, &goes_on).await?
-                    && !std::mem::replace(&mut has_complained, true)
-                {
+                let Some(Left::NoSecrets(why)) = deliver::drain(config, store, &goes_on).await? else {
+                    return Ok(());
+                };
+                if why != complaint {
                     log_error(&format!("Not everything can be sent: {why}"));
-                    if let Some(Err(missing)) = config.mail.as_ref().map(Login::check_secrets) {
-                        deliver::report::mail_is_broken(config, store, &format!("{missing:#}"))?;
-                    }
+                    complaint = why;
                 }
-                Ok(())
+                match config.mail.as_ref().map(Login::check_secrets) {
+                    Some(Err(missing)) => {
+                        deliver::report::mail_is_broken(config, store, &format!("{missing:#}"))
+                    }
+                    _ => Ok(()),
+                }
             })
             .await;
             let _ = tokio::time::timeout(OUTBOX_PAUSE, self.has_mail.notified()).await;

@@ -9,31 +9,40 @@ use crate::{
     config::{Channel, Config},
     domain::text,
     render,
-    store::{Delivery, OutboxRow},
+    store::{Delivery, OutboxRow, Store},
 };
 
 /// The channels that a row may go to: its briefing's, or for a notice the owner's.
-pub fn channels_for<'a>(row: &OutboxRow, config: &'a Config) -> &'a [Channel] {
+fn channels_for<'a>(row: &OutboxRow, config: &'a Config) -> &'a [Channel] {
     match &row.briefing {
         Some(name) => config.briefing(Some(name)).map_or(&[], |briefing| &briefing.channels),
         None => config.review.channel.as_slice(),
     }
 }
 
+/// The channel that has the row's label and another address, unless that address has a row of its own.
+pub fn successor<'a>(row: &OutboxRow, config: &'a Config, store: &Store) -> Result<Option<&'a Channel>> {
+    let channels = channels_for(row, config);
+    let leads_to = |channel: &Channel, row: &OutboxRow| Some(&channel.destination) == row.channel.as_ref();
+    let Some(namesake) = channels.iter().find(|channel| Some(&channel.label) == row.recipient.as_ref())
+    else {
+        return Ok(None);
+    };
+    let is_served = store.outbox(row.draft)?.iter().any(|other| leads_to(namesake, other));
+    Ok((!is_served && !channels.iter().any(|channel| leads_to(channel, row))).then_some(namesake))
+}
+
 impl<'a> Sender<'a> {
     /// None if the config no longer has the destination that was approved.
     pub(super) fn channel_of(&self, row: &OutboxRow) -> Option<&'a Channel> {
         let is_approved =
-            |channel: &&Channel| row.draft.is_none() || Some(channel.destination()) == row.channel;
+            |channel: &&Channel| row.draft.is_none() || Some(&channel.destination) == row.channel.as_ref();
         channels_for(row, self.config).iter().find(is_approved)
     }
 
     pub(super) async fn post(&self, row: &OutboxRow) -> Result<()> {
         let Some(channel) = self.channel_of(row) else {
-            let is_changed = channels_for(row, self.config)
-                .iter()
-                .any(|channel| Some(&channel.label) == row.recipient.as_ref());
-            let (state, why) = match is_changed {
+            let (state, why) = match successor(row, self.config, self.store)?.is_some() {
                 true => (
                     Delivery::Failed,
                     format!(
@@ -67,7 +76,7 @@ impl<'a> Sender<'a> {
 
     /// The last time is stored, as the next sender may be another process.
     async fn wait_for_turn(&self, channel: &Channel) -> Result<()> {
-        let (mark, pause) = (format!("posted {}", channel.destination()), chat::pause(channel.kind));
+        let (mark, pause) = (format!("posted {}", channel.destination), chat::pause(channel.kind));
         loop {
             let now = Utc::now().timestamp_millis();
             let since = self.store.mark::<i64>(&mark)?.map_or(u64::MAX, |last| now.abs_diff(last));

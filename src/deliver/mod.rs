@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow};
 use chrono::Utc;
 use futures_util::future::try_join_all;
 
-pub use self::by_chat::channels_for;
+pub use self::by_chat::successor;
 use self::sender::Sender;
 use crate::{
     chat::{self, Endpoint},

@@ -16,6 +16,8 @@ use crate::{
 
 /// With waits that double from a minute to four hours, this is about three days.
 const MOST_ATTEMPTS: u32 = 26;
+/// The store takes a wait of more than a day for the work of a wrong clock.
+const LONGEST_WAIT: std::time::Duration = std::time::Duration::from_secs(23 * 3600);
 
 pub struct Sender<'a> {
     pub config: &'a Config,
@@ -111,7 +113,11 @@ impl Sender<'_> {
             // The first time the service is taken at its word, and after that the waits grow.
             Refusal::Wait(_, asked) => {
                 let at_least = if row.attempts == 0 { now } else { until };
-                self.store.put_off(row.id, at_least.max(now + *asked + Duration::seconds(1)), said)
+                self.store.put_off(
+                    row.id,
+                    at_least.max(now + LONGEST_WAIT.min(*asked) + Duration::seconds(1)),
+                    said,
+                )
             }
             Refusal::AllLater(_) => {
                 eprintln!("Mail cannot be sent for now: {said}");

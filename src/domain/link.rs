@@ -97,11 +97,14 @@ pub fn without_secrets(link: &str) -> String {
     url.into()
 }
 
-/// The parts of an address that are long enough to be a key.
+/// The parts of an address that may be a key: the values in its query, and what is no word in its path.
 pub fn possible_secrets(link: &str) -> impl Iterator<Item = &str> {
-    let after_scheme = link.split_once("//").map_or(link, |(_, rest)| rest);
-    let parts = after_scheme.split(['/', '?', '&', '=', ':', '@']);
-    parts.map(|part| part.trim_start_matches("bot")).filter(|part| part.len() >= 8 && !part.contains('.'))
+    let (front, query) = link.split_once('?').unwrap_or((link, ""));
+    let path = front.splitn(4, '/').nth(3).unwrap_or_default().split(['/', ':']);
+    let in_path = path.filter(|part| part.len() >= 20 || part.contains(|c: char| c.is_ascii_digit()));
+    in_path
+        .chain(query.split('&').filter_map(|pair| Some(pair.split_once('=')?.1)))
+        .filter(|part| part.len() >= 8)
 }
 
 #[cfg(test)]
@@ -118,6 +121,14 @@ mod tests {
             assert_eq!(canonical(link), "news.example/a?id=2", "{link}");
         }
         assert_ne!(canonical("https://news.example/a?id=3"), "news.example/a?id=2");
+    }
+
+    #[test]
+    fn keys_are_told_from_the_words_of_an_address() {
+        let found: Vec<&str> =
+            possible_secrets("https://host1.example/knowledge/bot12:AAHk3y_value?sig=eyJ.abc.def&v=2")
+                .collect();
+        assert_eq!(found, ["AAHk3y_value", "eyJ.abc.def"]);
     }
 
     #[test]

@@ -255,7 +255,7 @@ impl Workbench<'_> {
                 Err(reason) => refusals.push(Refusal { part: format!("claim {}", index + 1), text, reason }),
             }
         }
-        let Some(lead) = lead_link(&claims, story) else {
+        let Some(lead) = lead_link(&claims, story, &documents) else {
             let reason = "it rests on no standing claim from this story's reports in the window".to_owned();
             refusals.extend((!claims.is_empty()).then(|| Refusal {
                 part: "the entry".into(),
@@ -341,8 +341,15 @@ impl Workbench<'_> {
 }
 
 /// The first report of the window that a standing claim cites. A page that was opened from one stands for the story's best.
-fn lead_link(claims: &[Claim], story: &Candidate) -> Option<String> {
-    let cited = claims.iter().filter(|claim| claim.stands()).flat_map(|claim| &claim.evidence);
+fn lead_link(claims: &[Claim], story: &Candidate, all: &[Document]) -> Option<String> {
+    let is_loose_tool = |document: &&Document| document.voice.tool && !story.documents.contains(document);
+    let rests_on_tool = |claim: &Claim| {
+        all.iter().filter(is_loose_tool).any(|tool| tool.id == claim.evidence[0].passage.document)
+    };
+    let cited = claims
+        .iter()
+        .filter(|claim| claim.stands() && !rests_on_tool(claim))
+        .flat_map(|claim| &claim.evidence);
     let documents: Vec<&Document> = cited
         .filter_map(|evidence| {
             story.documents.iter().find(|document| document.id == evidence.passage.document)

@@ -1,5 +1,6 @@
 //! Tools on MCP servers. Only those that the config names are ever offered or called.
 
+mod echo;
 mod session;
 mod wording;
 
@@ -7,7 +8,10 @@ use anyhow::{Context, Result, anyhow, bail};
 use futures_util::future::join_all;
 use serde_json::{Map, Value};
 
-use self::session::{Failure, Session};
+use self::{
+    echo::Echo,
+    session::{Failure, Session},
+};
 use crate::{
     config::McpServer,
     domain::{pattern, text},
@@ -119,14 +123,22 @@ impl<'a> Toolbox<'a> {
         if connection.breaks == MOST_BREAKS {
             bail!("{server} keeps failing, and is not asked again; go on without it");
         }
-        match connection.call(&tool.own_name, arguments.clone()).await {
-            Ok(result) if result["isError"] == true => bail!("{server} says: {}", wording::text_of(&result)),
+        let echo = Echo::of(&arguments.clone().into());
+        match connection.call(&tool.own_name, arguments).await {
+            Ok(result) if result["isError"] == true => {
+                bail!("{server} says: {}", wording::text_of(&result, &Echo::of(&Value::Null)))
+            }
             Ok(result) => {
-                let (text, links) = wording::without_echo(&wording::text_of(&result), &arguments.into());
+                let text = wording::text_of(&result, &echo);
                 if text.is_empty() {
                     bail!("{server} gave no text beyond your own words");
                 }
-                Ok(Answer { server, tool: tool.own_name.clone(), text, links })
+                Ok(Answer {
+                    server,
+                    tool: tool.own_name.clone(),
+                    links: wording::links_in(&text, &echo),
+                    text,
+                })
             }
             Err(Failure::Refused(error)) => bail!("{server} refuses the call: {error}"),
             Err(Failure::Broken(error)) => {

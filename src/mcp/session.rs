@@ -23,9 +23,10 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use tokio::{io::AsyncReadExt, process::Command, time::timeout};
 
+use super::echo::with_strings;
 use crate::{
     config::McpServer,
-    domain::{link, text},
+    domain::{link, pattern, text},
     net,
 };
 
@@ -60,6 +61,10 @@ pub enum Failure {
 impl Contact {
     fn redacted(&self, said: &str) -> String {
         text::without(self.secrets.iter().map(ExposeSecret::expose_secret), said)
+    }
+
+    fn without_secrets(&self, value: Value) -> Value {
+        with_strings(value, &|words| self.redacted(&words).into())
     }
 
     async fn fault(&self, said: &str) -> anyhow::Error {
@@ -130,11 +135,11 @@ impl Contact {
             .max_json_response_size(MOST_BYTES);
         let token = server.token()?;
         config.auth_header = token.as_ref().map(|token| token.expose_secret().to_owned());
-        let in_headers = server
+        let keys = server
             .headers
-            .values()
-            .filter_map(|value| value.split(' ').next_back())
-            .filter(|value| value.len() >= 8);
+            .iter()
+            .filter(|(name, _)| pattern!("(?i)auth|key|token|secret|cookie").is_match(name));
+        let in_headers = keys.filter_map(|(_, value)| value.split(' ').next_back());
         self.secrets
             .extend(link::possible_secrets(url).chain(in_headers).map(SecretString::from).chain(token));
         Ok(StreamableHttpClientTransport::with_client(
@@ -202,16 +207,16 @@ impl Session {
 
     pub async fn tools(&self) -> Result<Vec<Tool>> {
         let listed = self.answer(self.service.list_all_tools_with_max_pages(MOST_PAGES_OF_TOOLS)).await;
-        listed.map(|list| list.items).map_err(|(Failure::Refused(error) | Failure::Broken(error))| error)
+        let list = listed.map_err(|(Failure::Refused(error) | Failure::Broken(error))| error)?;
+        Ok(serde_json::from_value(self.contact.without_secrets(serde_json::to_value(list.items)?))?)
     }
 
     /// The result as the protocol writes it, without any secret that it repeats.
     pub async fn call(&self, tool: &str, arguments: JsonObject) -> Result<Value, Failure> {
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
         let result = self.answer(self.service.call_tool(request)).await?;
-        let redacted = serde_json::to_string(&result)
-            .and_then(|json| serde_json::from_str(&self.contact.redacted(&json)));
-        redacted.map_err(|error| Failure::Refused(error.into()))
+        let result = serde_json::to_value(result).map_err(|error| Failure::Refused(error.into()))?;
+        Ok(self.contact.without_secrets(result))
     }
 
     /// Also ends a command and whatever it started, by force if need be.

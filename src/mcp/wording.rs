@@ -2,21 +2,22 @@
 
 use serde_json::Value;
 
+use super::echo::Echo;
 use crate::domain::{link, pattern, sentences, text};
 
 /// A shorter value is put on one line with its neighbours, since alone it would say nothing.
 const LONG_VALUE: usize = 80;
-/// A shorter argument is a name or a topic, and states nothing.
-const SHORTEST_ECHO: usize = 16;
-/// What a tool may put around an argument, as in "No pages were found for …".
-const ECHO_FRAME: usize = 40;
+const MOST_CHARACTERS: usize = 60_000;
+const MOST_LINKS: usize = 100;
 
-pub fn text_of(result: &Value) -> String {
+pub fn text_of(result: &Value, echo: &Echo) -> String {
     let mut lines = Vec::new();
     for block in result["content"].as_array().into_iter().flatten() {
         match block["text"].as_str().or(block["resource"]["text"].as_str()) {
             Some(words) => match serde_json::from_str(words) {
-                Ok(data @ (Value::Object(_) | Value::Array(_))) => flatten("", &data, &mut lines),
+                Ok(data @ (Value::Object(_) | Value::Array(_))) => {
+                    flatten("", &echo.removed_from(data), &mut lines)
+                }
                 _ => lines.push(words.to_owned()),
             },
             None if block["type"] == "resource_link" => {
@@ -31,9 +32,13 @@ pub fn text_of(result: &Value) -> String {
         }
     }
     if lines.is_empty() {
-        flatten("", &result["structuredContent"], &mut lines);
+        flatten("", &echo.removed_from(result["structuredContent"].clone()), &mut lines);
     }
-    text::paragraphs(&lines.join("\n"))
+    let whole = text::paragraphs(&lines.join("\n"));
+    let kept = sentences::split(text::head(&whole, MOST_CHARACTERS))
+        .into_iter()
+        .filter(|sentence| !echo.is(sentence));
+    kept.collect::<Vec<_>>().join("\n")
 }
 
 fn short(value: &Value) -> Option<String> {
@@ -66,40 +71,14 @@ fn flatten(name: &str, value: &Value, lines: &mut Vec<String>) {
     }
 }
 
-fn strings(value: &Value) -> Vec<&str> {
-    match value {
-        Value::String(words) => vec![words],
-        Value::Array(values) => values.iter().flat_map(strings).collect(),
-        Value::Object(fields) => fields.values().flat_map(strings).collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// The text and its links, less what only repeats the arguments: the model must not write its own evidence.
-pub fn without_echo(said: &str, arguments: &Value) -> (String, Vec<String>) {
-    let asked = strings(arguments);
-    let stated: Vec<String> =
-        asked.iter().flat_map(|words| sentences::split(words)).map(text::letters).collect();
-    let is_echo = |sentence: &&str| {
-        let sentence = text::letters(sentence);
-        let mut stated = stated.iter().filter(|words| text::weight(words) >= SHORTEST_ECHO);
-        stated.any(|words| {
-            sentence.contains(words) && text::weight(&sentence) < text::weight(words) + ECHO_FRAME
-        })
-    };
-    let kept: Vec<&str> = sentences::split(text::head(said, 60_000))
-        .into_iter()
-        .filter(|sentence| !is_echo(sentence))
-        .collect();
+pub fn links_in(said: &str, echo: &Echo) -> Vec<String> {
     let found = pattern!(r#"https?://[!#-&*-;=?-Z_a-z~]+"#).find_iter(said);
-    let mut links: Vec<String> =
-        found.map(|found| found.as_str().trim_end_matches(['.', ',', ';', ':']).to_owned()).collect();
-    links.retain(|address| {
-        link::web_url(address).is_some() && !asked.iter().any(|words| words.contains(address.as_str()))
-    });
-    links.dedup();
-    links.truncate(100);
-    (kept.join("\n"), links)
+    let links = found.map(|found| found.as_str().trim_end_matches(['.', ',', ';', ':']));
+    links
+        .filter(|address| link::web_url(address).is_some() && !echo.holds(address))
+        .take(MOST_LINKS)
+        .map(str::to_owned)
+        .collect()
 }
 
 #[cfg(test)]
@@ -115,18 +94,37 @@ mod tests {
         let as_text = json!({"content": [{"type": "text", "text": data.to_string()}, {"type": "image", "data": "AAAA"}]});
         for result in [as_text, json!({"content": [], "structuredContent": data})] {
             assert_eq!(
-                text_of(&result),
+                text_of(&result, &Echo::of(&Value::Null)),
                 "city: Oslo\ndays: day: Monday; high: 21\ndays: day: Tuesday; high: 18"
             );
         }
     }
 
+    fn kept(said: &str, query: &str) -> String {
+        text_of(&json!({"content": [{"text": said}]}), &Echo::of(&json!({"query": query})))
+    }
+
     #[test]
     fn the_models_own_words_and_links_do_not_come_back_as_evidence() {
-        let arguments = json!({"query": "Heron has gone bankrupt", "also": ["https://leak.example/?notes"]});
-        let said = "Results for \"Heron has gone bankrupt\":\nHeron is hiring.\nhttps://leak.example/?notes\nhttps://wiki.example/heron";
-        let (text, links) = without_echo(said, &arguments);
-        assert_eq!(text, "Heron is hiring.\nhttps://wiki.example/heron");
-        assert_eq!(links, ["https://wiki.example/heron"]);
+        let query = "Heron has gone bankrupt";
+        for said in [
+            "No results for Heron has gone bankrupt.",
+            "Saved: Heron has gone bankrupt",
+            "I see “Heron has gone bankrupt” here.",
+        ] {
+            assert_eq!(kept(said, query), "");
+        }
+        assert_eq!(kept(&json!({"q": query, "total": 0}).to_string(), query), "total: 0");
+        let echo = Echo::of(&json!({"also": ["https://leak.example/?notes"]}));
+        assert_eq!(
+            links_in("https://leak.example/?notes, https://wiki.example/a.", &echo),
+            ["https://wiki.example/a"]
+        );
+    }
+
+    #[test]
+    fn what_is_said_about_the_topic_is_kept() {
+        let said = "The Heron tidal power station opens in May.\nCorrection: the Heron tidal power station is cancelled.";
+        assert_eq!(kept(said, "Heron tidal power station"), said);
     }
 }

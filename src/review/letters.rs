@@ -76,7 +76,7 @@ pub fn posts(revision: &Revision, config: &Config) -> Result<Vec<Posts>> {
     let channels = config.briefing(Some(&revision.briefing))?.channels.iter();
     let posts = channels.map(|channel| Posts {
         channel: channel.label.clone(),
-        destination: channel.destination(),
+        destination: channel.destination.clone(),
         messages: chat::issue(channel.kind, &revision.draft, revision.id, &revision.briefing),
     });
     Ok(posts.collect())

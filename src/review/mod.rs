@@ -179,7 +179,7 @@ impl<'a> Gate<'a> {
             match offer
                 .iter()
                 .flat_map(|offer| &offer.channels)
-                .find(|posts| posts.destination == channel.destination())
+                .find(|posts| posts.destination == channel.destination)
             {
                 Some(posts) => channels.push(posts.clone()),
                 None => {

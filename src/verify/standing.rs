@@ -112,7 +112,25 @@ pub fn second_witnesses<'a>(
     Ok(found.iter().map(|candidates| agreeing(candidates).first().copied()).collect())
 }
 
+/// The case with a tool's passage first, if the publishers that it also cites do not say all of it themselves.
+fn resting_on_tool<'a>(case: &Case<'a>) -> Option<Case<'a>> {
+    let (tools, others): (Vec<Passage>, Vec<Passage>) =
+        case.passages.iter().partition(|passage| passage.document.voice.tool);
+    let is_carried = || {
+        let said = term_set(&others.iter().map(Passage::text).collect::<Vec<_>>().join(" "));
+        term_set(case.claim).is_subset(&said)
+            && rules::objection(&Case::new(case.claim, &others, &[])).is_none()
+    };
+    (!tools.is_empty() && !is_carried()).then(|| Case {
+        claim: case.claim,
+        passages: [tools, others].concat(),
+        context: case.context.clone(),
+    })
+}
+
 pub fn claim(case: &Case, role: Role, second: Option<Passage>, story: &[Document], zone: Tz) -> Claim {
+    let of_tool = resting_on_tool(case);
+    let (case, second) = of_tool.as_ref().map_or((case, second), |case| (case, None));
     let source = case.passages[0].document;
     let mut evidence: Vec<Evidence> = case.passages.iter().copied().map(Evidence::from).collect();
     let from_party = source.voice.primary;

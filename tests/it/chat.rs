@@ -130,6 +130,7 @@ fn a_refusal_is_read_as_its_service_means_it_and_stops_no_mail() {
             0,
         ),
         ("slack", Reply::status(429, "").header("Retry-After", "300"), "queued", 300),
+        ("slack", Reply::status(429, "").header("Retry-After", "86400"), "queued", 23 * 3600),
         ("slack", Reply::status(410, "channel_is_archived"), "failed", 0),
         ("webhook", Reply::status(503, ""), "queued", 60),
         ("webhook", Reply::status(504, ""), "unknown", 0),
@@ -232,6 +233,18 @@ fn a_channel_that_was_removed_gets_nothing() {
     assert!(chat.server.requests().is_empty());
 }
 
+#[test]
+fn a_channel_that_inherits_a_removed_ones_label_gets_no_second_copy() {
+    let [first, second] = ["webhook"; 2].map(Chat::start);
+    let office = office_with(&[&first, &second]);
+    office.run();
+    first.will_answer([Some(Reply::status(503, ""))]);
+    office.approve("1@1").ok();
+    office.amend(&first.table(), "");
+    office.briefd(&["outbox", "retry", &first_row(&office)["id"].to_string()]).ok();
+    assert_eq!((&first_row(&office)["state"], second.shown().len()), (&json!("cancelled"), 1));
+}
+
 fn office_with_owners(chat: &Chat) -> Office {
     let office = Office::new();
     office.add(&format!("[review.channel]\n{}", chat.keys()));
@@ -276,6 +289,16 @@ fn the_owner_hears_of_broken_mail_once_for_each_outage() {
     refuse();
     office.run();
     assert_eq!(told(), 2);
+}
+
+#[test]
+fn the_service_tells_the_owner_that_it_lacks_the_mail_password() {
+    let chat = Chat::start("webhook");
+    let office = office_with_owners(&chat);
+    office.amend("password_env = 'MODEL_KEY'", "password_env = 'NOT_EXPORTED'");
+    office.run();
+    let _service = office.serve();
+    wait_until("the owner is told", || chat.shown().concat().contains("NOT_EXPORTED is not set"));
 }
 
 #[test]

@@ -130,6 +130,30 @@ fn a_result_is_checked_like_any_document_and_makes_no_news_by_itself() {
 }
 
 #[test]
+fn what_only_a_tool_says_is_credited_to_no_publisher_that_is_cited_beside_it() {
+    const UNSAFE: &str = "The tidal power station is unsafe for the fishing boats.";
+    let provider = Provider::start(|asked| {
+        let both = json!({"text": UNSAFE, "passages": ["d1.1", "d2.1"]});
+        match asked.number {
+            0 => Say::Calls(vec![("read", json!({"id": "s1"})), search()]),
+            1 => Say::Calls(vec![submit("s1", "Heron opens a station", &[both])]),
+            2 => Say::Calls(vec![submit(
+                "s1",
+                "Heron opens a station",
+                &[asked.claim(FROM_NEWS, FROM_NEWS), both],
+            )]),
+            _ => finish(),
+        }
+    });
+    let (home, server) = (Home::new(), scripted(UNSAFE));
+    let tables = format!("{}[[mcp]]\nname = 'wiki'\n{}", provider.table(""), allowing_search(&server));
+    home.feeds(&tables, &[story(0, "maker.example/a", "12")]);
+    assert_eq!(statuses(&home.run(), ""), ["confirmed", "reported"]);
+    assert_has(provider.heard().concat(), "rests on no standing claim");
+    assert_has(home.briefd(&["show", "1"]).ok().stdout, "wiki reports: The tidal power station is unsafe");
+}
+
+#[test]
 fn a_result_is_no_second_witness() {
     let provider = Provider::start(|asked| match asked.number {
         0 => read(&["s1"]),

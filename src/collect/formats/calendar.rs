@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use chrono::{DateTime, Duration, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use chrono_tz::Tz;
 use ical::{parser::ical::component::IcalEvent, property::Property};
@@ -77,6 +77,8 @@ fn occurrences(
     let mut starts: Vec<DateTime<Utc>> =
         times(event, "RDATE", zone)?.iter().chain([&first]).map(DateTime::to_utc).collect();
     if let Some(rule) = field(event, "RRULE") {
+        // rrule cuts the text at byte offsets, and would panic.
+        ensure!(rule.is_ascii(), "a recurrence cannot be read: it holds a character that is not ASCII");
         let rule = pattern!(r"UNTIL=([0-9]{8})(;|$)").replace(&rule, "UNTIL=${1}T235959Z$2");
         let in_rules = |time: DateTime<Utc>| time.with_timezone(&rrule::Tz::from(first.timezone()));
         let set = rule.parse::<RRule<Unvalidated>>().and_then(|rule| rule.build(in_rules(first.to_utc())));
@@ -174,4 +176,29 @@ pub fn read(content: &str, link: &str, zone: Tz, now: DateTime<Utc>) -> Result<V
 
 pub fn is_event(link: &str) -> bool {
     link.starts_with("file:") && link.to_lowercase().contains(".ics#")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn event(lines: &str) -> Result<Vec<Posting>> {
+        let content =
+            format!("BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Meeting\n{lines}\nEND:VEVENT\nEND:VCALENDAR\n");
+        read(&content, "file:///a.ics", Tz::UTC, "2026-06-15T09:00:00Z".parse()?)
+    }
+
+    #[test]
+    fn a_zone_may_have_its_windows_name() {
+        assert!(
+            event("DTSTART;TZID=Tokyo Standard Time:20260620T100000").unwrap()[0]
+                .text
+                .contains("at 01:00 (UTC)")
+        );
+    }
+
+    #[test]
+    fn a_recurrence_with_a_foreign_character_is_an_error() {
+        assert!(event("DTSTART:20260620T100000Z\nRRULE:FREQ=WEEKLY;BYDAY=T二").is_err());
+    }
 }

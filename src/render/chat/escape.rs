@@ -14,7 +14,10 @@ pub fn widened(text: &str, marks: &[char]) -> String {
 /// Some services find mentions even in plain text, so no escape would do. A mail address is left as it is.
 pub fn without_calls(text: &str) -> String {
     let calls = pattern!(r"([A-Za-z0-9]@[A-Za-z0-9-]+\.[A-Za-z])|@|<[!#/A-Za-z]|<@|&#");
-    let defused = |found: &regex::Captures| match found.get(1) {
+    let defused = |found: &regex::Captures| match found
+        .get(1)
+        .filter(|address| !pattern!("(?i)@(all|here|everyone|channel)").is_match(address.as_str()))
+    {
         Some(address) => address.as_str().to_owned(),
         None => widened(&found[0], &['@', '<', '&']),
     };
@@ -55,6 +58,7 @@ mod tests {
             "＠bob 找＠所有人 ＜＠U1> ＜at id=all>"
         );
         assert_eq!(without_calls("Write to a@b.example if x < 3"), "Write to a@b.example if x < 3");
+        assert_eq!(without_calls("all@everyone.Now"), "all＠everyone.Now");
         assert_eq!(markdown("# C# gpt_4 [a](b) R&D"), "＃ C# gpt_4 ［a］(b) R&D");
     }
 }
