@@ -125,13 +125,10 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Postin
     let is_article = |link: &&feed_rs::model::Link| {
         link.target.is_none() && link.rel.as_deref().is_none_or(|rel| rel == "alternate")
     };
-    let mut addresses =
-        entry.links.iter().filter(is_article).map(|link| link.href.trim()).chain([entry.id.trim()]);
-    let link = text::one_line(
-        addresses
-            .find(|address| link::web_url(address).is_some() || pattern!(r"^/[^/]").is_match(address))
-            .unwrap_or_default(),
-    );
+    let addresses = entry.links.iter().filter(is_article).map(|link| &link.href).chain([&entry.id]);
+    let is_usable =
+        |address: &String| link::web_url(address).is_some() || pattern!(r"^/[^/]").is_match(address);
+    let link = addresses.map(|address| text::one_line(address)).find(is_usable).unwrap_or_default();
     let own = link::web_url(&link);
     let described = entry.media.into_iter().find_map(|media| media.description);
     let bodies = [
@@ -223,6 +220,8 @@ mod tests {
 
     #[test]
     fn links_that_are_not_web_addresses_are_dropped() {
-        assert_eq!(read(&ITEM.replace("https://a.example/1", "file:///etc/passwd")).unwrap()[0].link, "");
+        for link in ["file:///etc/passwd", "https://a.exa\tmple/1"] {
+            assert_eq!(read(&ITEM.replace("https://a.example/1", link)).unwrap()[0].link, "");
+        }
     }
 }
