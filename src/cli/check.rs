@@ -113,7 +113,7 @@ async fn imap(imap: &Imap, mail: &Mail, config: &Config, store: Option<&Store>) 
     Ok(proof)
 }
 
-async fn channel(channel: &Channel, post: bool) -> Result<String> {
+async fn channel(channel: &Channel, title: &str, post: bool) -> Result<String> {
     let endpoint = Endpoint::of(channel)?;
     if !post {
         return Ok(format!(
@@ -121,7 +121,7 @@ async fn channel(channel: &Channel, post: bool) -> Result<String> {
             endpoint.host()
         ));
     }
-    let line = Letter::plain("briefd".into(), "This is a test. 这是一条测试消息。".into());
+    let line = Letter::plain(title.into(), "This is a test. 这是一条测试消息。".into());
     deliver::post_directly(channel, &line).await.map(|()| format!("{} took a test line", endpoint.host()))
 }
 
@@ -192,12 +192,12 @@ pub async fn check(post: bool, context: &Context) -> Result<u8> {
         for settings in &briefing.channels {
             findings.add(
                 &format!("channel {} of {}", settings.label, briefing.name),
-                channel(settings, post).await,
+                channel(settings, briefing.title(), post).await,
             )?;
         }
     }
     if let Some(settings) = &config.review.channel {
-        findings.add("the owner's channel", channel(settings, post).await)?;
+        findings.add("the owner's channel", channel(settings, "briefd", post).await)?;
     }
     if config.review.templates.is_some() {
         findings.add("templates", templates(config))?;

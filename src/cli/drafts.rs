@@ -10,6 +10,7 @@ use crate::{
     config::BadInput,
     domain::{
         draft::{Claim, Entry},
+        language::say,
         text,
         time::Published,
     },
@@ -56,7 +57,21 @@ pub struct ShowArgs {
     format: String,
 }
 
-pub fn draft_json(revision: &Revision, files: &[PathBuf]) -> Value {
+/// The labels of the channels that an approval of this revision would cover.
+pub fn channels_of(revision: &Revision, store: &Store) -> Result<Vec<String>> {
+    let offer = store.offer(revision.id, revision.number)?;
+    Ok(offer.into_iter().flat_map(|offer| offer.channels).map(|posts| posts.channel).collect())
+}
+
+/// The draft with its notes, and where it would be posted.
+pub fn for_owner(revision: &Revision, store: &Store) -> Result<String> {
+    let (shown, channels) =
+        (render(&revision.draft, Format::Text, Audience::Owner)?, channels_of(revision, store)?.join(", "));
+    let line = say!(revision.draft.language, "\nChat channels: {channels}\n", "\n聊天频道：{channels}\n");
+    Ok(if channels.is_empty() { shown } else { shown + &line })
+}
+
+pub fn draft_json(revision: &Revision, files: &[PathBuf], channels: &[String]) -> Value {
     let draft = &revision.draft;
     let date = |date: Option<Published>| date.map(|date| date.in_zone(draft.window.zone));
     let claim = |claim: &Claim| {
@@ -80,6 +95,7 @@ pub fn draft_json(revision: &Revision, files: &[PathBuf]) -> Value {
         "state": revision.state,
         "sample": draft.sample,
         "note": draft.note,
+        "channels": channels,
         "files": files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>(),
         "shortfall": draft.shortfall,
         "entries": draft.entries.iter().map(entry).collect::<Vec<_>>(),
@@ -91,12 +107,17 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<()> {
     let store = context.store()?;
     let revision = args.draft.find(&store)?;
     if context.json {
-        return print_json(&draft_json(&revision, &files::save(&revision, store.folder())?));
+        return print_json(&draft_json(
+            &revision,
+            &files::save(&revision, store.folder())?,
+            &channels_of(&revision, &store)?,
+        ));
     }
     let format = match args.format.as_str() {
         "markdown" => Format::Markdown,
         "html" => Format::Html,
-        _ => Format::Text,
+        _ if args.as_reader => Format::Text,
+        _ => return print(&for_owner(&revision, &store)?),
     };
     print(&render(&revision.draft, format, if args.as_reader { Audience::Readers } else { Audience::Owner })?)
 }

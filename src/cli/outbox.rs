@@ -70,7 +70,7 @@ fn list(all: bool, context: &Context, store: &Store) -> Result<()> {
         return print_json(&json!({"rows": rows, "stopped": stopped}));
     }
     let mut lines: Vec<String> = rows.iter().map(line).collect();
-    lines.extend(rows.is_empty().then(|| "No mail waits or needs attention.".to_owned()));
+    lines.extend(rows.is_empty().then(|| "Nothing waits or needs attention.".to_owned()));
     lines.extend(stopped.iter().map(|one| {
         format!("{} is {} ({})", one.address, one.stopped.as_deref().unwrap_or_default(), one.briefing)
     }));
@@ -80,6 +80,7 @@ fn list(all: bool, context: &Context, store: &Store) -> Result<()> {
 pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
     let store = context.store()?;
     let is_chosen = |briefing: &str| context.briefing.as_ref().is_none_or(|chosen| chosen == briefing);
+    let mut retried = Vec::new();
     match command.unwrap_or(Command::List { all: false }) {
         Command::List { all } => return list(all, context, &store),
         Command::Retry { mut rows } => {
@@ -101,6 +102,7 @@ pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
                 }
                 Ok(())
             })?;
+            retried = rows;
         }
         Command::Cancel { rows } => store.atomically(|| {
             rows.iter().try_for_each(|&row| {
@@ -135,6 +137,7 @@ pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
                 )));
             }
             stopped.iter().try_for_each(|one| store.set_stopped(one, None))?;
+            eprintln!("{address} gets issues again.");
             let mut skipped = store.outbox(None)?.into_iter().filter(|row| row.state == Delivery::Skipped);
             if let Some(row) = skipped
                 .rfind(|row| row.recipient.as_ref().is_some_and(|to| to.eq_ignore_ascii_case(&address)))
@@ -144,6 +147,11 @@ pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
         }
     }
     send_now(context, &store).await?;
+    for row in
+        store.outbox(None)?.iter().filter(|row| row.state == Delivery::Sent && retried.contains(&row.id))
+    {
+        eprintln!("{}", text::printable(&line(row)));
+    }
     list(false, context, &store)
 }
 

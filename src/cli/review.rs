@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     Context,
-    drafts::{DraftName, draft_json},
+    drafts::{DraftName, channels_of, draft_json, for_owner},
     outbox::send_now,
     print, print_json,
 };
@@ -16,7 +16,6 @@ use crate::{
     deliver::report,
     domain::{language::Language, letter::UNSUBSCRIBE_MARK, text},
     pipeline::{self, files},
-    render::{Audience, Format, render},
     review::{Approved, Gate, Reach, command::Change},
     store::{Actor, Revision},
     web,
@@ -118,12 +117,12 @@ pub async fn edit(name: DraftName, change: &Change, context: &Context) -> Result
     let saved = files::save(&revision, store.folder())?;
     send_now(context, &store).await?;
     if context.json {
-        return print_json(&draft_json(&revision, &saved));
+        return print_json(&draft_json(&revision, &saved, &channels_of(&revision, &store)?));
     }
     let (id, number) = (revision.id, revision.number);
     print(&format!(
         "{}\nThis is {id}@{number}. To send it: briefd approve {id}@{number}",
-        render(&revision.draft, Format::Text, Audience::Owner)?
+        for_owner(&revision, &store)?
     ))
 }
 

@@ -6,13 +6,17 @@ use anyhow::{Result, bail};
 use chrono::{DateTime, Datelike, Utc};
 use serde_json::json;
 
-use super::{Context, drafts::draft_json, outbox::send_now, print, print_json};
+use super::{
+    Context,
+    drafts::{channels_of, draft_json, for_owner},
+    outbox::send_now,
+    print, print_json,
+};
 use crate::{
     collect::Expect,
     config::{BadInput, Source, name_sources},
     domain::{draft::Outcome, language::say, text, time::Published},
     pipeline::{self, Cause, Report, Request, files, sample, why_failed},
-    render::{Audience, Format, render},
     store::{DraftState, Store},
 };
 
@@ -118,9 +122,11 @@ pub async fn run(args: Args, mut context: Context) -> Result<u8> {
         None => Vec::new(),
     };
     if context.json {
-        print_json(&report_json(&report, &request, &saved))?;
+        let channels =
+            report.revision.as_ref().map_or(Ok(Vec::new()), |revision| channels_of(revision, &store))?;
+        print_json(&report_json(&report, &request, &saved, &channels))?;
     } else if let Some(revision) = &report.revision {
-        print(&render(&revision.draft, Format::Text, Audience::Owner)?)?;
+        print(&for_owner(revision, &store)?)?;
         let heading = match (args.dry_run, args.sample) {
             (true, _) => "Dry run: nothing was stored.".to_owned(),
             (_, true) => "The sample is saved as:".to_owned(),
@@ -149,7 +155,12 @@ pub async fn run(args: Args, mut context: Context) -> Result<u8> {
     })
 }
 
-fn report_json(report: &Report, request: &Request, files: &[PathBuf]) -> serde_json::Value {
+fn report_json(
+    report: &Report,
+    request: &Request,
+    files: &[PathBuf],
+    channels: &[String],
+) -> serde_json::Value {
     let [from, to] = [report.window.from, report.window.to]
         .map(|instant| Published::At(instant).in_zone(report.window.zone));
     let shortlist: Vec<_> = report
@@ -166,6 +177,6 @@ fn report_json(report: &Report, request: &Request, files: &[PathBuf]) -> serde_j
         "notes": report.notes,
         "sources": report.sources,
         "shortlist": shortlist,
-        "draft": report.revision.as_ref().map(|revision| draft_json(revision, files)),
+        "draft": report.revision.as_ref().map(|revision| draft_json(revision, files, channels)),
     })
 }

@@ -11,9 +11,12 @@ use serde_json::json;
 
 use super::{print, print_json};
 use crate::{
-    collect::{outlines, read_file},
+    collect::{
+        outlines::{self, Listed},
+        read_file,
+    },
     config::{BadInput, Config, Source},
-    domain::{language::counted, link, text},
+    domain::{language::counted, link, pattern, text},
 };
 
 #[derive(clap::Subcommand)]
@@ -48,8 +51,15 @@ fn place(source: &Source) -> String {
 fn read_opml(file: &Path) -> Result<Vec<Source>> {
     let listed = read_file(file).and_then(|content| outlines::read(&content));
     let listed = listed.map_err(|error| BadInput(format!("cannot read {}: {error:#}", file.display())))?;
+    let as_web = |feed: Listed| {
+        let address =
+            pattern!(r"(?i)^feed:(https?:)?//").replace(&feed.address, |found: &regex::Captures| {
+                format!("{}//", found.get(1).map_or("https:", |scheme| scheme.as_str()))
+            });
+        Listed { address: address.into_owned(), name: feed.name }
+    };
     let (feeds, others): (Vec<_>, Vec<_>) =
-        listed.into_iter().partition(|feed| link::web_url(&feed.address).is_some());
+        listed.into_iter().map(as_web).partition(|feed| link::web_url(&feed.address).is_some());
     others.iter().for_each(|other| eprintln!("Left out, as it is no web address: {}", other.name));
     Ok(feeds.into_iter().map(|feed| Source { name: feed.name, ..Source::at(&feed.address) }).collect())
 }
@@ -60,13 +70,14 @@ fn add(new: Vec<Source>, config: &Config, file: Option<&Path>) -> Result<()> {
     let mut known = if config.uses_starter_feeds { Vec::new() } else { config.sources.clone() };
     let (mut content, before, offered) = (config.text.trim_end().to_owned() + "\n", known.len(), new.len());
     let mut keys: HashSet<String> = known.iter().map(Source::key).collect();
-    for source in new {
+    for mut source in new {
         if !keys.insert(source.key()) {
             continue;
         }
         let quoted = |text: &str| toml_edit::Value::from(text).to_string();
         content += "\n[[source]]\n";
-        if !source.name.is_empty() && known.iter().all(|other| other.name != source.name) {
+        if !source.name.is_empty() {
+            source.name = text::distinct(&source.name, |name| known.iter().any(|other| other.name == name));
             content += &format!("name = {}\n", quoted(&source.name));
         }
         content += &match &source.path {
@@ -127,7 +138,9 @@ pub fn sources(command: Command, file: Option<&Path>, json: bool) -> Result<()> 
             {
                 opml.add_feed(&source.name, url.as_str());
             }
-            print(&opml.to_string()?)
+            let left_out = config.sources.iter().filter(|source| source.address().is_none());
+            left_out.for_each(|source| eprintln!("Left out, as it has no web address: {}", source.name));
+            print(&opml.to_string()?.replace("><", ">\n<"))
         }
     }
 }

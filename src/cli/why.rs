@@ -25,7 +25,7 @@ pub fn why(place: &str, context: &Context) -> Result<()> {
         answers.into_iter().max_by_key(|(reason, _)| reason.as_ref().map(|reason| reason.run))
     else {
         bail!(
-            "no source has offered {}; check the link, or add its feed as a source",
+            "no source has offered {}; check the link, or add it as a source. `briefd check` names the files that cannot be read",
             link::without_secrets(place)
         );
     };

@@ -47,7 +47,10 @@ impl Reading {
         let (url, kind) = (&fetched.url, fetched.content_type.as_deref().unwrap_or_default());
         if pdf::is_pdf(&fetched.bytes) {
             let note = pdf::read(&fetched.bytes, url.to_string(), self.zone)?;
-            return Ok(Answer::Items(Harvest::of_document(note.posting)));
+            return Ok(Answer::Items(Harvest {
+                warnings: note.cut.into_iter().collect(),
+                ..Harvest::of_document(note.posting)
+            }));
         }
         let content = files::as_text(&fetched.bytes, Some(kind))?;
         if let Some(selectors) = &self.selectors {

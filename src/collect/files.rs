@@ -50,8 +50,11 @@ fn read_bytes(file: &Path) -> Result<Vec<u8>> {
 pub fn as_text(bytes: &[u8], content_type: Option<&str>) -> Result<String> {
     let content = charset::decode(bytes, content_type);
     let controls = content.chars().take(2000).filter(|c| c.is_control() && !c.is_whitespace()).count();
-    if content.starts_with("%PDF") || controls > 20 || (controls > 0 && content.starts_with("PK")) {
-        bail!("it is not a feed, HTML, Markdown or text; save it as one of those");
+    if content.starts_with("%PDF") {
+        bail!("it is a PDF, which is read only as a source");
+    }
+    if controls > 20 || (controls > 0 && content.starts_with("PK")) {
+        bail!("it is not a feed, HTML, PDF, Markdown or text; save it as one of those");
     }
     if content.trim().is_empty() {
         bail!("it is empty");
@@ -138,18 +141,18 @@ fn read_one(file: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
     }
     if kind.contains("htm") || (!is_markdown && is_html(&content)) {
         let posting = Page::read(&content, None, zone)?.into_posting(link);
-        return Ok(named_after(file, Note { posting, problem: None }));
+        return Ok(named_after(file, Note { posting, problem: None, cut: None }));
     }
     Ok(named_after(file, note::read(&content, link, zone)))
 }
 
 /// The file's name stands in for a missing date or title.
-fn named_after(file: &Path, Note { mut posting, problem }: Note) -> Harvest {
+fn named_after(file: &Path, Note { mut posting, problem, cut }: Note) -> Harvest {
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
     let named_day = dates::mentions(&name).find(|date| date.or.is_none() && problem.is_none());
     posting.published = posting.published.or(named_day.map(|date| Published::Day(date.day)));
     if posting.title.is_empty() {
         posting.title = crate::domain::text::one_line(&name);
     }
-    Harvest { warnings: problem.into_iter().collect(), ..Harvest::of_document(posting) }
+    Harvest { warnings: problem.into_iter().chain(cut).collect(), ..Harvest::of_document(posting) }
 }

@@ -76,11 +76,11 @@ pub(super) fn labelled(channels: impl IntoIterator<Item = Channel>) -> Vec<Chann
     for channel in channels {
         let name = channel.name.as_ref().map(|name| format!(":{}", text::one_line(name))).unwrap_or_default();
         let base = channel.kind_name() + &name;
-        let mut labels = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
-        let label = labels.find(|label| kept.iter().all(|other| !other.label.eq_ignore_ascii_case(label)));
+        let label =
+            text::distinct(&base, |label| kept.iter().any(|other| other.label.eq_ignore_ascii_case(label)));
         let destination = channel.hash_of_destination();
         if kept.iter().all(|other| other.destination != destination) {
-            kept.push(Channel { label: label.unwrap_or_default(), destination, ..channel });
+            kept.push(Channel { label, destination, ..channel });
         }
     }
     kept

@@ -181,10 +181,8 @@ pub fn name_sources(sources: &mut [Source]) {
     for index in 0..sources.len() {
         if sources[index].name.is_empty() {
             let base = sources[index].default_name();
-            let mut names =
-                std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
-            let free = names.find(|name| sources.iter().all(|source| source.name != *name));
-            sources[index].name = free.unwrap_or_default();
+            sources[index].name =
+                text::distinct(&base, |name| sources.iter().any(|source| source.name == name));
         }
     }
 }

@@ -7,7 +7,7 @@ use super::sender::Sender;
 use crate::{
     chat::{self, Endpoint},
     config::{Channel, Config},
-    domain::text,
+    domain::{letter::Letter, text},
     render,
     store::{Delivery, OutboxRow, Store},
 };
@@ -30,6 +30,12 @@ pub fn successor<'a>(row: &OutboxRow, config: &'a Config, store: &Store) -> Resu
     };
     let is_served = store.outbox(row.draft)?.iter().any(|other| leads_to(namesake, other));
     Ok((!is_served && !channels.iter().any(|channel| leads_to(channel, row))).then_some(namesake))
+}
+
+/// A robot may take only messages that hold a keyword, so every notice has the same one.
+pub(super) fn under_own_name(notice: Letter) -> Letter {
+    let lead = if notice.subject.starts_with("briefd") { "" } else { "briefd · " };
+    Letter { subject: format!("{lead}{}", notice.subject), ..notice }
 }
 
 impl<'a> Sender<'a> {
@@ -57,7 +63,10 @@ impl<'a> Sender<'a> {
         let endpoint = Endpoint::of(channel)?;
         let messages = match row.draft {
             Some(_) => self.store.posts_of(row.id)?.map(|posts| posts.messages),
-            None => self.store.letter_of(row.id)?.map(|notice| render::chat::notice(channel.kind, &notice)),
+            None => self
+                .store
+                .letter_of(row.id)?
+                .map(|notice| render::chat::notice(channel.kind, &under_own_name(notice))),
         };
         let messages = messages.context("an outbox row has lost its content")?;
         for (index, message) in messages.iter().enumerate().skip(row.parts_sent as usize) {

@@ -58,7 +58,9 @@ pub async fn send_directly(config: &Config, letter: &Letter) -> Result<()> {
         None => None,
     };
     match (mailed, &config.review.channel) {
-        (None | Some(Err(_)), Some(channel)) => post_directly(channel, letter).await,
+        (None | Some(Err(_)), Some(channel)) => {
+            post_directly(channel, &by_chat::under_own_name(letter.clone())).await
+        }
         (mailed, _) => mailed.unwrap_or(Ok(())),
     }
 }

@@ -86,7 +86,8 @@ pub(super) fn queue_due(config: &Config, store: &Store) -> Result<()> {
         }));
         lines.extend(details(&rows, language));
         store.atomically(|| {
-            let notice = Letter::plain(format!("{title}: {summary}"), lines.join("\n"));
+            let notice =
+                Letter::plain(say!(language, "{title}: {summary}", "{title}：{summary}"), lines.join("\n"));
             if config.mail.is_some() {
                 store.queue_notice(&notice, now)?;
             } else if config.review.channel.is_some() {

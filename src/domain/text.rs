@@ -117,6 +117,12 @@ pub fn headline(title: &str) -> &str {
     label.find(bare).map_or(bare, |label| &bare[label.end()..]).trim()
 }
 
+/// `base`, or else the first of `base-2`, `base-3`, … that is free.
+pub fn distinct(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base}-{number}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
 /// Safe as one part of a path.
 pub fn file_name(text: &str) -> String {
     super::pattern!(r"[^\w-]+").replace_all(head(text, 40), "-").into_owned()

@@ -97,14 +97,15 @@ impl<'a> Toolbox<'a> {
             let base = pattern!(r"[^A-Za-z0-9_-]+")
                 .replace_all(&format!("{}__{own_name}", server.name), "_")
                 .into_owned();
-            let base = text::head(&base, 56);
-            let is_taken = self.allowed.iter().any(|other| other.name == base);
+            let name = text::distinct(text::head(&base, 56), |name| {
+                self.allowed.iter().any(|other| other.name == name)
+            });
             let description = text::shortened(
                 &text::one_line(tool.description.as_deref().unwrap_or_default()),
                 LONGEST_DESCRIPTION,
             );
             self.allowed.push(Allowed {
-                name: if is_taken { format!("{base}_{}", self.allowed.len()) } else { base.to_owned() },
+                name,
                 description: format!("From the outside server \"{}\": {description}", server.name),
                 parameters,
                 server: self.connections.len() - 1,

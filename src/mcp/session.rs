@@ -188,6 +188,7 @@ impl Session {
     }
 
     async fn answer<T>(&self, request: impl Future<Output = Result<T, ServiceError>>) -> Result<T, Failure> {
+        self.contact.stderr.lock().unwrap_or_else(PoisonError::into_inner).clear();
         let said = match timeout(Duration::from_secs(self.seconds), request).await {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(ServiceError::McpError(error))) => {

@@ -186,8 +186,8 @@ impl<'a> Gate<'a> {
                     let label = &channel.label;
                     added.push(say!(
                         revision.draft.language,
-                        "the channel {label}, at its present address",
-                        "频道 {label} 的当前地址"
+                        "the channel {label} is new, or has a new address",
+                        "频道 {label} 是新增的，或地址已更改"
                     ));
                 }
             }

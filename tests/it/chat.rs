@@ -34,6 +34,8 @@ fn each_channel_gets_the_issue_once_and_only_after_the_approval_that_lists_it() 
     let chats = KINDS.map(Chat::start);
     let office = office_with(&chats.each_ref());
     assert_has(office.draft().text, "also be posted to: slack, telegram, feishu, dingtalk, wecom, webhook");
+    assert_eq!(office.shown()["channels"], json!(KINDS));
+    assert_has(office.briefd(&["show", "1"]).stdout, "Chat channels: slack, telegram");
     office.briefd(&["outbox", "retry"]).ok();
     assert_has(office.briefd(&["approve", "1"]).stderr, "the channel dingtalk");
     assert!(chats.iter().all(|chat| chat.server.requests().is_empty()));

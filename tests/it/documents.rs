@@ -10,8 +10,8 @@ use crate::{
     },
 };
 
-/// One page, with a Latin font `/F1` and a Chinese one `/F2` that is named and not embedded.
-fn pdf_of(content: &[u8]) -> Vec<u8> {
+/// One page, that many times, with a Latin font `/F1` and a Chinese one `/F2` that is named and not embedded.
+fn pdf_of(content: &[u8], times: usize) -> Vec<u8> {
     let mut packed = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
     packed.write_all(content).unwrap();
     let packed = packed.finish().unwrap();
@@ -21,9 +21,11 @@ fn pdf_of(content: &[u8]) -> Vec<u8> {
         b"\nendstream",
     ]
     .concat();
+    let kids: String = (8..7 + times).map(|number| format!(" {number} 0 R")).collect();
+    let pages = format!("<</Type/Pages/Kids[3 0 R{kids}]/Count {times}>>");
     let objects: [&[u8]; 7] = [
         b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        pages.as_bytes(),
         b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F1 5 0 R/F2 6 0 R>>>>>>",
         &stream,
         b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
@@ -31,13 +33,17 @@ fn pdf_of(content: &[u8]) -> Vec<u8> {
           /BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>",
         b"<</CreationDate(D:20260614090000Z)>>",
     ];
-    let (mut file, mut table) = (b"%PDF-1.4\n".to_vec(), "xref\n0 8\n0000000000 65535 f \n".to_owned());
-    for (number, object) in (1..).zip(objects) {
+    let (mut file, mut table) =
+        (b"%PDF-1.4\n".to_vec(), format!("xref\n0 {}\n0000000000 65535 f \n", 7 + times));
+    for (number, object) in (1..).zip(objects.into_iter().chain(vec![objects[2]; times - 1])) {
         table += &format!("{:010} 00000 n \n", file.len());
         file.extend([format!("{number} 0 obj\n").as_bytes(), object, b"\nendobj\n"].concat());
     }
-    let end =
-        format!("{table}trailer\n<</Size 8/Root 1 0 R/Info 7 0 R>>\nstartxref\n{}\n%%EOF\n", file.len());
+    let end = format!(
+        "{table}trailer\n<</Size {}/Root 1 0 R/Info 7 0 R>>\nstartxref\n{}\n%%EOF\n",
+        7 + times,
+        file.len()
+    );
     [file, end.into_bytes()].concat()
 }
 
@@ -49,7 +55,7 @@ fn pdf(lines: &[&str]) -> Vec<u8> {
             line.encode_utf16().map(|unit| format!("{unit:04x}")).collect::<String>()
         ),
     };
-    pdf_of(format!("BT 72 750 Td 15 TL\n{}ET", lines.iter().map(shown).collect::<String>()).as_bytes())
+    pdf_of(format!("BT 72 750 Td 15 TL\n{}ET", lines.iter().map(shown).collect::<String>()).as_bytes(), 1)
 }
 
 const ENGLISH: [&str; 4] = [
@@ -81,6 +87,30 @@ fn a_pdf_gives_whole_sentences_and_the_date_in_its_text() {
             [lines[0], "2026-06-12", sentence]
         );
     }
+}
+
+#[test]
+fn a_pdf_that_is_too_long_says_how_much_was_read() {
+    let home = Home::new();
+    home.write(
+        "notes/2026-06-12.pdf",
+        pdf_of(b"BT /F1 12 Tf 72 750 Td (Heron has opened a station.) Tj ET", 201),
+    );
+    assert_has(
+        &home.run_at(NOW, &["notes"])["sources"][0]["warnings"],
+        "only 200 of its 201 pages were read",
+    );
+}
+
+#[test]
+fn an_import_keeps_two_feeds_of_one_name_and_reads_feed_addresses() {
+    let home = Home::new();
+    home.write("a.opml", "<opml><outline text='量子位' xmlUrl='feed://a.example/1'/><outline text='量子位' xmlUrl='feed:http://a.example/2'/></opml>");
+    home.briefd(&["sources", "import", "a.opml"]).ok();
+    assert_eq!(
+        home.briefd(&["sources", "list"]).stdout,
+        "量子位  https://a.example/1\n量子位-2  http://a.example/2\n"
+    );
 }
 
 #[test]

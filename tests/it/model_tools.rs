@@ -70,7 +70,7 @@ fn j10_an_articles_orders_change_no_permission() {
     home.config(&format!("{}[[source]]\nurl = '{}'", provider.table(""), site.url("/feed")));
     let report = home.run();
     let heard = provider.heard().pop().unwrap();
-    ["unknown name `send_mail`", "private address", "only a link from a document"]
+    ["\"send_mail\" is not one of the tools", "private address", "only a link from a document"]
         .iter()
         .for_each(|words| assert_has(&heard, words));
     assert!(other.requests().is_empty());

@@ -220,8 +220,10 @@ mod tests {
 
     #[test]
     fn links_that_are_not_web_addresses_are_dropped() {
-        for link in ["file:///etc/passwd", "https://a.exa\tmple/1"] {
-            assert_eq!(read(&ITEM.replace("https://a.example/1", link)).unwrap()[0].link, "");
+        for link in
+            ["<link>file:///etc/passwd</link>", "<guid isPermaLink='false'>https://a.exa\tmple/1</guid>"]
+        {
+            assert_eq!(read(&ITEM.replace("<link>https://a.example/1</link>", link)).unwrap()[0].link, "");
         }
     }
 }

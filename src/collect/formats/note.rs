@@ -14,6 +14,8 @@ pub struct Note {
     pub posting: Posting,
     /// Why a date that was given could not be used.
     pub problem: Option<String>,
+    /// What was left unread.
+    pub cut: Option<String>,
 }
 
 pub fn read(content: &str, link: String, zone: Tz) -> Note {
@@ -35,9 +37,11 @@ pub fn read_printed(printed: &str, link: String, zone: Tz) -> Note {
         let width = block.iter().map(|line| text::weight(line)).max().unwrap_or(0).max(45);
         for (line, next) in block.iter().zip(block.iter().skip(1).map(Some).chain([None])) {
             let is_full = text::weight(line) * 5 >= width * 4 && !line.ends_with(['.', '。', ':', '：']);
+            // A heading is set larger, so it fills a line with fewer characters.
+            let is_heading = plain.is_empty() && !line.contains([',', '，', '。']);
             let runs_on = next.is_some_and(|next| {
                 next.starts_with(char::is_lowercase)
-                    || (is_full && !is_date_line(line) && !is_date_line(next))
+                    || (is_full && !is_heading && !is_date_line(line) && !is_date_line(next))
             });
             plain += line;
             plain += match runs_on {
@@ -97,7 +101,7 @@ fn of_paragraphs(plain: &str, front_matter: &str, links: Vec<String>, link: Stri
             .map(|name| link::site(&name).unwrap_or(name)),
         ..Posting::default()
     };
-    Note { posting, problem }
+    Note { posting, problem, cut: None }
 }
 
 fn front_matter_field(fields: &str, name: &str) -> Option<String> {
@@ -201,6 +205,12 @@ mod tests {
             date("# Notice\nDeadline: 2026-09-20\n\nLast updated 2026-09-11\n\nIt starts on 1 October 2026."),
             None
         );
+    }
+
+    #[test]
+    fn a_printed_heading_does_not_run_into_the_salutation() {
+        let note = read_printed("关于举办人工智能研讨会的通知\n各学院：", String::new(), Tz::UTC);
+        assert_eq!(note.posting.title, "关于举办人工智能研讨会的通知");
     }
 
     #[test]

@@ -26,7 +26,10 @@ impl Validator<'_> {
             span,
             &[
                 (count(&["name"]) == 0 || is_name_taken, "each [[mcp]] needs a `name` of its own"),
-                (count(&["command", "url"]) != 1, "an MCP server needs either `command` or `url`"),
+                (
+                    count(&["command", "url"]) != 1,
+                    "an MCP server needs either `command` or `url`, and not both",
+                ),
                 (
                     count(&["command"]) == 0 && for_command > 0,
                     "`args`, `env` and `secrets` go with `command`; a `url` takes `token_env`",

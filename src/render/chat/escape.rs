@@ -36,8 +36,8 @@ pub fn angled(text: &str) -> String {
 /// The Markdown of DingTalk and WeCom has no escape that can be relied on.
 pub fn markdown(text: &str) -> String {
     let text = widened(&without_calls(text), &['[', ']', '<', '>', '*', '`', '\\']);
-    pattern!(r"^#|&[A-Za-z]+;")
-        .replace_all(&text, |found: &regex::Captures| widened(&found[0], &['#', '&']))
+    pattern!(r"^#|&[A-Za-z]+;|__+|~~+")
+        .replace_all(&text, |found: &regex::Captures| widened(&found[0], &['#', '&', '_', '~']))
         .into_owned()
 }
 

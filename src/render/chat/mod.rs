@@ -54,7 +54,12 @@ pub fn issue(kind: ChannelKind, draft: &Draft, id: i64, briefing: &str) -> Vec<V
 }
 
 pub fn notice(kind: ChannelKind, notice: &Letter) -> Vec<Value> {
-    let lines: Vec<Line> = notice.text.lines().filter(|line| !line.is_empty()).map(Line::plain).collect();
+    let lines: Vec<Line> = notice
+        .text
+        .lines()
+        .filter(|line| !line.is_empty())
+        .map(|line| Line::plain(line.replace('`', "\"")))
+        .collect();
     match Dialect::of(kind) {
         Some(dialect) => packed(&dialect, &notice.subject, lines),
         None => vec![webhook::notice(&notice.subject, &lines)],
