@@ -13,7 +13,10 @@ use reqwest::header::{HeaderName, HeaderValue};
 use rmcp::{
     RoleClient, ServiceError,
     model::{CallToolRequestParams, JsonObject, ProtocolVersion, Tool},
-    service::{ClientLifecycleMode, RunningService, serve_client_with_lifecycle},
+    service::{
+        ClientInitializeError::{self, ConnectionClosed, JsonRpcError, TransportError},
+        ClientLifecycleMode, RunningService, serve_client_with_lifecycle,
+    },
     transport::{
         StreamableHttpClientTransport, TokioChildProcess,
         streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError},
@@ -75,7 +78,7 @@ impl Contact {
         let short = |words: &str| text::shortened(&text::one_line(words), 200);
         let last = stderr
             .lines()
-            .rfind(|line| !line.trim().is_empty())
+            .rfind(|line| line.contains(char::is_alphanumeric))
             .map(|line| format!(" (it last logged: {})", short(line)));
         anyhow!("{}{}", short(&self.redacted(said)), last.unwrap_or_default())
     }
@@ -161,21 +164,29 @@ fn root_cause(error: &(dyn Error + 'static)) -> String {
 impl Session {
     pub async fn open(server: &McpServer) -> Result<Self> {
         let (mut contact, seconds) = (Contact::default(), server.timeout_seconds());
-        let lifecycle = ClientLifecycleMode::Auto {
-            preferred_versions: vec![ProtocolVersion::V_2026_07_28],
-            legacy_version: None,
-        };
         let limit = Duration::from_secs(seconds + EXTRA_TIME_TO_START);
-        let opened = match (&server.command, &server.url) {
-            (Some(program), _) => {
-                timeout(limit, serve_client_with_lifecycle((), contact.start(program, server)?, lifecycle))
-                    .await
-            }
+        let mut connect = async |lifecycle| match (&server.command, &server.url) {
+            (Some(program), _) => Ok(timeout(
+                limit,
+                serve_client_with_lifecycle((), contact.start(program, server)?, lifecycle),
+            )
+            .await),
             (_, Some(url)) => {
-                timeout(limit, serve_client_with_lifecycle((), contact.reach(url, server)?, lifecycle)).await
+                Ok(timeout(limit, serve_client_with_lifecycle((), contact.reach(url, server)?, lifecycle))
+                    .await)
             }
             _ => bail!("it has neither `command` nor `url`"),
         };
+        // The older handshake goes first, because the newer one crashes servers built on early SDKs.
+        let mut opened = connect(ClientLifecycleMode::Initialize).await?;
+        if matches!(opened, Ok(Err(JsonRpcError(_) | TransportError { .. })))
+            && let newer @ Ok(Ok(_)) = connect(ClientLifecycleMode::Discover {
+                preferred_versions: vec![ProtocolVersion::V_2026_07_28],
+            })
+            .await?
+        {
+            opened = newer;
+        }
         let said = match opened {
             Ok(Ok(service)) => return Ok(Self { service, seconds, contact }),
             Ok(Err(error)) if error.is_authorization_required() => {
@@ -226,10 +237,8 @@ impl Session {
     }
 }
 
-fn startup_cause(error: &rmcp::service::ClientInitializeError) -> String {
-    use rmcp::service::ClientInitializeError::*;
+fn startup_cause(error: &ClientInitializeError) -> String {
     match error {
-        LegacyFallbackFailed { fallback, .. } => startup_cause(fallback),
         TransportError { error, .. } => root_cause(error),
         ConnectionClosed(_) => "it stopped".into(),
         other => root_cause(other),

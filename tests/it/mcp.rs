@@ -70,14 +70,22 @@ fn cites_and_refuses(home: &Home, server: &str) {
     assert!(!home.path("deleted").exists());
 }
 
-/// A server of the protocol's 2025 version, whose search gives `found`.
 fn scripted(found: &'static str) -> Server {
+    scripted_with("initialize", found)
+}
+
+/// A server that knows one handshake, and whose search gives `found`.
+fn scripted_with(handshake: &'static str, found: &'static str) -> Server {
     Server::answering(move |request| {
         let Ok(asked) = serde_json::from_str::<Value>(&request.body) else { return Reply::status(405, "") };
         let tool = |name| json!({"name": name, "inputSchema": {"type": "object"}});
         let (key, value) = match asked["method"].as_str().unwrap() {
             _ if asked["id"].is_null() => return Reply::status(202, ""),
-            "initialize" => (
+            "server/discover" if handshake == "server/discover" => (
+                "result",
+                json!({"resultType": "complete", "supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}, "ttlMs": 0, "cacheScope": "private"}),
+            ),
+            "initialize" if handshake == "initialize" => (
                 "result",
                 json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "wiki", "version": "1"}}),
             ),
@@ -100,8 +108,16 @@ fn a_result_is_cited_and_a_tool_that_was_not_allowed_is_refused() {
     cites_and_refuses(&Home::new(), &format!("url = '{}'\ntoken_env = 'MODEL_KEY'", server.url("/mcp")));
     for request in server.requests() {
         assert_eq!(request.headers["authorization"], format!("Bearer {KEY}"));
-        assert_lacks(request.body, "delete_page");
+        ["delete_page", "server/discover"].iter().for_each(|asked| assert_lacks(&request.body, asked));
     }
+}
+
+#[test]
+fn a_server_that_knows_only_the_newer_handshake_is_reached_too() {
+    cites_and_refuses(
+        &Home::new(),
+        &format!("url = '{}'", scripted_with("server/discover", FROM_WIKI).url("/mcp")),
+    );
 }
 
 #[test]

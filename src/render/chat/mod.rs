@@ -38,9 +38,9 @@ impl Line {
     /// Cuts after a space or a stop near the middle, if there is one.
     fn halves(&self) -> [Self; 2] {
         let head = text::head(&self.text, self.text.chars().count() / 2);
-        let breaks = head.match_indices([' ', '。', '，']).map(|(at, mark)| at + mark.len());
+        let mut breaks = head.match_indices([' ', '。', '，']).map(|(at, mark)| at + mark.len());
         let (first, second) =
-            self.text.split_at(breaks.last().filter(|at| 2 * at > head.len()).unwrap_or(head.len()));
+            self.text.split_at(breaks.next_back().filter(|at| 2 * at > head.len()).unwrap_or(head.len()));
         [Self { text: first.into(), ..self.clone() }, Self::plain(second)]
     }
 }
