@@ -59,8 +59,7 @@ pub struct ShowArgs {
 
 /// The labels of the channels that an approval of this revision would cover.
 pub fn channels_of(revision: &Revision, store: &Store) -> Result<Vec<String>> {
-    let offer = store.offer(revision.id, revision.number)?;
-    Ok(offer.into_iter().flat_map(|offer| offer.channels).map(|posts| posts.channel).collect())
+    Ok(store.offer(revision.id, revision.number)?.map(|offer| offer.channel_labels()).unwrap_or_default())
 }
 
 /// The draft with its notes, and where it would be posted.

@@ -80,7 +80,6 @@ fn list(all: bool, context: &Context, store: &Store) -> Result<()> {
 pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
     let store = context.store()?;
     let is_chosen = |briefing: &str| context.briefing.as_ref().is_none_or(|chosen| chosen == briefing);
-    let mut retried = Vec::new();
     match command.unwrap_or(Command::List { all: false }) {
         Command::List { all } => return list(all, context, &store),
         Command::Retry { mut rows } => {
@@ -102,7 +101,13 @@ pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
                 }
                 Ok(())
             })?;
-            retried = rows;
+            send_now(context, &store).await?;
+            for row in
+                store.outbox(None)?.iter().filter(|row| row.state == Delivery::Sent && rows.contains(&row.id))
+            {
+                eprintln!("{}", text::printable(&line(row)));
+            }
+            return list(false, context, &store);
         }
         Command::Cancel { rows } => store.atomically(|| {
             rows.iter().try_for_each(|&row| {
@@ -147,11 +152,6 @@ pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
         }
     }
     send_now(context, &store).await?;
-    for row in
-        store.outbox(None)?.iter().filter(|row| row.state == Delivery::Sent && retried.contains(&row.id))
-    {
-        eprintln!("{}", text::printable(&line(row)));
-    }
     list(false, context, &store)
 }
 

@@ -20,10 +20,13 @@ fn channels_for<'a>(row: &OutboxRow, config: &'a Config) -> &'a [Channel] {
     }
 }
 
+fn leads_to(channel: &Channel, row: &OutboxRow) -> bool {
+    Some(&channel.destination) == row.channel.as_ref()
+}
+
 /// The channel that has the row's label and another address, unless that address has a row of its own.
 pub fn successor<'a>(row: &OutboxRow, config: &'a Config, store: &Store) -> Result<Option<&'a Channel>> {
     let channels = channels_for(row, config);
-    let leads_to = |channel: &Channel, row: &OutboxRow| Some(&channel.destination) == row.channel.as_ref();
     let Some(namesake) = channels.iter().find(|channel| Some(&channel.label) == row.recipient.as_ref())
     else {
         return Ok(None);
@@ -41,9 +44,7 @@ pub(super) fn under_own_name(notice: Letter) -> Letter {
 impl<'a> Sender<'a> {
     /// None if the config no longer has the destination that was approved.
     pub(super) fn channel_of(&self, row: &OutboxRow) -> Option<&'a Channel> {
-        let is_approved =
-            |channel: &&Channel| row.draft.is_none() || Some(&channel.destination) == row.channel.as_ref();
-        channels_for(row, self.config).iter().find(is_approved)
+        channels_for(row, self.config).iter().find(|channel| row.draft.is_none() || leads_to(channel, row))
     }
 
     pub(super) async fn post(&self, row: &OutboxRow) -> Result<()> {

@@ -43,7 +43,7 @@ impl Sender<'_> {
                 .as_ref()
                 .filter(|_| row.draft.is_some() && row.channel.is_none())
                 .map_or(0, Mail::rate);
-            if let Err(missing) = self.check_secrets(&row) {
+            if let Err(missing) = self.check_secrets(&row, connection.is_some()) {
                 self.leave(&row, format!("{missing:#}"))?;
             } else if rate > 0 && self.store.mails_since(now - Duration::seconds(60), now)? >= rate {
                 tokio::time::sleep(std::time::Duration::from_secs(1)).await;
@@ -60,9 +60,10 @@ impl Sender<'_> {
         report::queue_due(self.config, self.store)
     }
 
-    fn check_secrets(&self, row: &OutboxRow) -> Result<()> {
+    fn check_secrets(&self, row: &OutboxRow, is_logged_in: bool) -> Result<()> {
         match row.channel {
             Some(_) => self.channel_of(row).map_or(Ok(()), |channel| Endpoint::of(channel).map(drop)),
+            None if is_logged_in => Ok(()),
             None => self.config.mail.as_ref().map_or(Ok(()), Login::check_secrets),
         }
     }

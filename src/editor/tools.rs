@@ -98,9 +98,10 @@ impl Workbench<'_> {
         let document =
             self.shelf.tool_result(self.outside_tools.call(&call.name, arguments(call)?).await?)?;
         // An answer may rest on a tool alone. An entry may not, as only a dated report is news.
-        let story =
-            self.stories.first_mut().and_then(Option::as_mut).filter(|_| self.desk.question.is_some());
-        let place = story.map(|story| story.links.push(document.link.clone())).map(|()| 0);
+        let place = self.desk.question.map(|_| 0);
+        if let Some(story) = place.and_then(|place| self.stories[place].as_mut()) {
+            story.links.push(document.link.clone());
+        }
         self.keep(&document, place);
         Ok(self.page_of(&document, 1))
     }

@@ -99,7 +99,7 @@ impl Mailbox {
             };
             let mut session = session.map_err(|(error, _)| {
                 let said = text::shortened(
-                    &text::one_line(&error.to_string().replace(secret.expose_secret(), "[secret]")),
+                    &text::one_line(&text::without([secret.expose_secret()], &error.to_string())),
                     200,
                 );
                 anyhow!("{host} refused the login ({said}). {}", refusal_advice(mail, &said))

@@ -102,7 +102,7 @@ impl Connection {
                 let said = if said.contains("UTF-8") {
                     "its answer is not in UTF-8".to_owned()
                 } else {
-                    said.replace(secret, "[secret]")
+                    text::without([secret], &said)
                 };
                 bail!("{host} refused the login ({said}). {}", refusal_advice(mail, &said))
             }

@@ -20,8 +20,8 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub fn channel_labels(&self) -> Vec<&str> {
-        self.channels.iter().map(|posts| posts.channel.as_str()).collect()
+    pub fn channel_labels(&self) -> Vec<String> {
+        self.channels.iter().map(|posts| posts.channel.clone()).collect()
     }
 }
 
