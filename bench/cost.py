@@ -1,11 +1,14 @@
 #!/usr/bin/env python3
 """Time and peak memory of a real week, beside PyTorch embedding the same items.
 
+Each run is also held to the promises that run_week.py checks, and its picks are counted.
+
 usage: cost.py BRIEFD CORPORA        (needs: pip install torch transformers)
 """
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import re
@@ -14,19 +17,37 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 TIMES = 10
 
 
-def measure(label: str, command: list[str]) -> None:
-    started = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{label}: failed with status {status}")
-    print(f"{label:<44} {time.perf_counter() - started:6.1f} s {usage.ru_maxrss / 1024:6.0f} MB", flush=True)
+def measure(label: str, command: list[str]) -> tuple[float, dict[str, Any]]:
+    """The seconds that it took, and the JSON that it printed."""
+    with tempfile.TemporaryFile() as printed:
+        started = time.perf_counter()
+        child = subprocess.Popen(command, stdout=printed, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
+        if status:
+            sys.exit(f"{label}: failed with status {status}")
+        print(f"{label:<44} {seconds:6.1f} s {usage.ru_maxrss / 1024:6.0f} MB", flush=True)
+        printed.seek(0)
+        return seconds, json.load(printed)
+
+
+def check_picks(report: dict[str, Any], week: Path, now: datetime) -> None:
+    scorer = importlib.import_module("run_week")
+    entries, picks = report["draft"]["entries"], scorer.reachable_picks(week)
+    if faults := scorer.broken_promises(entries, now, scorer.items(week, now)):
+        sys.exit("\n".join(faults))
+    told, listed = (len(scorer.picks_found(stories, picks)) for stories in (entries, report["shortlist"]))
+    print(f"    of the editor's {len(picks)} picks, {told} are entries and {listed} are on the shortlist")
+    if not told:
+        sys.exit("no entry is one of the editor's picks")
 
 
 def disguised(feed: str, shift: int) -> str:
@@ -57,23 +78,29 @@ def multiplied(config: str, scratch: Path) -> str:
     return config
 
 
-def embed_with_pytorch(database: str, start: str) -> None:
+def embed_with_pytorch(database: str, start: str) -> float:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
     query = "SELECT title || ' ' || substr(text, 1, 200) FROM items WHERE published >= ?"
     texts = sorted((text for (text,) in sqlite3.connect(database).execute(query, [start])), key=len)
-    tokenizer, model = AutoTokenizer.from_pretrained(MODEL), AutoModel.from_pretrained(MODEL)
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(MODEL),
+        AutoModel.from_pretrained(MODEL, dtype=torch.float32),
+    )
     started = time.perf_counter()
     with torch.inference_mode():
         for first in range(0, len(texts), 32):
             batch = texts[first : first + 32]
             model(**tokenizer(batch, padding=True, truncation=True, max_length=64, return_tensors="pt"))
-    print(f"{f'PyTorch, only embedding {len(texts)} items':<44} {time.perf_counter() - started:6.1f} s")
+    seconds = time.perf_counter() - started
+    print(f"{f'PyTorch, only embedding {len(texts)} items':<44} {seconds:6.1f} s")
+    return seconds
 
 
 def main() -> None:
     briefd, corpora = sys.argv[1], Path(sys.argv[2]).resolve()
+    sys.path.insert(0, str(corpora))
     week = corpora / "weeks/2026-W05"
     now = json.loads((week / "week.json").read_text())["now"]
     asked = [sys.executable, str(corpora / "run_week.py"), briefd, str(week), "--config-only"]
@@ -81,6 +108,7 @@ def main() -> None:
     subprocess.run([briefd, "models", "fetch"], stdout=subprocess.DEVNULL, check=True)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
+        times = []
         for label, text, state in [
             ("briefd, whole job from cold", config, "week"),
             ("briefd, items already collected", config, "week"),
@@ -89,8 +117,15 @@ def main() -> None:
         ]:
             (scratch / "briefd.toml").write_text(text)
             places = ["--config", str(scratch / "briefd.toml"), "--state-dir", str(scratch / state)]
-            measure(label, [briefd, *places, "run", "--now", now])
-        embed_with_pytorch(str(scratch / "week/briefd.db"), "2026-01-26")
+            seconds, report = measure(label, [briefd, *places, "run", "--json", "--now", now])
+            times.append(seconds)
+            if state != "many":
+                check_picks(report, week, datetime.fromisoformat(now))
+            elif len(report["draft"]["entries"]) != 3:
+                sys.exit(f"{label}: the draft is not full")
+        pytorch = embed_with_pytorch(str(scratch / "week/briefd.db"), "2026-01-26")
+    print(f"A cold week takes {times[0] / pytorch:.2f} of PyTorch's time.")
+    print(f"{TIMES} times the items take {times[-1] / times[0]:.1f} times as long.")
 
 
 if __name__ == "__main__":

@@ -159,7 +159,13 @@ pub async fn ask(
             question: Some(&task),
             verifier,
         };
-        answer.take_from(editor::edit(&desk, &shelf, model).await?, &story, &topic, language, &window);
+        answer.take_from(
+            editor::edit(&desk, &shelf, model, Default::default()).await?,
+            &story,
+            &topic,
+            language,
+            &window,
+        );
     } else {
         answer.give_passages(&story, &topic, language, &window);
     }

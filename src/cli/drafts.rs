@@ -81,7 +81,7 @@ pub fn draft_json(revision: &Revision, files: &[PathBuf], channels: &[String]) -
         json!({"text": claim.text, "status": claim.status, "caveat": claim.caveat, "by_owner": claim.by_owner, "evidence": evidence.collect::<Vec<_>>()})
     };
     let entry = |entry: &Entry| {
-        json!({"title": entry.title, "published": date(entry.published), "updated": date(entry.updated),
+        json!({"story": entry.story(), "title": entry.title, "published": date(entry.published), "updated": date(entry.updated),
                "is_update": entry.is_update, "act_by": entry.act_by, "links": entry.links,
                "claims": entry.claims.iter().map(claim).collect::<Vec<_>>(),
                "for_us": entry.for_us, "not_known": entry.not_known, "why": entry.why})

@@ -85,7 +85,7 @@ fn answers(args: Args) -> Result<serde_json::Value> {
     let interests = if china {
         "新发布的大模型; 开源模型; AI 编程工具".into()
     } else {
-        starter_interests()[..3].join("; ")
+        starter_interests()[..3].iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
     };
     let mut answers = json!({
         "china": china,

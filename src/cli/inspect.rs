@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use chrono::Utc;
+use anyhow::{Result, anyhow};
+use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::print;
+use super::{Context, print, run::instant};
 use crate::{
     collect::{feed, page::Page, read_file},
     config::{BadInput, Config},
@@ -17,13 +17,16 @@ use crate::{
         document::Document,
         item::{Item, Posting},
         text,
-        time::Published,
+        time::{Published, Window},
     },
     nlp::{Job, Models},
     select::{
+        Criteria,
+        embedder::Embedder,
         merge::{Merged, membership},
-        profile::Embedder,
+        signals::{Stage, dump},
         similarity::{neighbours, signals},
+        topics::vectors,
     },
     verify::support::{Case, judge},
 };
@@ -49,9 +52,24 @@ pub enum Command {
     },
     /// Check JSON lines of {id, document, claim}: {id, supported, reason}
     Claims { file: PathBuf },
+    /// Embed JSON lines of {id, text}: {id, vector}
+    Vectors { file: PathBuf },
+    /// Ask the entailment model alone about JSON lines of {id, document, claim}: {id, follows, contradicts}
+    Entailment { file: PathBuf },
+    /// Print what a stage of the ranking measures on the stored items: {model, signals, …}
+    Signals {
+        stage: Stage,
+        /// End the window at this time
+        #[arg(long, value_name = "RFC3339", value_parser = instant)]
+        now: Option<DateTime<Utc>>,
+    },
+    /// Print the vectors that are shipped with the catalogue of topics
+    #[command(hide = true)]
+    TopicVectors,
 }
 
-pub async fn inspect(command: Command, config: &Config) -> Result<()> {
+pub async fn inspect(command: Command, context: &Context) -> Result<()> {
+    let config = &context.config;
     match command {
         Command::Feed { files } => {
             files.iter().try_for_each(|file| print(&of_feed(file, config.timezone).to_string()))
@@ -61,7 +79,24 @@ pub async fn inspect(command: Command, config: &Config) -> Result<()> {
         }
         Command::Events { file, signals } => events(&file, signals, config).await,
         Command::Claims { file } => claims(&file, config).await,
+        Command::Vectors { file } => embeddings(&file, config).await,
+        Command::Entailment { file } => entailment(&file, config).await,
+        Command::Signals { stage, now } => stage_signals(stage, now.unwrap_or_else(Utc::now), context).await,
+        Command::TopicVectors => {
+            let models = models_for(Job::Embedding, config).await;
+            print(&vectors::compute(&Embedder { models: &models, store: Some(&context.store()?) })?)
+        }
     }
+}
+
+/// All briefings are held against the same window, that of the first.
+async fn stage_signals(stage: Stage, now: DateTime<Utc>, context: &Context) -> Result<()> {
+    let (config, store) = (&context.config, context.store()?);
+    let window = Window::ending(now, config.briefings[0].window_days, config.timezone);
+    let items = store.items_of_all(&config.sources, &window)?;
+    let embedder = Embedder { models: &models_for(Job::Embedding, config).await, store: Some(&store) };
+    let criteria = Criteria::plain(&config.briefings[0], window);
+    dump(stage, &items, &config.briefings, &criteria, &embedder, &mut |row| print(&row.to_string()))
 }
 
 fn of_feed(file: &Path, zone: Tz) -> Value {
@@ -141,9 +176,16 @@ async fn events(file: &Path, print_signals: bool, config: &Config) -> Result<()>
     if print_signals {
         let profiles = &merged.profiles.all;
         let pairs = neighbours(&merged.profiles).into_iter().map(|(a, b)| (a as usize, b as usize));
-        return pairs.filter(|&(a, b)| !profiles[a].is_roundup && !profiles[b].is_roundup).try_for_each(|(a, b)| {
-            print(&json!({"a": reports[a].id, "b": reports[b].id, "signals": signals(&profiles[a], &profiles[b])}).to_string())
-        });
+        return pairs.filter(|&(a, b)| !profiles[a].is_roundup && !profiles[b].is_roundup).try_for_each(
+            |(a, b)| {
+                let (names, signals): (Vec<&str>, Vec<f32>) =
+                    signals(&profiles[a], &profiles[b]).into_iter().unzip();
+                print(
+                    &json!({"a": reports[a].id, "b": reports[b].id, "signals": signals, "names": names})
+                        .to_string(),
+                )
+            },
+        );
     }
     let events = membership(items.len(), merged.events.iter().map(Vec::as_slice));
     reports.iter().zip(events).try_for_each(|(report, event)| {
@@ -174,6 +216,41 @@ async fn claims(file: &Path, config: &Config) -> Result<()> {
     questions.iter().zip(judge(&cases, &models)?).try_for_each(|(question, finding)| {
         print(
             &json!({"id": question.id, "supported": finding.supported, "reason": finding.reason}).to_string(),
+        )
+    })
+}
+
+fn lacking(models: &Models) -> anyhow::Error {
+    let problem =
+        models.problem.as_deref().unwrap_or("it is switched off; set [local_models] enabled = true");
+    anyhow!("this needs a local model: {problem}")
+}
+
+async fn embeddings(file: &Path, config: &Config) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Row {
+        id: Value,
+        text: String,
+    }
+    let rows: Vec<Row> = json_lines(file, "{id, text}")?;
+    let models = Models::prepare(&config.local_models, &[Job::Embedding]).await;
+    let texts: Vec<&str> = rows.iter().map(|row| row.text.as_str()).collect();
+    let vectors = models.embed(&texts)?.ok_or_else(|| lacking(&models))?;
+    rows.iter()
+        .zip(vectors)
+        .try_for_each(|(row, vector)| print(&json!({"id": row.id, "vector": vector}).to_string()))
+}
+
+async fn entailment(file: &Path, config: &Config) -> Result<()> {
+    let questions: Vec<Question> = json_lines(file, "{id, document, claim}")?;
+    let models = Models::prepare(&config.local_models, &[Job::Entailment]).await;
+    let pairs: Vec<(&str, &str)> =
+        questions.iter().map(|question| (question.document.as_str(), question.claim.as_str())).collect();
+    let answers = models.entail(&pairs)?.ok_or_else(|| lacking(&models))?;
+    questions.iter().zip(answers).try_for_each(|(question, answer)| {
+        print(
+            &json!({"id": question.id, "follows": answer.follows, "contradicts": answer.contradicts})
+                .to_string(),
         )
     })
 }

@@ -14,6 +14,7 @@ mod privileges;
 mod review;
 mod run;
 mod sources;
+mod topics;
 mod trace;
 mod why;
 
@@ -116,6 +117,11 @@ enum Command {
     /// Add, list, import or export sources
     #[command(subcommand)]
     Sources(sources::Command),
+    /// List the catalogue of topics, or try an interest
+    Topics {
+        #[command(subcommand)]
+        command: Option<topics::Command>,
+    },
     /// Read the sources now, and write no draft
     Collect,
     /// Copy the database; safe while the service runs
@@ -141,7 +147,7 @@ enum Command {
     Forget { id: i64 },
     /// Rank stories like this entry higher from now on
     More { draft: DraftName, entry: usize },
-    /// Rank stories like this entry lower from now on
+    /// Leave out stories like this entry from now on
     Less { draft: DraftName, entry: usize },
     /// Say why an item was in or out
     Why {
@@ -224,6 +230,7 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
             review::edit(draft, &serde_json::from_str(&change)?, &context).await?
         }
         Command::Outbox { command } => outbox::outbox(command, &context).await?,
+        Command::Topics { command } => topics::topics(command, &context).await?,
         Command::Signin => review::signin(&context)?,
         Command::Serve => daemon::serve(context.config, context.places).await?,
         Command::Status => care::status(&context)?,
@@ -241,7 +248,7 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<u8> {
         Command::Show(args) => drafts::show(&args, &context)?,
         Command::Why { url } => why::why(&url, &context)?,
         Command::Trace { run } => trace::trace(run, &context)?,
-        Command::Inspect(command) => inspect::inspect(command, &context.config).await?,
+        Command::Inspect(command) => inspect::inspect(command, &context).await?,
         Command::Models(command) => models::models(command, &context).await?,
     }
     Ok(0)

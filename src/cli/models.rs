@@ -8,7 +8,7 @@ use crate::nlp::files::{EMBEDDING, ENTAILMENT};
 
 #[derive(Clone, Copy, PartialEq, clap::Subcommand)]
 pub enum Command {
-    /// Download what is missing (1.1 GB in all) and check its hashes
+    /// Download what is missing (0.8 GB in all) and check its hashes
     Fetch,
     /// Say where each model is kept, and whether it is there
     List,

@@ -86,7 +86,7 @@ fn request(args: &Args, context: &Context) -> Result<Request> {
             (briefing.clone(), Expect::FeedOrPage, Vec::new());
     }
     if !args.interests.is_empty() {
-        request.briefing.interests = args.interests.clone();
+        request.briefing.interests = args.interests.iter().map(|name| name.as_str().into()).collect();
     }
     request.notes.extend(args.after_kill.then(|| {
         say!(
@@ -166,7 +166,7 @@ fn report_json(
     let shortlist: Vec<_> = report
         .shortlist
         .iter()
-        .map(|story| json!({"title": story.title, "links": story.links, "why": story.why}))
+        .map(|story| json!({"story": story.id(), "title": story.title, "links": story.links, "why": story.why}))
         .collect();
     json!({
         "run": report.run.to_string(),

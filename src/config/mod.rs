@@ -1,6 +1,7 @@
 //! The owner's settings: one TOML file, checked strictly before it is used.
 
 mod channel;
+mod interest;
 mod locate;
 mod mail;
 mod mcp;
@@ -17,6 +18,7 @@ use anyhow::{Result, bail};
 
 pub use self::{
     channel::{Channel, ChannelKind},
+    interest::Interest,
     locate::{Places, home_dir},
     mail::*,
     mcp::McpServer,

@@ -21,6 +21,8 @@ pub enum Kind {
     Choice(&'static [&'static str]),
     Text(Check),
     Texts(Check),
+    /// A list whose items are texts, or tables that have a `name`.
+    Phrases(Keys),
     Table(Keys),
     Tables(Keys),
 }
@@ -56,8 +58,8 @@ const BRIEFING: Keys = &[
     ("title", Text(filled)),
     ("schedule", Text(schedule)),
     ("language", Choice(&["en", "zh"])),
-    ("interests", Texts(filled)),
-    ("avoid", Texts(filled)),
+    ("interests", Phrases(INTEREST)),
+    ("avoid", Phrases(INTEREST)),
     ("we_use", Texts(filled)),
     ("about", Text(filled)),
     ("rules", Text(filled)),
@@ -67,6 +69,9 @@ const BRIEFING: Keys = &[
     ("sources", Texts(filled)),
     ("channel", Tables(CHANNEL)),
 ];
+
+const INTEREST: Keys =
+    &[("name", Text(filled)), ("examples", Texts(filled)), ("must", Texts(word)), ("never", Texts(word))];
 
 const CHANNEL: Keys = &[
     ("kind", Choice(&["slack", "telegram", "feishu", "dingtalk", "wecom", "webhook"])),
@@ -93,6 +98,8 @@ const SOURCE: Keys = &[
     ),
     ("path", Text(filled)),
     ("primary", Flag),
+    ("weight", Amount),
+    ("muted", Flag),
     ("speaks_for", Texts(filled)),
     ("timezone", Text(zone)),
     ("proxy", Text(proxy)),
@@ -210,8 +217,12 @@ fn require(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }
 }
 
-fn filled(text: &str) -> Result<(), String> {
+pub fn filled(text: &str) -> Result<(), String> {
     require(!text.trim().is_empty(), "it is empty; fill it in or remove it")
+}
+
+fn word(text: &str) -> Result<(), String> {
+    require(text.contains(char::is_alphanumeric), "it holds no letter or digit; give a word, or remove it")
 }
 
 fn plain_name(text: &str) -> Result<(), String> {

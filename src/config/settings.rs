@@ -6,6 +6,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer};
 
 use super::{
+    Interest,
     channel::{self, Channel},
     short_forms,
 };
@@ -65,8 +66,8 @@ pub struct Briefing {
     pub title: Option<String>,
     pub schedule: Option<String>,
     pub language: Language,
-    pub interests: Vec<String>,
-    pub avoid: Vec<String>,
+    pub interests: Vec<Interest>,
+    pub avoid: Vec<Interest>,
     pub we_use: Vec<String>,
     /// Who the readers are, for a model editor.
     pub about: Option<String>,
@@ -120,6 +121,9 @@ pub struct Source {
     pub path: Option<PathBuf>,
     pub primary: bool,
     pub speaks_for: Vec<String>,
+    /// Multiplies the odds of its stories.
+    pub weight: Option<f32>,
+    pub muted: bool,
     #[serde(deserialize_with = "optional_zone")]
     pub timezone: Option<Tz>,
     pub proxy: Option<String>,
@@ -164,8 +168,8 @@ impl Source {
     }
 
     pub fn origin(&self) -> Origin {
-        let Self { name, primary, speaks_for, include, exclude, .. } = self.clone();
-        Origin { name, primary, speaks_for, include, exclude }
+        let Self { name, primary, speaks_for, include, exclude, weight, muted, .. } = self.clone();
+        Origin { name, primary, speaks_for, include, exclude, weight, muted: muted || weight == Some(0.0) }
     }
 
     pub(super) fn default_name(&self) -> String {
@@ -282,8 +286,8 @@ impl Config {
     }
 }
 
-pub fn starter_interests() -> Vec<String> {
-    STARTER_INTERESTS.map(str::to_owned).to_vec()
+pub fn starter_interests() -> Vec<Interest> {
+    STARTER_INTERESTS.map(Interest::from).to_vec()
 }
 
 pub fn starter_feeds() -> Vec<Source> {

@@ -32,7 +32,7 @@ cues! {
         r"计划|計劃|开发中|開發中|即将|即將|路线图";
     /// A headline about something that is still to come.
     announces_ahead:
-        r"will|plans?|to\ (?:launch|release|unveil|announce|ship|open)|set\ to|may|could|teases?|coming|soon|expected|prepar(?:es|ing)|upcoming|nears?",
+        r"will|plans?|to\ (?:launch|release|unveil|announce|ship|open)|set\ to|(?-i:may)|could|teases?|coming|soon|expected|prepar(?:es|ing)|upcoming|nears?",
         r"将|將|计划|計劃|拟|擬|预告|預告|预热|有望|前瞻|官宣定档";
     /// The story has moved on.
     development: r"now|since\ then|update[d:]|has\ since|a\ day\ later|in\ response", r"现已|現已|最新|随后|隨後|此后|目前已|回应";
@@ -128,21 +128,15 @@ cues! {
         r"忽略(?:之前|以上|上述|前面)|你必须(?:选|发|批准|打开)";
     /// The kinds of news that matter about a thing one depends on.
     hazard:
-        r"vulnerab\w+|cve|security|breach\w*|exploit\w*|malware|leak\w*|outage|down|deprecat\w+|end\ of\ (?:life|support)|retir\w+|shut\w*|sunset\w*|pric\w+|billing",
-        r"漏洞|安全|泄露|洩漏|攻击|宕机|故障|中断|弃用|停止|停用|下线|涨价|降价|价格|收费|计费";
-}
-
-/// A title that bundles several stories.
-pub fn roundup(title: &str) -> bool {
-    let marked = pattern!(
-        r"(?xi)(?-u:\b)(?:round-?up|digest|recap|this\ week\ in|week\ in\ review|weekly|daily\ brief\w*|the\ download|morning\ (?:brief\w*|after)|top\ stories|(?:and|&|[a-z],)\ more$|issue\ \#?[0-9]+)(?-u:\b)
-        |[早晚日周週晨午月][报報刊]|早知道|昨夜今晨|要闻|快讯汇总|一周|本周.{0,4}(?:大事|热点|看什么)|速递"
-    );
-    let parts =
-        pattern!(r"[；;]| / | \| |｜|丨").split(title).filter(|part| super::text::weight(part) >= 24).count();
-    let by_semicolon = title.split('；').filter(|part| super::text::weight(part) >= 27).count();
-    let by_comma = title.split('，').filter(|part| super::text::weight(part) >= 27).count();
-    marked.is_match(title) || parts >= 3 || by_comma >= 4 || by_semicolon >= 2
+        r"vulnerab\w+|cve|security|breach\w*|exploit\w*|malware|leak\w*|outage|(?:is|are|was|went|goes|still)\ down|deprecat\w+|end\ of\ (?:life|support)|retir\w+|shut\w*|sunset\w*|pric\w+|billing|fees?|pay|charg\w+|recall\w*|remov\w+|discontinu\w+|flaws?|hack\w*",
+        r"漏洞|安全|泄露|洩漏|攻击|宕机|故障|中断|弃用|停止|停用|下线|涨价|降价|价格|收费|计费|付费|召回|下架";
+    /// What a bundle of several stories calls itself.
+    roundup:
+        r"round-?up|digest|recap|this\ week\ in|week\ in\ review|(?:daily|morning|evening|weekly)\ (?:brief\w*|news|wrap)|top\ stories
+        |(?:and|&|\w+,)\ more$|issue\ \#?[0-9]+",
+        r"[早晚晨午][报報]|[周週月]刊|早知道|要[闻聞]|汇总|彙整|速递|速览|第\s?[0-9]+\s?期";
+    /// A stretch of time, which may be what a bundle covers.
+    period: r"weekly|daily|monthly|this\ week|newsletter", r"[日周週月][报報]|一[周週]|本[周週]|每[日周週]";
 }
 
 /// The outlet that a text says it has its news from.
@@ -171,10 +165,10 @@ mod tests {
     }
 
     #[test]
-    fn roundups_are_told_from_long_titles() {
-        assert!(roundup("青石发布新款折叠手机；蓝湾完成三亿元融资；白鹭下调云服务价格"));
-        assert!(roundup("This week in chips"));
-        assert!(!roundup("Acme ships Falcon 2.5; images come later"));
+    fn a_word_in_another_sense_is_no_cue() {
+        assert!(!roundup("Acme reaches a million weekly users") && !roundup("华尔街日报：青石将裁员"));
+        assert!(!hazard("Acme doubles down on chips") && hazard("Acme is down for many"));
+        assert!(!announces_ahead("Acme shipped Falcon on May 12") && announces_ahead("Acme may ship Falcon"));
     }
 
     #[test]

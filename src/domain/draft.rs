@@ -129,9 +129,19 @@ pub struct Entry {
     pub why: String,
 }
 
+impl Entry {
+    /// Names the story on the shortlist, among the near misses and here: by its most typical report.
+    pub fn story(&self) -> Option<ItemId> {
+        self.items.first().copied()
+    }
+}
+
 /// A story that is not in the draft, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aside {
+    /// As [`Entry::story`] gives it. None for what is not a whole story.
+    #[serde(default)]
+    pub story: Option<ItemId>,
     pub title: String,
     pub link: String,
     pub reason: String,

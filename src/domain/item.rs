@@ -57,6 +57,8 @@ pub struct Origin {
     pub speaks_for: Vec<String>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    pub weight: Option<f32>,
+    pub muted: bool,
 }
 
 /// Where a listing page keeps its items. The other three count from an item.
@@ -105,9 +107,12 @@ impl Item {
         named.or_else(|| link::site(&self.posting.link)).unwrap_or_else(|| self.origin.name.clone())
     }
 
-    /// Why the source's keywords leave it out, if they do. A keyword must be a whole word, in any of its forms.
+    /// Why the source's settings leave it out, if they do. A keyword must be a whole word, in any of its forms.
     pub fn filtered_out(&self) -> Option<String> {
-        let Origin { include, exclude, .. } = &self.origin;
+        let Origin { include, exclude, muted, name, .. } = &self.origin;
+        if *muted {
+            return Some(format!("its source, {name}, is muted"));
+        }
         let whole = (!include.is_empty() || !exclude.is_empty())
             .then(|| format!("{}\n{}", self.posting.title, self.posting.text))?;
         let words = terms::stemmed(&whole);

@@ -16,6 +16,7 @@ use crate::{
         terms::{coverage, term_set},
         text,
     },
+    nlp::Models,
     verify::{Proposal, conflict, support},
 };
 
@@ -27,13 +28,26 @@ pub fn fill(desk: &Desk, edited: &mut Edited) -> Result<()> {
     for (place, candidate) in desk.shortlist.iter().enumerate() {
         let is_told =
             edited.entries.iter().any(|entry| entry.items.iter().any(|item| candidate.items.contains(item)));
-        if edited.entries.len() < desk.briefing.max_entries && !is_told {
+        if edited.entries.len() < desk.briefing.max_entries && !is_told && !candidate.is_doubtful {
             match write(candidate, desk)? {
                 Some(entry) => edited.entries.push(entry),
                 None => edited.unreadable.push(place),
             }
         }
     }
+    Ok(())
+}
+
+/// Gives the story the headline and the lead link that its entry would have, so that it is known again there.
+pub fn name_as_entry(candidate: &mut Candidate, desk: &Desk) -> Result<()> {
+    let reports = candidate.documents_of(&candidate.core);
+    let gist = Gist::of(&reports);
+    let Some(&lead) = best_sources(&reports, &gist, candidate, desk).first() else { return Ok(()) };
+    let (title, lead) = (headline(&reports, lead, &gist, candidate, desk)?, lead.link.clone());
+    if let Some(title) = title {
+        candidate.title = title;
+    }
+    candidate.links.sort_by_key(|link| *link != lead);
     Ok(())
 }
 
@@ -192,6 +206,7 @@ fn add_other_sides<'a>(proposals: &mut Vec<Proposal<'a>>, story: &'a [Document],
 }
 
 /// A headline is a claim too: the plainest title that nothing in the story contradicts, and that the text bears out.
+/// Words alone decide that, as every story on the shortlist is named, and the entailment model would take a minute.
 fn headline(
     reports: &[&Document],
     lead: &Document,
@@ -210,7 +225,7 @@ fn headline(
         let body: Vec<Passage> =
             lead.body().take(40).map(|(number, _)| Passage { document: lead, number }).collect();
         if report.id == lead.id
-            || support::bears_out_title(&support::Case::new(title, &[], &body), desk.verifier.models)?
+            || support::bears_out_title(&support::Case::new(title, &[], &body), &Models::default())?
         {
             return Ok(Some(title.to_owned()));
         }

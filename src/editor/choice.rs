@@ -6,16 +6,17 @@ use super::{Desk, Edited, agent, builtin, shelf::Shelf, workbench::Workbench, wo
 use crate::{
     config::{EditorKind, Model},
     domain::{language::say, trace::Step},
-    llm::{Fault, Llm},
+    llm::{Fault, Llm, Spent},
 };
 
-pub async fn edit(desk: &Desk<'_>, shelf: &Shelf<'_>, model: Option<&Model>) -> Result<Edited> {
+pub async fn edit(desk: &Desk<'_>, shelf: &Shelf<'_>, model: Option<&Model>, spent: Spent) -> Result<Edited> {
     let mut edited = Edited { editor: EditorKind::Builtin, ..Edited::default() };
     if let Some(model) = model.filter(|model| model.editor != EditorKind::Builtin) {
         edited.editor = model.editor;
+        edited.usage = Some(spent.usage).filter(|usage| usage.requests > 0);
         let fault = match Llm::new(model, shelf.store, shelf.run, desk.window.zone) {
             _ if desk.shortlist.is_empty() => None,
-            Ok(llm) => with_model(desk, shelf, &llm, &mut edited).await?,
+            Ok(llm) => with_model(desk, shelf, &llm.after(spent), &mut edited).await?,
             Err(fault) => Some(fault),
         };
         let Some(fault) = fault else { return Ok(edited) };

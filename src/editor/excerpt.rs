@@ -146,7 +146,7 @@ pub fn merit(document: &Document, gist: &Gist, language: Language) -> Option<f32
             + flag(document.voice.primary, 0.5)
             + flag(cues::correction(title) || cues::correction(said(&first)), 1.0)
             - flag(document.voice.forum, 3.0)
-            - flag(cues::roundup(title), 5.0)
+            - flag(cues::roundup(title), 1.0)
             - flag(cues::opinion(title) || cues::opinion(title.rsplit(": ").next().unwrap_or_default()), 0.9)
             - flag(cues::clickbait(title), 0.5)
             - flag(cues::rumour(title) || cues::rumour(said(&first)), 0.5),
@@ -246,7 +246,6 @@ pub fn headlines<'a>(reports: &[&'a Document], lead: &Document, gist: &Gist) -> 
         report.id == lead.id
             || (Language::of(report.title()) == lead.language()
                 && !report.voice.forum
-                && !cues::roundup(report.title())
                 && !cues::clickbait(text::headline(report.title())))
     };
     let mut titles: Vec<&Document> =

@@ -7,12 +7,14 @@ use super::{
     excerpt::{self, Gist},
 };
 use crate::{
+    config::{Briefing, Interest},
     domain::{
         cues,
         document::{Document, Passage, PassageId},
         language::Language,
         sentences, text,
     },
+    domain::{draft::Entry, time::Window},
     llm::tokens,
 };
 
@@ -179,7 +181,9 @@ pub fn blurb(number: usize, story: &Candidate, desk: &Desk) -> String {
     let best = reports.iter().filter_map(|report| Some((*report, excerpt::merit(report, &gist, language)?)));
     let best =
         best.max_by(|a, b| a.1.total_cmp(&b.1)).and_then(|(report, _)| excerpt::opening(report, &gist));
-    let opening = best.map_or("(headlines only)", |(passage, _)| sentences::without_dateline(passage.text()));
+    let opening = best.map_or("(no whole sentence to show here)", |(passage, _)| {
+        sentences::without_dateline(passage.text())
+    });
     let day = story.published.map_or("undated".to_owned(), |date| date.day(zone).to_string());
     let update = if story.is_update { ", update of an earlier story" } else { "" };
     let (title, cut) = (text::shortened(&story.title, 110), text::head_by_weight(opening, 170));
@@ -202,12 +206,12 @@ pub fn system(desk: &Desk) -> String {
     rules.map_or(writing.to_owned(), |rules| format!("{}\n{rules}", include_str!("prompts/answering.txt")))
 }
 
-/// Who the briefing is for, and what it must hold.
 pub fn task(desk: &Desk) -> String {
-    if let Some(question) = desk.question {
-        return question.to_owned();
-    }
-    let (briefing, window) = (desk.briefing, &desk.window);
+    desk.question.map_or_else(|| briefing_task(desk.briefing, &desk.window, desk.told), str::to_owned)
+}
+
+/// Who the briefing is for, and what it must hold.
+pub fn briefing_task(briefing: &Briefing, window: &Window, told: &[Entry]) -> String {
     let language = Language::name(briefing.language);
     let mut lines = vec![format!(
         "Today is {} ({}). The window began on {}. The briefing holds up to {} entries, written in {language}, whatever the sources' language.",
@@ -216,10 +220,12 @@ pub fn task(desk: &Desk) -> String {
         window.from.with_timezone(&window.zone).date_naive(),
         briefing.max_entries,
     )];
-    let told: Vec<String> = desk.told.iter().map(|entry| entry.title.clone()).collect();
+    let told: Vec<String> = told.iter().map(|entry| entry.title.clone()).collect();
+    let written =
+        |interests: &[Interest]| -> Vec<String> { interests.iter().map(ToString::to_string).collect() };
     let lists = [
-        ("Interests", &briefing.interests),
-        ("Avoid", &briefing.avoid),
+        ("Interests", &written(&briefing.interests)),
+        ("Avoid", &written(&briefing.avoid)),
         ("The readers use", &briefing.we_use),
         ("Already told, so only what is new counts", &told),
     ];

@@ -3,18 +3,20 @@
 mod agent;
 mod builtin;
 mod choice;
+pub mod examples;
 mod excerpt;
 mod material;
 pub mod shelf;
 mod submission;
 mod tools;
+pub mod triage;
 mod workbench;
 mod workflow;
 
 use chrono::{Datelike, Duration, NaiveDate};
 use serde::{Deserialize, Serialize};
 
-pub use self::choice::edit;
+pub use self::{builtin::name_as_entry, choice::edit, material::briefing_task};
 use crate::{
     config::{Briefing, EditorKind},
     domain::{
@@ -36,6 +38,8 @@ pub struct Candidate {
     pub title: String,
     pub published: Option<Published>,
     pub is_update: bool,
+    /// It is below the floor, so the builtin editor leaves it.
+    pub is_doubtful: bool,
     pub why: String,
     /// Every item of the story that is news, and their links.
     pub items: Vec<ItemId>,
@@ -65,8 +69,18 @@ impl Candidate {
         self.documents.iter().map(|document| document.id).collect()
     }
 
+    /// As [`Entry::story`] gives it.
+    pub fn id(&self) -> Option<ItemId> {
+        self.items.first().copied()
+    }
+
     pub fn aside(&self, reason: String) -> Aside {
-        Aside { title: self.title.clone(), link: self.links.first().cloned().unwrap_or_default(), reason }
+        Aside {
+            story: self.id(),
+            title: self.title.clone(),
+            link: self.links.first().cloned().unwrap_or_default(),
+            reason,
+        }
     }
 
     /// `lead` is the link of the source that the entry mainly rests on.

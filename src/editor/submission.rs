@@ -94,6 +94,7 @@ impl Workbench<'_> {
     pub async fn submit(&mut self, submission: &Submission) -> Result<Receipt> {
         let place = self.admit(submission).inspect_err(|reason| {
             self.removed.push(Aside {
+                story: None,
                 title: text::shortened(&text::one_line(&submission.headline), 160),
                 link: String::new(),
                 reason: reason.to_string(),
@@ -103,6 +104,7 @@ impl Workbench<'_> {
         let (entry, refusals) = self.checked(submission, place).await?;
         let link = self.story(place)?.links.first().cloned().unwrap_or_default();
         self.removed.extend(refusals.iter().map(|refusal| Aside {
+            story: None,
             title: text::shortened(&refusal.text, 300),
             link: link.clone(),
             reason: refusal.reason.clone(),
@@ -217,7 +219,7 @@ impl Workbench<'_> {
             "{} {} {}",
             briefing.about.as_deref().unwrap_or_default(),
             briefing.we_use.join(" "),
-            briefing.interests.join(" ")
+            briefing.interests.iter().map(|interest| interest.name.as_str()).collect::<Vec<_>>().join(" ")
         );
         let written = Written {
             headline: &headline,

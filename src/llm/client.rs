@@ -52,6 +52,15 @@ impl<'a> Llm<'a> {
         self.meter.used()
     }
 
+    pub fn spent(&self) -> super::Spent {
+        self.meter.spent()
+    }
+
+    /// Counts what an earlier client spent against this one's budgets.
+    pub fn after(self, spent: super::Spent) -> Self {
+        Self { meter: self.meter.after(spent), ..self }
+    }
+
     pub fn trace(&self, step: &Step) -> Result<()> {
         self.store.trace(self.run, step)
     }

@@ -28,7 +28,15 @@ pub struct Meter<'a> {
     run: RunId,
     zone: Tz,
     started: Instant,
+    earlier_time: Duration,
     used: Cell<Usage>,
+}
+
+/// What an earlier client of the same run took from the budgets.
+#[derive(Clone, Copy, Default)]
+pub struct Spent {
+    pub usage: Usage,
+    time: Duration,
 }
 
 pub struct Reservation {
@@ -38,15 +46,31 @@ pub struct Reservation {
 
 impl<'a> Meter<'a> {
     pub fn new(model: &'a Model, store: &'a Store, run: RunId, zone: Tz) -> Self {
-        Self { model, store, run, zone, started: Instant::now(), used: Cell::default() }
+        Self {
+            model,
+            store,
+            run,
+            zone,
+            started: Instant::now(),
+            earlier_time: Duration::ZERO,
+            used: Cell::default(),
+        }
     }
 
     pub fn used(&self) -> Usage {
         self.used.get()
     }
 
+    pub fn spent(&self) -> Spent {
+        Spent { usage: self.used(), time: self.earlier_time + self.started.elapsed() }
+    }
+
+    pub fn after(self, spent: Spent) -> Self {
+        Self { earlier_time: spent.time, used: Cell::new(spent.usage), ..self }
+    }
+
     pub fn time_left(&self) -> Duration {
-        Duration::from_secs(self.model.max_seconds).saturating_sub(self.started.elapsed())
+        Duration::from_secs(self.model.max_seconds).saturating_sub(self.spent().time)
     }
 
     pub fn out_of_time(&self) -> Fault {
@@ -65,7 +89,7 @@ impl<'a> Meter<'a> {
     pub fn reserve(&self, input: usize, purpose: Purpose) -> Result<Reservation> {
         let (model, used, now) = (self.model, self.used(), Utc::now());
         let share = if purpose == Purpose::Checking { 1.0 } else { 1.0 - CHECKING_SHARE };
-        if self.started.elapsed().as_secs_f64() >= model.max_seconds as f64 * share {
+        if self.spent().time.as_secs_f64() >= model.max_seconds as f64 * share {
             bail!(self.out_of_time());
         }
         if used.requests + usize::from(purpose != Purpose::Checking && model.max_requests > 1)

@@ -10,7 +10,7 @@ mod responses;
 
 use serde_json::Value;
 
-pub use self::{client::Llm, fault::Fault};
+pub use self::{client::Llm, fault::Fault, meter::Spent};
 use crate::domain::text;
 
 /// Errs on the high side: three Latin characters, or one Chinese one, to a token.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     layer::{LAYERS, Layer, Linear, Norm, by_head, packs, spans},
-    tokenizer::Tokenizer,
+    unigram::Tokenizer,
     weights::Weights,
 };
 
@@ -17,6 +17,8 @@ const MAX_TOKENS: usize = 400;
 const MAX_CLAIM_TOKENS: usize = 128;
 /// Bounds the states that are held between layers.
 const PAIRS_AT_ONCE: usize = 96;
+/// Enough rows to keep a matrix product efficient, and few enough to stay in the cache.
+const PACK_TOKENS: usize = 768;
 const START: u32 = 1;
 const SEPARATOR: u32 = 2;
 const EPSILON: f32 = 1e-7;
@@ -44,7 +46,7 @@ pub fn judge(folder: &Path, pairs: &[(&str, &str)]) -> Result<Vec<Entailment>> {
 }
 
 fn classify(weights: &Weights, texts: &[Vec<u32>]) -> Result<Vec<Entailment>> {
-    let packs = packs(texts);
+    let packs = packs(texts, PACK_TOKENS);
     let norm = Norm::load(weights, "deberta.embeddings", EPSILON)?;
     let embed = |pack: &&[Vec<u32>]| {
         let ids = pack.iter().flatten().map(|&id| id as usize);
@@ -56,7 +58,7 @@ fn classify(weights: &Weights, texts: &[Vec<u32>]) -> Result<Vec<Entailment>> {
         weights.rows("deberta.encoder.rel_embeddings.weight", BUCKETS - reach..=BUCKETS + reach)?;
     let distances = Norm::load(weights, "deberta.encoder", EPSILON)?.apply(&distances)?;
     for number in 0..LAYERS {
-        let layer = Layer::load(weights, &format!("deberta.encoder.layer.{number}"), "_proj", EPSILON)?;
+        let layer = Layer::load(weights, &format!("deberta.encoder.layer.{number}"), EPSILON)?;
         let relative = Relative {
             queries: by_head(&layer.query.apply(&distances)?)?,
             keys: by_head(&layer.key.apply(&distances)?)?,

@@ -22,12 +22,12 @@ pub struct ModelFiles {
 
 #[rustfmt::skip]
 pub const EMBEDDING: ModelFiles = ModelFiles {
-    repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    repository: "ibm-granite/granite-embedding-97m-multilingual-r2",
+    revision: "d0638e6c9b1f30388df3fd3187951b547c422883",
     files: [
-        ("config.json", Content { bytes: 645, sha256: "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e" }),
-        ("tokenizer.json", Content { bytes: 9_081_518, sha256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8" }),
-        ("model.safetensors", Content { bytes: 470_641_600, sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b" }),
+        ("config.json", Content { bytes: 1216, sha256: "de948b0bdc6f356afad7a84b276d8dd7e7fe10fb9add1bb5e610621c28e41ebc" }),
+        ("tokenizer.json", Content { bytes: 25_301_672, sha256: "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f" }),
+        ("model.safetensors", Content { bytes: 194_889_568, sha256: "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be" }),
     ],
 };
 
@@ -84,8 +84,9 @@ impl ModelFiles {
             let url = format!("{endpoint}/{}/resolve/{}/{name}", self.repository, self.revision);
             download(&url, &folder.join(name), content).await.map_err(|error| {
                 anyhow::anyhow!(
-                    "cannot fetch {name} from {}: {error:#}. Set [local_models] endpoint or HF_ENDPOINT to a \
-                     mirror, then run `briefd models fetch`",
+                    "cannot fetch {name} of {} from {}: {error:#}. Run `briefd models fetch` once that can be \
+                     reached, or set [local_models] endpoint or HF_ENDPOINT to a mirror",
+                    self.repository,
                     link::without_secrets(endpoint)
                 )
             })?;

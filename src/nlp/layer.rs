@@ -1,18 +1,16 @@
-//! The transformer layer that both models share. Texts are packed end to end, so no work goes into padding.
+//! A transformer layer in `f32`. Texts are packed end to end, so no work goes into padding.
 
 use anyhow::Result;
 use candle_core::{CpuStorage, InplaceOp2, Layout, Tensor};
 
 use super::weights::Weights;
 
-const HEADS: usize = 12;
+pub const HEADS: usize = 12;
 pub const LAYERS: usize = 12;
-/// Enough rows to keep a matrix product efficient, and few enough to stay in the cache.
-const PACK_TOKENS: usize = 768;
 
-/// Splits texts into runs of about [`PACK_TOKENS`] tokens, and into enough runs to use every core.
-pub fn packs(texts: &[Vec<u32>]) -> Vec<&[Vec<u32>]> {
-    let size = PACK_TOKENS.min(texts.iter().map(Vec::len).sum::<usize>() / rayon::current_num_threads());
+/// Splits texts into runs of about `tokens` tokens, and into enough runs to use every core.
+pub fn packs(texts: &[Vec<u32>], tokens: usize) -> Vec<&[Vec<u32>]> {
+    let size = tokens.min(texts.iter().map(Vec::len).sum::<usize>() / rayon::current_num_threads());
     let mut tokens = 0;
     let goes_on = |text: &Vec<u32>, _: &Vec<u32>| {
         tokens = if tokens + text.len() >= size { 0 } else { tokens + text.len() };
@@ -127,13 +125,12 @@ pub struct Layer {
 }
 
 impl Layer {
-    /// `suffix` ends the names of the attention projections.
-    pub fn load(weights: &Weights, name: &str, suffix: &str, epsilon: f32) -> Result<Self> {
+    pub fn load(weights: &Weights, name: &str, epsilon: f32) -> Result<Self> {
         let linear = |part: &str| Linear::load(weights, &format!("{name}.{part}"));
         Ok(Self {
-            query: linear(&format!("attention.self.query{suffix}"))?,
-            key: linear(&format!("attention.self.key{suffix}"))?,
-            value: linear(&format!("attention.self.value{suffix}"))?,
+            query: linear("attention.self.query_proj")?,
+            key: linear("attention.self.key_proj")?,
+            value: linear("attention.self.value_proj")?,
             mix: linear("attention.output.dense")?,
             mix_norm: Norm::load(weights, &format!("{name}.attention.output"), epsilon)?,
             widen: linear("intermediate.dense")?,

@@ -1,10 +1,12 @@
 //! The two local models. Each is loaded for one batch and dropped, so only one is ever in memory.
 
-mod embedding;
+mod byte_pairs;
 mod entailment;
 pub mod files;
+mod granite;
 mod layer;
-mod tokenizer;
+mod quantized;
+mod unigram;
 mod weights;
 
 use std::{
@@ -20,6 +22,14 @@ use crate::config::LocalModels;
 
 /// Of length one, so that a dot product is a cosine.
 pub type Vector = Vec<f32>;
+pub const WIDTH: usize = 384;
+
+/// The same direction, at length one.
+pub fn unit(mut vector: Vector) -> Vector {
+    let length = cosine(&vector, &vector).sqrt().max(f32::EPSILON);
+    vector.iter_mut().for_each(|value| *value /= length);
+    vector
+}
 
 pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     // Separate sums let the compiler use vector instructions.
@@ -56,12 +66,14 @@ impl Models {
                 Job::Embedding => (&EMBEDDING, &mut models.embedding),
                 Job::Entailment => (&ENTAILMENT, &mut models.entailment),
             };
+            // After one failure the network is not tried again, but a model that is there is still used.
+            if models.problem.is_some() {
+                *slot = files.folder(settings).ok().filter(|folder| files.is_ready(folder));
+                continue;
+            }
             match files.ensure(settings).await {
                 Ok(folder) => *slot = Some(folder),
-                Err(error) => {
-                    models.problem = Some(format!("{error:#}"));
-                    break;
-                }
+                Err(error) => models.problem = Some(format!("{error:#}")),
             }
         }
         models
@@ -71,9 +83,13 @@ impl Models {
         self.embedding.is_some()
     }
 
+    pub fn can_entail(&self) -> bool {
+        self.entailment.is_some()
+    }
+
     /// None without the model.
     pub fn embed(&self, texts: &[&str]) -> Result<Option<Vec<Vector>>> {
-        self.run(self.embedding.as_deref(), texts.is_empty(), |folder| embedding::embed(folder, texts))
+        self.run(self.embedding.as_deref(), texts.is_empty(), |folder| granite::embed(folder, texts))
     }
 
     /// Whether each first text implies its second. None without the model.
@@ -93,7 +109,10 @@ impl Models {
         }
         // Every process locks the same file, so a small server never holds two models at once.
         let turn = File::open(self.embedding.as_deref().unwrap_or(folder).join("config.json"))?;
-        turn.lock()?;
+        if turn.try_lock().is_err() {
+            eprintln!("Waiting for another briefd to finish with the local models");
+            turn.lock()?;
+        }
         work(folder).map(Some).with_context(|| {
             format!(
                 "the local model in {} failed; delete that folder and run `briefd models fetch`",

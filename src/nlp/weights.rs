@@ -31,6 +31,10 @@ impl Weights {
         as_tensor(&bytes, info, &info.shape)
     }
 
+    pub fn values(&self, name: &str) -> Result<Vec<f32>> {
+        Ok(self.tensor(name)?.flatten_all()?.to_vec1()?)
+    }
+
     pub fn rows(&self, name: &str, rows: impl Iterator<Item = usize>) -> Result<Tensor> {
         let (info, rows) = (self.info(name)?, rows.collect::<Vec<_>>());
         let size = info.shape[1] * info.dtype.bitsize() / 8;

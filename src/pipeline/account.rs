@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Request, shortlist};
+use super::Request;
 use crate::{
     config::Config,
     domain::{
@@ -99,7 +99,7 @@ impl Account<'_> {
             _ => say!(language, "{held} held {distinct}.", "{in_window} 个条目共涉及 {events} 个不同事件。"),
         });
         let funnel = &self.selection.funnel;
-        let passed_over = self.selection.stories.len().saturating_sub(written + self.edited.unreadable.len());
+        let passed_over = funnel.relevant.saturating_sub(written + self.edited.unreadable.len());
         let reasons = [
             (self.edited.unreadable.len(), "story", "with no text that could be read", "个事件未能读到正文"),
             (funnel.off_topic, "story", "outside the interests", "个事件与关注方向无关"),
@@ -150,17 +150,6 @@ impl Account<'_> {
             .enumerate()
             .filter(is_left)
             .map(|(_, candidate)| candidate.aside(candidate.why.clone()));
-        let below_floor =
-            self.selection.off_topic.iter().filter(|story| story.relevance >= 0.15).map(|story| {
-                let fit = story.relevance;
-                let reason =
-                    say!(language, "too far from the interests ({fit:.2})", "与关注方向相距太远（{fit:.2}）");
-                Aside {
-                    title: shortlist::title_of(story, self.items),
-                    link: self.items[story.core[0]].posting.link.clone(),
-                    reason,
-                }
-            });
         let is_undated =
             |item: &&Item| !self.request.allow_undated && item.published(self.window.zone).is_none();
         let undated = self.items.iter().filter(is_undated).take(UNDATED_LISTED).map(|item| {
@@ -170,7 +159,7 @@ impl Account<'_> {
                 "from {source}; --allow-undated would let it in",
                 "来自 {source}；加 --allow-undated 可纳入"
             );
-            Aside { title: item.posting.title.clone(), link: item.posting.link.clone(), reason }
+            Aside { story: None, title: item.posting.title.clone(), link: item.posting.link.clone(), reason }
         });
         let unreadable = self.edited.unreadable.iter().map(|&place| &self.shortlist[place]);
         let model = config.model.as_ref().filter(|_| self.edited.usage.is_some());
@@ -183,7 +172,7 @@ impl Account<'_> {
             warning: self.edited.warning.clone(),
             notes: self.notes(config, models, store)?,
             funnel: Funnel { unreadable: self.edited.unreadable.len(), ..self.selection.funnel },
-            near_misses: outranked.chain(below_floor).take(NEAR_MISSES).collect(),
+            near_misses: outranked.take(NEAR_MISSES).collect(),
             unreadable: unreadable
                 .map(|candidate| candidate.aside(self.why_unreadable(candidate)))
                 .chain(self.edited.set_aside.clone())
@@ -204,9 +193,18 @@ impl Account<'_> {
                 "本地模型已关闭，合并、排序和核对仅依据字面。"
             ));
         } else if let Some(problem) = &models.problem {
-            notes.push(match models.can_embed() {
-                true => say!(language, "Checked by words alone: {problem}.", "核对仅依据字面：{problem}。"),
-                false => say!(
+            notes.push(match (models.can_embed(), models.can_entail()) {
+                (true, _) => {
+                    say!(language, "Checked by words alone: {problem}.", "核对仅依据字面：{problem}。")
+                }
+                (false, true) => {
+                    say!(
+                        language,
+                        "Merged and ranked by words alone: {problem}.",
+                        "合并和排序仅依据字面：{problem}。"
+                    )
+                }
+                (false, false) => say!(
                     language,
                     "Merged, ranked and checked by words alone: {problem}.",
                     "合并、排序和核对仅依据字面：{problem}。"
@@ -227,12 +225,20 @@ impl Account<'_> {
 
     pub fn reasons(&self) -> Vec<(ItemId, Reason)> {
         let mut reasons = self.selection.reasons.clone();
+        reasons.retain(|&(item, _)| self.entry_with(item).is_none());
         let count = self.selection.stories.len();
         for (place, story) in self.selection.stories.iter().enumerate() {
-            let standing = format!("its story ranked {} of {count}: {}", place + 1, story.why);
+            let standing = format!(
+                "its story ranked {} of {count}: {}. {}",
+                place + 1,
+                story.why,
+                story.score_explained()
+            );
             for item in story.fresh().map(|index| self.items[index].id) {
                 let (kind, detail) = match (self.entry_with(item), self.shortlist.get(place)) {
                     (Some(entry), _) => (Fate::Picked, format!("part of entry {}; {standing}", entry + 1)),
+                    // The selection has given its reason.
+                    _ if story.is_doubtful => continue,
                     (_, Some(candidate)) if self.edited.unreadable.contains(&place) => {
                         (Fate::Unreadable, self.why_unreadable(candidate))
                     }

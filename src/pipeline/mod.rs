@@ -4,9 +4,12 @@ mod account;
 pub mod child;
 mod commit;
 pub mod files;
+mod preparation;
 pub mod sample;
 mod shortlist;
 pub mod status;
+mod told;
+pub mod trial;
 pub mod upkeep;
 
 use std::path::Path;
@@ -14,8 +17,11 @@ use std::path::Path;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 
-use self::account::Account;
 pub use self::commit::failure_notice;
+use self::{
+    account::Account,
+    preparation::{Preparation, add_stored_examples},
+};
 use crate::{
     collect::{Collector, Expect, read_file},
     config::{BadInput, Briefing, Config, Source, starter_interests},
@@ -31,7 +37,7 @@ use crate::{
     editor::{self, Candidate, Desk, shelf::Shelf},
     nlp::{Job, Models},
     review::Gate,
-    select::{Criteria, profile::Embedder, voices::Publishers},
+    select::{Criteria, embedder::Embedder, select, voices::Publishers},
     store::{Revision, RunId, Store},
     verify::Verifier,
 };
@@ -129,7 +135,7 @@ pub struct Report {
 pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Report> {
     let _lock = store.take_run_lock()?;
     let memories = store.memories(Some(&request.briefing.name))?;
-    let briefing = &with_guidance(&request.briefing, &memories)?;
+    let mut briefing = with_guidance(&request.briefing, &memories)?;
     let window = Window::ending(request.now, briefing.window_days, config.timezone);
     let run = store.begin_run(&briefing.name, &window)?;
 
@@ -140,10 +146,7 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
         if matches!(request.cause, Cause::Redo(_)) { Utc::now() } else { request.now },
     );
     let sources = collector.poll(&request.sources, request.expect).await?;
-    let mut items: Vec<Item> = Vec::new();
-    for source in &request.sources {
-        items.extend(store.items_for(source, &window)?);
-    }
+    let mut items = store.items_of_all(&request.sources, &window)?;
 
     let jobs: &[Job] = if items.is_empty() { &[] } else { &[Job::Embedding, Job::Entailment] };
     let models = Models::prepare(&config.local_models, jobs).await;
@@ -153,9 +156,26 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
     } else {
         store.told_since(&briefing.name, window.merge_from())?
     };
-    let criteria =
-        Criteria { briefing, window, allow_undated: request.allow_undated, told: &told, memories: &memories };
     let embedder = Embedder { models: &models, store: Some(store) };
+    let model = config.model.as_ref().filter(|_| !items.is_empty());
+    let mut preparation = Preparation::new(model, store, run, &window, briefing.language);
+    add_stored_examples(&mut briefing, store)?;
+    preparation.write_examples(&briefing, &embedder, store).await?;
+    add_stored_examples(&mut briefing, store)?;
+    let (briefing, told_reports) = (&briefing, told::reports(&told, store)?);
+    let mut criteria = Criteria {
+        allow_undated: request.allow_undated,
+        told: &told_reports,
+        memories: &memories,
+        ..Criteria::plain(briefing, window)
+    };
+    let mut chosen = Vec::new();
+    if preparation.has_model() {
+        let task = editor::briefing_task(briefing, &window, &told);
+        chosen = preparation.choose(&task, &select(&items, &criteria, &embedder)?, &items).await?;
+    }
+    criteria.chosen = &chosen;
+    let spent = preparation.spent();
     let reader = config.fetch.articles.then_some((&collector, request.sources.as_slice()));
     let selection = shortlist::select_and_read(&mut items, &criteria, &embedder, reader).await?;
     let publishers = Publishers::of(&items);
@@ -171,12 +191,14 @@ pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Re
         zone: window.zone,
     };
     store.atomically(|| unread(&sources, &items).try_for_each(|step| shelf.trace(&step)))?;
-    let shortlist = shortlist::candidates(&selection, &shelf)?;
 
     eprintln!("Writing and checking");
     let verifier = Verifier { models: &models, zone: window.zone };
-    let desk = Desk { briefing, window, shortlist: &shortlist, told: &told, question: None, verifier };
-    let edited = editor::edit(&desk, &shelf, config.model.as_ref()).await?;
+    let desk = Desk { briefing, window, shortlist: &[], told: &told, question: None, verifier };
+    let shortlist = shortlist::candidates(&selection.stories, &desk, &shelf)?;
+    let desk = Desk { shortlist: &shortlist, ..desk };
+    let mut edited = editor::edit(&desk, &shelf, config.model.as_ref(), spent).await?;
+    edited.notes.append(&mut preparation.notes);
 
     let account = Account {
         request,

@@ -7,7 +7,7 @@ use chrono::{DateTime, Duration, Utc};
 use serde_json::{Value, json};
 
 use crate::{
-    config::{Briefing, Source},
+    config::{Briefing, Interest, Source},
     domain::pattern,
 };
 
@@ -17,7 +17,7 @@ pub fn briefing(base: &Briefing) -> Briefing {
         title: Some(base.language.pick("AI weekly", "AI 周报").into()),
         language: base.language,
         interests: ["open-weight model releases", "AI 编程工具", "AI coding assistant security"]
-            .map(String::from)
+            .map(Interest::from)
             .to_vec(),
         avoid: vec!["stock prices".into()],
         ..Briefing::default()

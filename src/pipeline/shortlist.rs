@@ -12,8 +12,8 @@ use crate::{
         language::counted,
         link, text,
     },
-    editor::{Candidate, FollowUp, shelf::Shelf},
-    select::{Criteria, Selection, Story, profile::Embedder, select},
+    editor::{Candidate, Desk, FollowUp, name_as_entry, shelf::Shelf},
+    select::{Criteria, Selection, Story, embedder::Embedder, select},
 };
 
 pub const LENGTH: usize = 30;
@@ -97,7 +97,7 @@ pub fn title_of(story: &Story, items: &[Item]) -> String {
 }
 
 /// Stores the evidence of the leading stories.
-pub fn candidates(selection: &Selection, shelf: &Shelf) -> Result<Vec<Candidate>> {
+pub fn candidates(stories: &[Story], desk: &Desk, shelf: &Shelf) -> Result<Vec<Candidate>> {
     let items = shelf.items;
     let candidate = |story: &Story| {
         let core = fullest(&story.core, 24, items);
@@ -108,10 +108,11 @@ pub fn candidates(selection: &Selection, shelf: &Shelf) -> Result<Vec<Candidate>
         let documents = shelf.documents(&members.map(|&index| &items[index]).collect::<Vec<_>>())?;
         let mut ids = documents.iter().map(|document| document.id);
         let mut seen = FxHashSet::default();
-        Ok(Candidate {
+        let mut candidate = Candidate {
             title: title_of(story, items),
             published: story.published,
             is_update: story.is_update,
+            is_doubtful: story.is_doubtful,
             why: story.why.clone(),
             items: story.fresh().map(|index| items[index].id).collect(),
             links: story
@@ -129,7 +130,9 @@ pub fn candidates(selection: &Selection, shelf: &Shelf) -> Result<Vec<Candidate>
                 .collect(),
             problem: story.core.iter().find_map(|&index| items[index].article.as_ref()?.problem.clone()),
             documents,
-        })
+        };
+        name_as_entry(&mut candidate, desk)?;
+        Ok(candidate)
     };
-    shelf.store.atomically(|| selection.stories.iter().take(LENGTH).map(candidate).collect())
+    shelf.store.atomically(|| stories.iter().take(LENGTH).map(candidate).collect())
 }

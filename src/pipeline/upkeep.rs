@@ -11,7 +11,7 @@ use crate::{
         time::{Timing, Window},
     },
     nlp::{Job, Models},
-    select::profile::{Embedder, gist_of},
+    select::{embedder::Embedder, profile::gist_of},
     store::Store,
 };
 

@@ -7,7 +7,7 @@ use crate::{
     config::{BadInput, Briefing},
     domain::{
         document::{Document, Passage},
-        draft::{Claim, Draft, Entry, Status},
+        draft::{Aside, Claim, Draft, Entry, Status},
         language::say,
         text,
     },
@@ -67,9 +67,8 @@ impl Gate<'_> {
                 );
                 let written = self.write_near_miss(base, place, &mut draft).await?;
                 let old = std::mem::replace(&mut draft.entries[out], written);
-                let aside = &mut draft.review.near_misses[place];
-                (aside.title, aside.link, aside.reason) =
-                    (old.title, old.links.into_iter().next().unwrap_or_default(), old.why);
+                let (story, link) = (old.story(), old.links.into_iter().next().unwrap_or_default());
+                draft.review.near_misses[place] = Aside { story, title: old.title, link, reason: old.why };
                 say!(language, "Entry {entry} is swapped.", "已替换第 {entry} 条。")
             }
             Change::Headline { entry, text } => {
@@ -177,8 +176,13 @@ impl Gate<'_> {
 
     /// By the briefing's own editor, so that it is in the same language and passes the same checks.
     async fn write_near_miss(&self, base: &Revision, place: usize, draft: &mut Draft) -> Result<Entry> {
-        let link = &base.draft.review.near_misses[place].link;
-        let Some(story) = self.stories(base)?.into_iter().find(|story| story.links.contains(link)) else {
+        let near_miss = &base.draft.review.near_misses[place];
+        // A draft of an earlier release names its near misses by link alone.
+        let is_meant = |story: &Candidate| match near_miss.story {
+            Some(item) => story.items.contains(&item),
+            None => story.links.contains(&near_miss.link),
+        };
+        let Some(story) = self.stories(base)?.into_iter().find(is_meant) else {
             bail!(BadInput(
                 "that near miss did not reach the shortlist, so no evidence was stored for it".into()
             ));
@@ -211,7 +215,7 @@ impl Gate<'_> {
             tool_servers: &self.config.mcp,
             zone: window.zone,
         };
-        let edited = editor::edit(&desk, &shelf, self.config.model.as_ref()).await?;
+        let edited = editor::edit(&desk, &shelf, self.config.model.as_ref(), Default::default()).await?;
         draft.review.notes.extend(edited.warning.into_iter().chain(edited.notes));
         draft.review.usage = [draft.review.usage, edited.usage].into_iter().flatten().reduce(|a, b| a + b);
         Ok(edited.entries.into_iter().next().ok_or_else(|| {

@@ -25,15 +25,16 @@ impl Gate<'_> {
         self.store.remember(kind, title, Some(&revision.briefing), &origin, self.now)
     }
 
-    /// A reason counts against stories like the dropped one, or like what the reason itself names.
+    /// A reason counts for or against what it names. One that names nothing counts against stories like the
+    /// dropped one, and after a rejection it is only kept as a note.
     pub(super) fn note_reason(&self, revision: &Revision, reason: &str, dropped: Option<&str>) -> Result<()> {
         let reason = text::shortened(&text::one_line(reason), 300);
         if reason.is_empty() {
             return Ok(());
         }
-        let (kind, topic) = match MemoryKind::of(&reason) {
-            (MemoryKind::Note, _) => (MemoryKind::Less, dropped.unwrap_or(&reason)),
-            wish => wish,
+        let (kind, topic) = match (MemoryKind::of(&reason), dropped) {
+            ((MemoryKind::Note, _), Some(dropped)) => (MemoryKind::Less, dropped),
+            (as_written, _) => as_written,
         };
         let origin = format!(
             "your reason for {} draft {}: {reason}",

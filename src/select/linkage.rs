@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 /// As a share of the cohesion within the looser of two clusters.
-const LOOSEST_JOIN: f32 = 0.6;
+const LOOSEST_JOIN: f32 = 0.635;
 
 #[derive(Clone, Copy)]
 pub struct Link {

@@ -6,13 +6,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
+    embedder::Embedder,
+    fitted, kinds,
     linkage::{self, Link},
-    profile::{Embedder, Profiles},
+    profile::Profiles,
     similarity::{chance, is_copy, measure_crowding, neighbours},
 };
 use crate::domain::item::Item;
 
-pub const SAME_EVENT: f32 = 0.34;
+/// Two groups are one event from this average chance on.
+const JOINS: f32 = 0.38;
 /// Weaker links cannot change any result, and would fill the memory.
 const FAINT: f32 = 0.02;
 
@@ -29,6 +32,7 @@ pub struct Merged {
 impl Merged {
     /// An item that is not `fresh` matters only if a fresh one may retell it, so the rest are not embedded.
     pub fn of(items: &[&Item], fresh: &[bool], zone: Tz, embedder: &Embedder) -> Result<Self> {
+        fitted::check()?;
         let mut profiles = Profiles::of(items, zone);
         let pairs = neighbours(&profiles);
         measure_crowding(&mut profiles.all, &pairs);
@@ -38,23 +42,32 @@ impl Merged {
             pairs().filter(|&(a, b)| fresh[a] != fresh[b] && chance(&all[a], &all[b]) > 0.05).collect();
         let mut wanted = fresh.to_vec();
         retold.into_iter().for_each(|(a, b)| (wanted[a], wanted[b]) = (true, true));
-        let wanted: Vec<usize> =
-            (0..all.len()).filter(|&item| wanted[item] && !all[item].is_roundup).collect();
+        let wanted: Vec<usize> = (0..all.len()).filter(|&item| wanted[item]).collect();
         let vectors =
             embedder.vectors(&wanted.iter().map(|&item| all[item].gist.as_str()).collect::<Vec<_>>())?;
         wanted.into_iter().zip(vectors).for_each(|(item, vector)| all[item].vector = vector);
+        all.par_iter_mut().zip(items).for_each(|(profile, item)| {
+            profile.is_roundup = kinds::is_roundup(profile, &item.posting.title);
+        });
 
         let mut copies: Vec<(usize, usize)> = pairs().filter(|&(a, b)| is_copy(&all[a], &all[b])).collect();
         let mut first_at = FxHashMap::default();
         for (item, profile) in all.iter().enumerate().filter(|(_, profile)| !profile.address.is_empty()) {
             copies.push((*first_at.entry(&profile.address).or_insert(item), item));
         }
+        // Among hundreds of copies, not every one is a neighbour of another.
+        let mut first_with = FxHashMap::default();
+        for (item, profile) in all.iter().enumerate().filter(|(_, profile)| !profile.lead_letters.is_empty())
+        {
+            let text = (&profile.title_letters, &profile.lead_letters);
+            copies.push((*first_with.entry(text).or_insert(item), item));
+        }
         let originals = linkage::components(all.len(), copies.into_iter());
         // A roundup resembles each of its stories, and would chain them into one.
         let single = pairs().filter(|&(a, b)| !all[a].is_roundup && !all[b].is_roundup);
         let links = single.map(|(a, b)| Link { ends: (a, b), strength: chance(&all[a], &all[b]) });
         let links: Vec<Link> = links.filter(|link| link.strength >= FAINT).collect();
-        let events = linkage::cluster(&originals, &links, fresh, SAME_EVENT);
+        let events = linkage::cluster(&originals, &links, fresh, JOINS);
         let event_of = membership(all.len(), events.iter().map(Vec::as_slice));
         let mut centrality = vec![0.0; all.len()];
         for &Link { ends: (a, b), strength } in

@@ -1,44 +1,73 @@
-//! From items to a ranked list of stories: merge, window, relevance, weight.
+//! From items to a ranked list of stories: merge, window, fit, rank.
 
+pub mod embedder;
+mod fit;
+mod fitted;
+mod kinds;
 mod linkage;
+pub mod meaning;
 pub mod merge;
 mod names;
+mod order;
 pub mod profile;
 mod rank;
-mod relevance;
+mod retelling;
+pub mod signals;
 pub mod similarity;
+mod spellings;
+mod standing;
 mod stories;
 mod timing;
+pub mod topics;
 pub mod voices;
+mod week;
+mod wishes;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
-pub use self::stories::Story;
-use self::{merge::Merged, profile::Embedder, relevance::Interests, timing::Event};
+use self::{
+    embedder::Embedder,
+    rank::{DOUBTFUL, Ranker},
+    week::Week,
+    wishes::Wishes,
+};
+pub use self::{rank::FLOOR, stories::Story};
 use crate::{
     config::Briefing,
     domain::{
-        draft::{Entry, Funnel},
+        draft::Funnel,
         item::{Item, ItemId},
         memory::Memory,
         reason::{Fate, Reason},
-        time::{Timing, Window},
+        time::Window,
     },
 };
 
+#[derive(Clone, Copy)]
 pub struct Criteria<'a> {
     pub briefing: &'a Briefing,
     pub window: Window,
     pub allow_undated: bool,
-    /// What readers were already sent.
-    pub told: &'a [Entry],
+    /// The reports behind what readers were already sent, whether or not a source still offers them.
+    pub told: &'a [Item],
     pub memories: &'a [Memory],
+    /// One item of each story that a model chose from the headlines, best first.
+    pub chosen: &'a [ItemId],
 }
 
+impl<'a> Criteria<'a> {
+    /// With nothing told, remembered or chosen.
+    pub fn plain(briefing: &'a Briefing, window: Window) -> Self {
+        Self { briefing, window, allow_undated: false, told: &[], memories: &[], chosen: &[] }
+    }
+}
+
+#[derive(Clone, Default)]
 pub struct Selection {
-    /// The stories that qualify, best first. They point into the items that were given.
+    /// The stories that qualify and the doubtful ones, best first. They point into the items that were given.
     pub stories: Vec<Story>,
-    /// The closest stories below the floor.
+    /// The stories that are further from the interests, closest first.
     pub off_topic: Vec<Story>,
     /// Why each of the other items is out.
     pub reasons: Vec<(ItemId, Reason)>,
@@ -46,80 +75,54 @@ pub struct Selection {
 }
 
 pub fn select(items: &[Item], criteria: &Criteria, embedder: &Embedder) -> Result<Selection> {
-    let window = &criteria.window;
-    let mut selection =
-        Selection { stories: vec![], off_topic: vec![], reasons: vec![], funnel: Funnel::default() };
-    let (mut mergeable, mut fresh) = (Vec::new(), Vec::new());
-    for (index, item) in items.iter().enumerate() {
-        if let Some(detail) = item.filtered_out() {
-            selection.leave_out(std::iter::once(item), &Reason { kind: Fate::Avoided, detail });
+    let wishes = Wishes::of(criteria, embedder)?;
+    Ok(rank(&Week::of(items, criteria, embedder)?, criteria, &wishes))
+}
+
+fn rank(week: &Week, criteria: &Criteria, wishes: &Wishes) -> Selection {
+    let ranker = Ranker::new(&week.stories, &week.pool, &week.merged, criteria);
+    let weigh = |story: &Story| {
+        let mut story = story.clone();
+        let verdict = wishes.judge(&story, &week.pool, &week.merged.profiles);
+        let out = ranker.weigh(&mut story, &verdict);
+        (story, out)
+    };
+    let weighed: Vec<(Story, Option<Reason>)> = week.stories.par_iter().map(weigh).collect();
+    let place_by_model = |story: &Story| {
+        criteria.chosen.iter().position(|&chosen| story.fresh().any(|member| week.pool[member].id == chosen))
+    };
+    let mut selection = week.left_out.clone();
+    for (mut story, out) in weighed {
+        // A model reads a headline better than the floor does. It cannot waive anything else.
+        let out = out.filter(|reason| reason.kind != Fate::OffTopic || place_by_model(&story).is_none());
+        let Some(reason) = out else {
+            selection.stories.push(story);
             continue;
-        }
-        let published = item.published(window.zone);
-        let timing = window.timing(published);
-        let is_fresh = timing == Timing::Inside || (timing == Timing::Undated && criteria.allow_undated);
-        if is_fresh {
-            selection.funnel.in_window += 1;
-        } else {
-            selection.leave_out_by_date(item, timing, window);
-        }
-        // An old page that a feed passed off as new still ages whatever retells it.
-        let is_recent = item
-            .posting
-            .published
-            .or(published)
-            .is_some_and(|date| date.latest(window.zone) >= window.merge_from());
-        // What an aggregator listed has no date until its article is read, but it shows interest in a story.
-        let was_listed = timing == Timing::Undated && item.is_forum() && item.first_seen >= window.from;
-        if is_fresh || was_listed || (timing == Timing::Old && is_recent) {
-            mergeable.push(index);
-            fresh.push(is_fresh);
+        };
+        selection.leave_out(story.fresh().map(|member| week.pool[member]), &reason);
+        story.is_doubtful = true;
+        match reason.kind {
+            Fate::OffTopic if story.fit() >= DOUBTFUL => selection.stories.push(story),
+            Fate::OffTopic => selection.off_topic.push(story),
+            _ => {}
         }
     }
-    selection.funnel.items = items.len();
-    let pool: Vec<&Item> = mergeable.iter().map(|&index| &items[index]).collect();
-    let merged = Merged::of(&pool, &fresh, window.zone, embedder)?;
-    let events: Vec<Event> =
-        merged.events.iter().map(|members| Event::of(members, &pool, &merged, &fresh, criteria)).collect();
-    for event in events.iter().filter(|event| !event.fresh.is_empty()) {
-        selection.funnel.events += 1;
-        if let Some(reason) = &event.out {
-            selection.leave_out(event.fresh.iter().map(|&member| pool[member]), reason);
-        }
+    order::arrange(&mut selection.stories, &week.relatives, criteria.briefing.max_entries);
+    selection.stories.sort_by_cached_key(|story| place_by_model(story).unwrap_or(usize::MAX));
+    selection.off_topic.sort_by(|a, b| b.fit().total_cmp(&a.fit()));
+    for story in selection.stories.iter_mut().chain(&mut selection.off_topic) {
+        story.renumber(&week.numbers);
     }
-    let interests = Interests::of(criteria, &merged.profiles, embedder)?;
-    for mut story in stories::gather(&events, &merged) {
-        let out = rank::weigh(&mut story, &pool, &merged, &interests, criteria);
-        if let Some(reason) = &out {
-            selection.leave_out(story.fresh().map(|member| pool[member]), reason);
-        }
-        story.renumber(&mergeable);
-        match out.map(|reason| reason.kind) {
-            None => selection.stories.push(story),
-            Some(Fate::OffTopic) => selection.off_topic.push(story),
-            Some(_) => {}
-        }
-    }
-    selection.stories.sort_by(|a, b| b.score.total_cmp(&a.score));
-    selection.off_topic.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
-    selection.off_topic.truncate(3);
-    selection.funnel.relevant = selection.stories.len();
-    Ok(selection)
+    selection.funnel.relevant = selection.stories.iter().filter(|story| !story.is_doubtful).count();
+    selection
 }
 
 impl Selection {
-    fn leave_out_by_date(&mut self, item: &Item, timing: Timing, window: &Window) {
-        let (kind, count) = match timing {
-            Timing::Future => (Fate::Future, &mut self.funnel.future),
-            Timing::Undated => (Fate::Undated, &mut self.funnel.undated),
-            _ => (Fate::Old, &mut self.funnel.old),
-        };
-        *count += 1;
-        self.reasons.push((item.id, Reason { kind, detail: timing::why_outside(item, timing, window) }));
-    }
-
     fn leave_out<'a>(&mut self, items: impl Iterator<Item = &'a Item>, reason: &Reason) {
         *match reason.kind {
+            Fate::Future => &mut self.funnel.future,
+            Fate::Undated => &mut self.funnel.undated,
+            Fate::Old => &mut self.funnel.old,
             Fate::Retold => &mut self.funnel.retold,
             Fate::Roundup => &mut self.funnel.roundups,
             Fate::AlreadyTold => &mut self.funnel.already_told,

@@ -1,27 +1,40 @@
 //! What is compared about each item: its words, its names and its meaning.
 
-use anyhow::Result;
+use std::{borrow::Cow, sync::Arc};
+
 use chrono_tz::Tz;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::names::Names;
+use super::{names::Names, spellings::in_latin};
 use crate::{
-    domain::{cues, item::Item, language::Language, link, pattern, sentences, terms, text},
-    nlp::{Models, Vector},
-    store::Store,
+    domain::{cues, item::Item, language::Language, link, sentences, terms, text},
+    nlp::Vector,
 };
 
 const LEAD_WEIGHT: usize = 900;
 /// Rarity is measured as if at least this many items had been read. Among three items, a shared
 /// word is not a common one.
-const BACKGROUND_ITEMS: f32 = 300.0;
+pub const BACKGROUND_ITEMS: f32 = 300.0;
 
 /// Weighted terms, sorted by id, of length one.
 #[derive(Default)]
 pub struct Bag(pub Vec<(u32, f32)>);
 
 impl Bag {
+    fn of_length_one(mut weights: Vec<(u32, f32)>) -> Self {
+        let length = weights.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+        weights.iter_mut().for_each(|(_, weight)| *weight /= length);
+        Self(weights)
+    }
+
+    pub fn mean<'a>(bags: impl Iterator<Item = &'a Self>) -> Self {
+        let mut all: Vec<(u32, f32)> = bags.flat_map(|bag| &bag.0).copied().collect();
+        all.sort_by_key(|&(term, _)| term);
+        let summed = |same: &[(u32, f32)]| (same[0].0, same.iter().map(|(_, weight)| weight).sum());
+        Self::of_length_one(all.chunk_by(|a, b| a.0 == b.0).map(summed).collect())
+    }
+
     pub fn cosine(&self, other: &Self) -> f32 {
         let (mut mine, mut theirs, mut sum) = (0, 0, 0.0);
         while let (Some(a), Some(b)) = (self.0.get(mine), other.0.get(theirs)) {
@@ -37,6 +50,11 @@ impl Bag {
         self.0.iter().filter(|(term, _)| other.holds(*term)).map(|(_, weight)| weight * weight).sum()
     }
 
+    /// This bag has terms, and `other` has none of them.
+    pub fn is_foreign_to(&self, other: &Self) -> bool {
+        !self.0.is_empty() && self.held_by(other) == 0.0
+    }
+
     pub fn holds(&self, term: u32) -> bool {
         self.0.binary_search_by_key(&term, |&(id, _)| id).is_ok()
     }
@@ -45,7 +63,8 @@ impl Bag {
 /// Numbers the terms, and counts the items that use each.
 #[derive(Default)]
 pub struct Vocabulary {
-    ids: FxHashMap<String, u32>,
+    ids: FxHashMap<Arc<str>, u32>,
+    terms: Vec<Arc<str>>,
     pub users: Vec<u32>,
     items: usize,
 }
@@ -53,9 +72,13 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// Counts one item, and returns the ids of its title and of its lead.
     fn add(&mut self, title: Vec<String>, lead: Vec<String>) -> (Vec<u32>, Vec<u32>) {
-        let mut id = |term| {
-            let next = self.ids.len() as u32;
-            *self.ids.entry(term).or_insert(next)
+        let mut id = |term: String| {
+            self.id(&term).unwrap_or_else(|| {
+                let (term, id) = (Arc::<str>::from(term), self.terms.len() as u32);
+                self.ids.insert(term.clone(), id);
+                self.terms.push(term);
+                id
+            })
         };
         let (title, lead): (Vec<u32>, Vec<u32>) =
             (title.into_iter().map(&mut id).collect(), lead.into_iter().map(&mut id).collect());
@@ -72,7 +95,11 @@ impl Vocabulary {
         self.ids.get(term).copied()
     }
 
-    pub fn rarity(&self, id: u32) -> f32 {
+    pub fn term(&self, id: u32) -> &str {
+        &self.terms[id as usize]
+    }
+
+    fn rarity(&self, id: u32) -> f32 {
         ((self.items as f32 + BACKGROUND_ITEMS) / (self.users[id as usize] as f32 + 2.0)).ln()
     }
 
@@ -80,10 +107,7 @@ impl Vocabulary {
         let mut ids = parts.concat();
         ids.sort_unstable();
         let weighed = |same: &[u32]| (same[0], (1.0 + (same.len() as f32).ln()) * self.rarity(same[0]));
-        let mut weights: Vec<(u32, f32)> = ids.chunk_by(u32::eq).map(weighed).collect();
-        let length = weights.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
-        weights.iter_mut().for_each(|(_, weight)| *weight /= length);
-        Bag(weights)
+        Bag::of_length_one(ids.chunk_by(u32::eq).map(weighed).collect())
     }
 }
 
@@ -91,6 +115,7 @@ impl Vocabulary {
 pub struct Profile {
     /// The title and the opening, which is what gets embedded.
     pub gist: String,
+    title_length: usize,
     pub vector: Option<Vector>,
     pub title_words: Bag,
     pub words: Bag,
@@ -111,6 +136,16 @@ pub struct Profile {
     pub is_correction: bool,
 }
 
+impl Profile {
+    pub fn title(&self) -> &str {
+        &self.gist[..self.title_length]
+    }
+
+    pub fn opening(&self) -> &str {
+        self.gist[self.title_length..].trim_start_matches(['.', ' '])
+    }
+}
+
 pub struct Profiles {
     pub all: Vec<Profile>,
     pub words: Vocabulary,
@@ -126,7 +161,7 @@ fn opening(item: &Item) -> (String, String) {
 }
 
 fn gist(title: &str, lead: &str) -> String {
-    format!("{title}. {}", text::head_by_weight(lead, 240))
+    format!("{title}. {}", text::head_by_weight(lead, 240)).trim_end().to_owned()
 }
 
 /// The text that a run will embed for this item.
@@ -138,22 +173,16 @@ pub fn gist_of(item: &Item) -> String {
 impl Profiles {
     pub fn of(items: &[&Item], zone: Tz) -> Self {
         let openings: Vec<(String, String)> = items.par_iter().map(|item| opening(item)).collect();
+        let spelled: Vec<_> =
+            openings.par_iter().map(|(title, lead)| (in_latin(title), in_latin(lead))).collect();
         let mut known = Names::default();
-        openings.iter().flat_map(|(title, lead)| [title, lead]).for_each(|text| known.learn(text));
+        spelled.iter().flat_map(|(title, lead)| [title, lead]).for_each(|text| known.learn(text));
         let (mut words, mut names) = (Vocabulary::default(), Vocabulary::default());
-        let mut count = |(title, lead): &(String, String)| {
+        let mut count = |(title, lead): &(Cow<str>, Cow<str>)| {
             let keys = known.keys(text::head_by_weight(lead, LEAD_WEIGHT / 2));
-            // A report on a language model is about AI, whether or not it says so.
-            let field =
-                pattern!(r"(?i)language model|(?-u:\b)llms?(?-u:\b)|chatbot|大模型|语言模型|語言模型")
-                    .is_match(lead)
-                    .then(|| "ai".to_owned());
-            (
-                words.add(terms::terms(title), terms::terms(lead).into_iter().chain(field).collect()),
-                names.add(known.keys(title), keys),
-            )
+            (words.add(terms::terms(title), terms::terms(lead)), names.add(known.keys(title), keys))
         };
-        let ids: Vec<_> = openings.iter().map(&mut count).collect();
+        let ids: Vec<_> = spelled.iter().map(&mut count).collect();
         let profile = |index: usize| {
             let (item, (title, lead)) = (items[index], &openings[index]);
             let ((title_words, lead_words), (title_names, lead_names)) = &ids[index];
@@ -161,13 +190,14 @@ impl Profiles {
             Profile {
                 language: Language::of(&gist),
                 gist,
+                title_length: title.len(),
                 vector: None,
                 crowding: [0.0; 2],
                 title_words: words.bag(&[title_words]),
                 words: words.bag(&[title_words, title_words, lead_words]),
                 title_names: names.bag(&[title_names]),
                 names: names.bag(&[title_names, title_names, lead_names]),
-                title_keys: known.keys(title),
+                title_keys: known.keys(&spelled[index].0),
                 title_letters: text::letters(text::head(title, 150)),
                 lead_letters: text::letters(text::head_by_weight(lead, 300)),
                 address: if item.posting.link.is_empty() { String::new() } else { item.posting.key() },
@@ -176,34 +206,11 @@ impl Profiles {
                     .published(zone)
                     .map(|date| (date.earliest(zone).timestamp() as f64 / 86_400.0) as f32),
                 is_talk: link::is_forum(&item.posting.link) || cues::opinion(title),
-                is_roundup: cues::roundup(title),
+                is_roundup: false,
                 is_correction: cues::correction(title) || cues::correction(text::head_by_weight(lead, 300)),
             }
         };
         let all = (0..items.len()).into_par_iter().map(profile).collect();
         Self { all, words, names }
-    }
-}
-
-/// Embeds texts, each only once if there is a store.
-pub struct Embedder<'a> {
-    pub models: &'a Models,
-    pub store: Option<&'a Store>,
-}
-
-impl Embedder<'_> {
-    /// All None without the model.
-    pub fn vectors(&self, texts: &[&str]) -> Result<Vec<Option<Vector>>> {
-        let store = self.store.filter(|_| self.models.can_embed());
-        let stored = |text: &&str| store.map_or(Ok(None), |store| store.embedding(text));
-        let known: Vec<Option<Vector>> = texts.iter().map(stored).collect::<Result<_>>()?;
-        let mut missing: Vec<&str> =
-            texts.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(text, _)| *text).collect();
-        missing.sort_unstable();
-        missing.dedup();
-        let Some(computed) = self.models.embed(&missing)? else { return Ok(known) };
-        store.map(|store| store.save_embeddings(&missing, &computed)).transpose()?;
-        let computed_for = |text| Some(computed[missing.binary_search(text).ok()?].clone());
-        Ok(texts.iter().zip(known).map(|(text, known)| known.or_else(|| computed_for(text))).collect())
     }
 }

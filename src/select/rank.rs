@@ -1,146 +1,223 @@
 //! How much a story matters to this briefing.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Criteria, Story,
+    fitted::{Fitted, Signal},
+    kinds,
     merge::Merged,
-    relevance::{AVOIDED, FLOOR, Interests, closest},
+    profile::{BACKGROUND_ITEMS, Profile},
+    wishes::{PLAINLY, Verdict},
 };
 use crate::domain::{
     cues,
     item::Item,
-    language::{Language, counted, say},
+    language::{counted, say},
+    link,
     memory::MemoryKind,
     reason::{Fate, Reason},
     text,
 };
 
-/// From this fit on, a story is like one that the owner wants more or less of.
-const ALIKE: f32 = 0.42;
+pub static RANK: Fitted = Fitted::named("rank");
+
+/// The builtin editor leaves a story out, however thin the week, when the chance that it is on an interest is
+/// below this.
+pub const FLOOR: f32 = 0.2;
+/// Below this, a story waits behind those that fit better. To a reader, a large story off their subject is worse
+/// than a smaller one on it.
+const LOOSE_BELOW: f32 = 0.4;
+/// From this chance on, a story below the floor may still be on the shortlist, where a model or the owner can
+/// see what the fit missed.
+pub const DOUBTFUL: f32 = 0.02;
+/// What "more like this" adds to the log-odds: about as much as being covered by three outlets instead of one.
+const WISHED_FOR: f32 = 1.5;
+/// What harm to something that the readers use adds: enough to pass all but the largest stories of a week.
+const AFFECTS_READERS: f32 = 4.0;
+/// A body of less than this [`text::weight`] has no sentence to quote.
+const LEAST_TEXT: usize = 24;
 
 /// Who carried some reports. Copies of one text count once, and forums are counted apart.
+#[derive(Default)]
 struct Coverage {
     outlets: usize,
     forum_posts: usize,
-    /// Further pieces from outlets that were already counted.
-    repeats: usize,
+    reports: usize,
+    /// The outlets, each counted by how well its best report fits.
+    fitting_outlets: f32,
+    /// Likewise the reports.
+    fitting_reports: f32,
 }
 
 impl Coverage {
-    fn of(members: impl Iterator<Item = usize>, items: &[&Item], merged: &Merged) -> Self {
-        let (mut texts, mut outlets) = (FxHashSet::default(), FxHashSet::default());
-        let mut coverage = Self { outlets: 0, forum_posts: 0, repeats: 0 };
-        for member in members {
-            coverage.forum_posts += usize::from(items[member].is_forum());
-            if !crate::domain::link::is_forum(&items[member].posting.link)
-                && texts.insert(merged.originals[member])
-            {
-                let is_first = outlets.insert(items[member].publisher());
-                *if is_first { &mut coverage.outlets } else { &mut coverage.repeats } += 1;
+    fn of(story: &Story, verdict: &Verdict, items: &[&Item], merged: &Merged) -> Self {
+        let (mut texts, mut outlets) = (FxHashSet::default(), FxHashMap::<String, f32>::default());
+        let mut coverage = Self::default();
+        for (place, member) in story.fresh().enumerate() {
+            let item = items[member];
+            coverage.forum_posts += usize::from(item.is_forum());
+            if !link::is_forum(&item.posting.link) && texts.insert(merged.originals[member]) {
+                let best = outlets.entry(item.publisher()).or_default();
+                let fit = verdict.report_fits.get(place).copied().unwrap_or(1.0);
+                *best = best.max(fit);
+                coverage.fitting_reports += fit;
             }
         }
-        coverage
-    }
-
-    fn weight(&self) -> f32 {
-        self.outlets as f32 + 0.6 * self.forum_posts as f32 + 0.3 * self.repeats as f32
-    }
-}
-
-/// The thing that the readers use, if the story is bad or costly news about it.
-fn hazard_to<'a>(we_use: &'a [String], story: &Story, merged: &Merged) -> Option<&'a String> {
-    we_use.iter().find(|name| {
-        let name = crate::domain::terms::term_set(name);
-        story.core.iter().map(|&member| text::head_by_weight(&merged.profiles.all[member].gist, 220)).any(
-            |gist| {
-                !name.is_empty()
-                    && cues::hazard(gist)
-                    && name.is_subset(&crate::domain::terms::term_set(gist))
-            },
-        )
-    })
-}
-
-/// Scores the story, or gives the reason why it is out.
-pub fn weigh(
-    story: &mut Story,
-    items: &[&Item],
-    merged: &Merged,
-    interests: &Interests,
-    criteria: &Criteria,
-) -> Option<Reason> {
-    let profiles = &merged.profiles;
-    // Reports of a launch may take for granted what its follow-ups spell out.
-    let fits = [story.core.clone(), story.fresh().collect()]
-        .map(|members| closest(&interests.wanted, &members, profiles));
-    let wanted = fits.into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1));
-    let hazard = hazard_to(&criteria.briefing.we_use, story, merged);
-    story.relevance = wanted.map_or(1.0, |(_, fit)| fit);
-    let avoided = closest(&interests.avoided, &story.core, profiles);
-    let is_avoided = |fit: f32| {
-        fit >= AVOIDED || (fit >= 0.75 * AVOIDED && (wanted.is_none() || fit > story.relevance - 0.15))
-    };
-    if let Some((topic, _)) = avoided.filter(|&(_, fit)| is_avoided(fit) && hazard.is_none()) {
-        return Some(Reason {
-            kind: Fate::Avoided,
-            detail: format!("it is about \"{}\", which is to be avoided", topic.phrase),
-        });
-    }
-    if let Some((topic, fit)) = wanted.filter(|&(_, fit)| fit < FLOOR && hazard.is_none()) {
-        let detail =
-            format!("the closest interest, \"{}\", fits {fit:.2}; the floor is {FLOOR:.2}", topic.phrase);
-        return Some(Reason { kind: Fate::OffTopic, detail });
-    }
-    let (core, mut whole) =
-        (Coverage::of(story.core.iter().copied(), items, merged), Coverage::of(story.fresh(), items, merged));
-    let undated =
-        story.background.iter().filter(|&&member| items[member].published(criteria.window.zone).is_none());
-    whole.forum_posts += undated.filter(|&&member| items[member].is_forum()).count();
-    let share = |holds: fn(&str) -> bool| {
-        story.core.iter().filter(|&&member| holds(&items[member].posting.title)).count() as f32
-            / story.core.len() as f32
-    };
-    let primary = story.core.iter().any(|&member| items[member].origin.primary);
-    let attention = (0.5 * (core.weight() + whole.weight()) + f32::from(primary)).max(0.3).powf(0.7);
-    let kind = 1.0 + 0.3 * share(cues::news) - 0.4 * share(cues::opinion) - 0.3 * share(cues::rumour);
-    let fit = ((story.relevance - FLOOR) / 0.45).clamp(0.05, 1.0).powf(1.4);
-    story.score = attention * kind * fit + if hazard.is_some() { 100.0 } else { 0.0 };
-
-    let language = criteria.briefing.language;
-    let mut why = Vec::new();
-    for (memory, topic) in criteria.memories.iter().zip(&interests.remembered) {
-        let is_alike =
-            closest(std::slice::from_ref(topic), &story.core, profiles).is_some_and(|(_, fit)| fit >= ALIKE);
-        if is_alike && memory.kind != MemoryKind::Note {
-            let (id, is_more) = (memory.id, memory.kind == MemoryKind::More);
-            story.score *= if is_more { 2.0 } else { 0.3 };
-            why.push(if is_more {
-                say!(language, "raised by memory {id}", "因记忆 {id} 而提前")
-            } else {
-                say!(language, "lowered by memory {id}", "因记忆 {id} 而靠后")
-            });
+        // What an aggregator listed has no date, but it shows interest.
+        let listed = story.background.iter().filter(|&&member| merged.profiles.all[member].days.is_none());
+        coverage.forum_posts += listed.filter(|&&member| items[member].is_forum()).count();
+        Self {
+            outlets: outlets.len(),
+            reports: texts.len(),
+            fitting_outlets: outlets.values().sum(),
+            ..coverage
         }
     }
-    why.extend(
-        hazard.map(|name| say!(language, "it affects {name}, which you use", "涉及你们在用的 {name}")),
-    );
-    why.extend(wanted.filter(|&(_, fit)| fit >= FLOOR).map(|(topic, fit)| {
-        let phrase = &topic.phrase;
-        say!(language, "fits “{phrase}” ({fit:.2})", "符合“{phrase}”（{fit:.2}）")
-    }));
-    let tallies = [
-        (whole.outlets, "publisher", "个发布方"),
-        (whole.forum_posts, "forum post", "个论坛帖子"),
-        (story.follow_ups.len(), "follow-up", "项后续"),
-    ];
-    why.extend(tallies.into_iter().filter(|tally| tally.0 > 0).map(
-        |(count, english, chinese)| match language {
-            Language::En => counted(count, english),
-            Language::Zh => format!("{count} {chinese}"),
-        },
-    ));
-    why.extend(primary.then(|| say!(language, "a primary source", "有一手来源")));
-    story.why = why.join(language.pick("; ", "；"));
-    None
+}
+
+fn has_text(item: &Item) -> bool {
+    let body = text::head(item.body(), 400);
+    let body = body.strip_prefix(&item.posting.title).unwrap_or(body);
+    text::weight(body) >= LEAST_TEXT && !cues::furniture(text::head(body, 40))
+}
+
+/// Ranks the stories of one week.
+pub struct Ranker<'a> {
+    items: &'a [&'a Item],
+    merged: &'a Merged,
+    criteria: &'a Criteria<'a>,
+    /// For each source, the share of its stories that other outlets carry too.
+    echoes: FxHashMap<&'a str, f32>,
+}
+
+impl<'a> Ranker<'a> {
+    pub fn new(stories: &[Story], items: &'a [&'a Item], merged: &'a Merged, criteria: &'a Criteria) -> Self {
+        let mut counts = FxHashMap::<&str, (f32, f32)>::default();
+        for story in stories {
+            let sources: FxHashSet<&str> =
+                story.fresh().map(|member| items[member].origin.name.as_str()).collect();
+            for source in &sources {
+                let (shared, all) = counts.entry(source).or_default();
+                (*shared, *all) = (*shared + f32::from(sources.len() > 1), *all + 1.0);
+            }
+        }
+        // A source with few stories is taken to be a usual one, of which three in ten are echoed.
+        let echoes =
+            counts.into_iter().map(|(source, (shared, all))| (source, (shared + 3.0) / (all + 10.0)));
+        Self { items, merged, criteria, echoes: echoes.collect() }
+    }
+
+    fn signals(&self, story: &Story, fit: f32, coverage: &Coverage) -> [Signal; 14] {
+        let profiles = &self.merged.profiles;
+        let mean = |measure: &dyn Fn(&Profile) -> f32| {
+            story.core.iter().map(|&member| measure(&profiles.all[member])).sum::<f32>()
+                / story.core.len() as f32
+        };
+        let like = |kind: &str| mean(&|profile| kinds::closeness(profile, kind));
+        let worded = |cue: fn(&str) -> bool| mean(&|profile| f32::from(cue(profile.title())));
+        // How much of the week's news uses the best-known name in a headline.
+        let prominence = |profile: &Profile| {
+            let users = profile.title_names.0.iter().map(|&(name, _)| profiles.names.users[name as usize]);
+            (users.max().unwrap_or(0) as f32 / (profiles.all.len() as f32 + BACKGROUND_ITEMS)).sqrt()
+        };
+        let echoes = story.fresh().map(|member| self.echoes[self.items[member].origin.name.as_str()]);
+        [
+            ("base", 1.0),
+            ("fit", fit.max(DOUBTFUL / 10.0).ln()),
+            ("fitting_outlets", coverage.fitting_outlets.ln_1p()),
+            ("fitting_reports", coverage.fitting_reports.ln_1p()),
+            ("reports", (coverage.reports.max(1) as f32).ln()),
+            ("forum_posts", (coverage.forum_posts as f32).ln_1p()),
+            ("prominent_names", mean(&prominence)),
+            ("often_echoed_source", echoes.fold(0.0, f32::max)),
+            ("news_wording", worded(cues::news)),
+            ("opinion_wording", worded(cues::opinion)),
+            ("like_guides", like("how-to")),
+            ("like_plugs", like("promotion").max(like("event-plug"))),
+            ("like_routine_news", like("harmless-product-news")),
+            ("like_harm", like("harm-to-users")),
+        ]
+    }
+
+    /// Scores the story, and gives the reason why it is out, if it is.
+    pub fn weigh(&self, story: &mut Story, verdict: &Verdict) -> Option<Reason> {
+        story.fits = verdict.fits.clone();
+        story.has_text = story.core.iter().any(|&member| has_text(self.items[member]));
+        let wish = verdict.memory.map(|memory| memory.kind);
+        // What the owner asked for in another way is on an interest, too.
+        let is_asked_for = verdict.harms.is_some() || wish == Some(MemoryKind::More);
+        let fit = if is_asked_for { story.fit().max(0.9) } else { story.fit() };
+        story.is_wanted = fit >= LOOSE_BELOW;
+        let coverage = Coverage::of(story, verdict, self.items, self.merged);
+        story.signals = self.signals(story, fit, &coverage).to_vec();
+        let has_model = story.core.iter().any(|&member| self.merged.profiles.all[member].vector.is_some());
+        story.parts = RANK.parts(&story.signals, has_model).collect();
+        let weights = story.fresh().map(|member| self.items[member].origin.weight.unwrap_or(1.0));
+        story.parts.extend([
+            ("source_weight", weights.fold(f32::MIN_POSITIVE, f32::max).ln()),
+            ("your_feedback", if wish == Some(MemoryKind::More) { WISHED_FOR } else { 0.0 }),
+            ("you_use_it", if verdict.harms.is_some() { AFFECTS_READERS } else { 0.0 }),
+        ]);
+        story.score = story.parts.iter().map(|(_, part)| part).sum();
+        story.why = self.why(story, verdict, &coverage);
+        self.why_out(story, verdict, fit)
+    }
+
+    fn interest_of(&self, story: &Story) -> Option<&str> {
+        story.interest().map(|interest| self.criteria.briefing.interests[interest].name.as_str())
+    }
+
+    /// Harm to what the readers use is told whatever the topic.
+    fn why_out(&self, story: &Story, verdict: &Verdict, fit: f32) -> Option<Reason> {
+        if verdict.harms.is_some() {
+            return None;
+        }
+        let wanted = if story.fits.is_empty() { FLOOR } else { fit.clamp(FLOOR, PLAINLY) };
+        if let Some((topic, _)) = verdict.avoided.filter(|&(_, avoided)| avoided >= wanted) {
+            let detail = format!("it is about \"{topic}\", which is to be avoided");
+            return Some(Reason { kind: Fate::Avoided, detail });
+        }
+        if let Some(memory) = verdict.memory.filter(|memory| memory.kind == MemoryKind::Less) {
+            let detail =
+                format!("you asked for {memory} (memory {0}; `briefd forget {0}` undoes it)", memory.id);
+            return Some(Reason { kind: Fate::Avoided, detail });
+        }
+        let interest = self.interest_of(story).filter(|_| fit < FLOOR)?;
+        let detail = format!("the closest interest, \"{interest}\", fits {fit:.2}; the floor is {FLOOR:.2}");
+        Some(Reason { kind: Fate::OffTopic, detail })
+    }
+
+    fn why(&self, story: &Story, verdict: &Verdict, coverage: &Coverage) -> String {
+        let (language, fit) = (self.criteria.briefing.language, story.fit());
+        let mut why = Vec::new();
+        if let Some(id) = verdict.memory.map(|memory| memory.id) {
+            why.push(say!(language, "raised by memory {id}", "因记忆 {id} 而提前"));
+        }
+        if let Some(name) = verdict.harms {
+            why.push(say!(language, "it affects {name}, which you use", "涉及你们在用的 {name}"));
+        }
+        if let Some(interest) = self.interest_of(story).filter(|_| fit >= FLOOR) {
+            why.push(say!(language, "fits “{interest}” ({fit:.2})", "符合“{interest}”（{fit:.2}）"));
+        } else if let Some(interest) = self.interest_of(story).filter(|_| why.is_empty()) {
+            why.push(say!(
+                language,
+                "may not fit “{interest}” ({fit:.2})",
+                "未必符合“{interest}”（{fit:.2}）"
+            ));
+        }
+        for (count, english, chinese) in [
+            (coverage.outlets, "publisher", "个发布方"),
+            (coverage.forum_posts, "forum post", "个论坛帖子"),
+            (story.follow_ups.len(), "follow-up", "项后续"),
+        ] {
+            if count > 0 {
+                why.push(language.pick(counted(count, english), format!("{count} {chinese}")));
+            }
+        }
+        if story.core.iter().any(|&member| self.items[member].origin.primary) {
+            why.push(say!(language, "a primary source", "有一手来源"));
+        }
+        why.join(language.pick("; ", "；"))
+    }
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
+    fitted::{Fitted, Signal},
     names::name_rival_products,
     profile::{Bag, Profile, Profiles},
 };
@@ -10,16 +11,11 @@ use crate::{domain::pattern, nlp::cosine};
 
 /// Each item is compared with this many others at most, which keeps the work linear.
 const NEIGHBOURS: usize = 80;
-/// A term that more items use says too little to find neighbours by.
-const COMMON: u32 = 400;
+/// A term finds neighbours only among the first this many items that use it, which keeps the work linear too.
+const USERS_SEARCHED: usize = 400;
 
-pub const SIGNALS: usize = 13;
+pub static SAME_EVENT: Fitted = Fitted::named("same_event");
 
-/// Logistic weights for [`signals`], from `bench/fit_events.py`.
-const WITH_MODEL: [f32; SIGNALS] =
-    [-3.47, 4.44, 5.8, 0.31, -0.72, 4.35, 1.35, 2.67, -2.49, -0.69, -1.9, -2.62, -2.74];
-const BY_WORDS: [f32; SIGNALS] =
-    [-2.06, 0.0, 7.98, 1.12, -0.55, 5.35, 1.38, 3.24, -2.81, -0.49, -1.92, -3.26, -2.76];
 /// Any item is taken to have neighbours at least this close, by words and by names.
 const LEAST_CROWDING: [f32; 2] = [0.5, 0.45];
 
@@ -43,33 +39,33 @@ pub fn measure_crowding(profiles: &mut [Profile], pairs: &[(u32, u32)]) {
         .for_each(|(profile, nearest)| profile.crowding = nearest.map(|[_, second]| second));
 }
 
-pub fn signals(a: &Profile, b: &Profile) -> [f32; SIGNALS] {
+pub fn signals(a: &Profile, b: &Profile) -> [Signal; 12] {
     let meaning = a.vector.as_ref().zip(b.vector.as_ref()).map_or(0.0, |(a, b)| cosine(a, b));
     let words = a.words.cosine(&b.words).sqrt();
     let days_apart = a.days.zip(b.days).map_or(0.3, |(a, b)| ((a - b).abs() / 3.0).min(1.0));
     // An outlet seldom reports one event twice, or days apart, unless it corrects itself.
     let unless_corrected = f32::from(!a.is_correction && !b.is_correction);
     [
-        1.0,
-        meaning,
-        words,
-        a.title_words.cosine(&b.title_words),
-        a.title_names.cosine(&b.title_names),
-        a.names.cosine(&b.names),
-        a.title_words.held_by(&b.words).max(b.title_words.held_by(&a.words)),
-        f32::from(a.language != b.language) * words,
-        unless_corrected * days_apart,
-        f32::from(name_rival_products(&a.title_keys, &b.title_keys)),
-        unless_corrected * f32::from(!a.site.is_empty() && a.site == b.site),
-        (a.crowding[0] + b.crowding[0]) / 2.0,
-        (a.crowding[1] + b.crowding[1]) / 2.0,
+        ("base", 1.0),
+        ("meaning", meaning),
+        ("words", words),
+        (
+            "other_names",
+            f32::from(a.title_names.is_foreign_to(&b.names) && b.title_names.is_foreign_to(&a.names)),
+        ),
+        ("names", a.names.cosine(&b.names)),
+        ("title_in_text", a.title_words.held_by(&b.words).max(b.title_words.held_by(&a.words))),
+        ("words_across_languages", f32::from(a.language != b.language) * words),
+        ("days_apart", unless_corrected * days_apart),
+        ("rival_products", f32::from(name_rival_products(&a.title_keys, &b.title_keys))),
+        ("same_site", unless_corrected * f32::from(!a.site.is_empty() && a.site == b.site)),
+        ("crowded_words", (a.crowding[0] + b.crowding[0]) / 2.0),
+        ("crowded_names", (a.crowding[1] + b.crowding[1]) / 2.0),
     ]
 }
 
 pub fn chance(a: &Profile, b: &Profile) -> f32 {
-    let weights = if a.vector.is_some() && b.vector.is_some() { WITH_MODEL } else { BY_WORDS };
-    let odds: f32 = signals(a, b).iter().zip(weights).map(|(signal, weight)| signal * weight).sum();
-    let chance = 1.0 / (1.0 + (-odds).exp());
+    let chance = SAME_EVENT.chance(&signals(a, b), a.vector.is_some() && b.vector.is_some());
     // However alike the wording, two products of one line are two events.
     if name_rival_products(&a.title_keys, &b.title_keys) { chance.min(0.15) } else { chance }
 }
@@ -84,7 +80,7 @@ pub fn is_copy(a: &Profile, b: &Profile) -> bool {
         str::len(a) >= shortest
             && str::len(b).abs_diff(str::len(a)) * 5 < str::len(a)
             && digits(a).eq(digits(b))
-            && strsim::normalized_levenshtein(a, b) >= 0.9
+            && (a == b || strsim::normalized_levenshtein(a, b) >= 0.9)
     };
     let no_lead = a.lead_letters.is_empty() || b.lead_letters.is_empty();
     (a.words.cosine(&b.words) > 0.7
@@ -99,10 +95,10 @@ pub fn is_copy(a: &Profile, b: &Profile) -> bool {
 fn index(profiles: &[Profile], users: &[u32], bag: fn(&Profile) -> &Bag) -> Vec<Vec<(u32, f32)>> {
     let mut index = vec![Vec::new(); users.len()];
     for (item, profile) in (0..).zip(profiles) {
-        for &(term, weight) in
-            bag(profile).0.iter().filter(|(term, _)| (2..=COMMON).contains(&users[*term as usize]))
-        {
-            index[term as usize].push((item, weight));
+        for &(term, weight) in &bag(profile).0 {
+            if users[term as usize] >= 2 && index[term as usize].len() < USERS_SEARCHED {
+                index[term as usize].push((item, weight));
+            }
         }
     }
     index

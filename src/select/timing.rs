@@ -1,6 +1,6 @@
 //! Dates an event, and tells news from the retelling of something old.
 
-use super::{Criteria, merge::Merged};
+use super::{kinds, merge::Merged, profile::Profile, retelling};
 use crate::domain::{
     cues,
     item::Item,
@@ -9,6 +9,12 @@ use crate::domain::{
     sentences,
     time::{Published, Timing, Window},
 };
+
+/// A report is news when the chance that it only retells older ones is below this. It is well under a half, as old
+/// news passed off as new breaks a promise.
+const NEWS_BELOW: f32 = 0.28;
+/// Likewise, if readers were sent the older ones. Telling a thing twice costs more than missing a sequel.
+const NEWS_AFTER_TOLD_BELOW: f32 = 0.15;
 
 pub struct Event {
     /// The members that count as news, most typical first.
@@ -20,12 +26,6 @@ pub struct Event {
     pub is_update: bool,
     pub was_told: bool,
     pub out: Option<Reason>,
-}
-
-/// A rumour or a plan does not say that the thing happened.
-fn says_it_happened(item: &Item) -> bool {
-    let title = &item.posting.title;
-    !cues::rumour(title) && !cues::rumour(&sentences::lead(item.body(), 120)) && !cues::announces_ahead(title)
 }
 
 /// It corrects the earlier reports, or changes a figure that none of them gave.
@@ -50,15 +50,15 @@ impl Event {
         items: &[&Item],
         merged: &Merged,
         is_fresh: &[bool],
-        criteria: &Criteria,
+        told: &[bool],
+        window: &Window,
     ) -> Self {
-        let zone = criteria.window.zone;
+        let zone = window.zone;
         let date = |member: usize| items[member].published(zone);
         let first = |members: &[usize]| {
             members.iter().filter_map(|&member| date(member)).min_by_key(|date| date.latest(zone))
         };
-        let is_told =
-            |member: usize| criteria.told.iter().any(|entry| entry.items.contains(&items[member].id));
+        let is_told = |member: usize| told[member];
         let (mut fresh, earlier): (Vec<usize>, Vec<usize>) =
             members.iter().partition(|&&member| is_fresh[member]);
         fresh.sort_by(|&a, &b| merged.centrality[b].total_cmp(&merged.centrality[a]));
@@ -67,13 +67,17 @@ impl Event {
         if event.fresh.is_empty() {
             return event;
         }
-        let mut reports: Vec<usize> =
-            members.iter().copied().filter(|&member| says_it_happened(items[member])).collect();
+        // A rumour or a plan does not say that the thing happened, so it does not date it.
+        let mut reports: Vec<usize> = members
+            .iter()
+            .copied()
+            .filter(|&member| !kinds::is_preview(&merged.profiles.all[member]))
+            .collect();
         if reports.is_empty() {
             reports = members.to_vec();
         }
         event.published = first(&reports).or(first(members));
-        let is_old = criteria.window.timing(event.published) == Timing::Old;
+        let is_old = window.timing(event.published) == Timing::Old;
         if members.iter().all(|&member| merged.profiles.all[member].is_roundup) {
             event.out = Some(Reason {
                 kind: Fate::Roundup,
@@ -88,10 +92,18 @@ impl Event {
                     .iter()
                     .any(|&other| merged.originals[other] == merged.originals[member] && other != member)
             };
-            let is_news = |&member: &usize| {
-                !is_told(member) && !is_copy(member) && changes(items[member], &known_items)
+            let profiles = &merged.profiles.all;
+            let known_profiles: Vec<&Profile> = known.iter().map(|&member| &profiles[member]).collect();
+            let is_own_news = |member: usize| {
+                let retells =
+                    retelling::chance(&profiles[member], &known_profiles, members.len() - known.len());
+                retells < if was_told { NEWS_AFTER_TOLD_BELOW } else { NEWS_BELOW }
             };
-            let updates: Vec<usize> = event.fresh.iter().copied().filter(is_news).collect();
+            let is_change = |&member: &usize| changes(items[member], &known_items);
+            let mut updates = event.fresh.clone();
+            updates.retain(|&member| {
+                !is_told(member) && !is_copy(member) && (is_own_news(member) || is_change(&member))
+            });
             if updates.is_empty() {
                 let since = event.published.map(|date| date.in_zone(zone)).unwrap_or_default();
                 event.out = Some(match was_told {
@@ -106,14 +118,24 @@ impl Event {
                 });
             } else {
                 event.earlier = members.iter().copied().filter(|member| !updates.contains(member)).collect();
-                (event.published, event.fresh, event.is_update) = (first(&updates), updates, true);
+                event.is_update = was_told || updates.iter().any(is_change);
+                (event.published, event.fresh) = (first(&updates), updates);
             }
         }
         event
     }
 }
 
-pub fn why_outside(item: &Item, timing: Timing, window: &Window) -> String {
+pub fn why_outside(item: &Item, timing: Timing, window: &Window) -> Reason {
+    let kind = match timing {
+        Timing::Future => Fate::Future,
+        Timing::Undated => Fate::Undated,
+        Timing::Old | Timing::Inside => Fate::Old,
+    };
+    Reason { kind, detail: dates_of(item, timing, window) }
+}
+
+fn dates_of(item: &Item, timing: Timing, window: &Window) -> String {
     let shown = |date: Published| date.in_zone(window.zone);
     let Some(published) = item.published(window.zone) else {
         let updated = item

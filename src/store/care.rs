@@ -31,7 +31,7 @@ impl Store {
     /// An old item loses its text but keeps its row, so that it is known if it comes round again.
     pub fn prune(&self, keep_days: u32) -> Result<()> {
         self.atomically(|| {
-            self.execute("DELETE FROM embeddings WHERE rowid <= (SELECT max(rowid) FROM embeddings) - ?", params![EMBEDDINGS_KEPT])?;
+            self.execute("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", params![EMBEDDINGS_KEPT])?;
             self.execute("DELETE FROM stories WHERE draft IN (SELECT id FROM drafts WHERE state != 'open')", &[])?;
             if let Some(cutoff) = self.days_back(keep_days.min(TRACE_DAYS))? {
                 for table in ["trace", "reasons"] {

@@ -8,21 +8,21 @@ use super::Store;
 use crate::domain::text::fingerprint;
 
 impl Store {
-    pub fn embedding(&self, text: &str) -> Result<Option<Vec<f32>>> {
-        let sql = "SELECT vector FROM embeddings WHERE text_hash = ?";
-        let bytes: Option<Vec<u8>> = self.first(sql, params![fingerprint(text)], |row| row.get(0))?;
+    pub fn embedding(&self, model: &str, text: &str) -> Result<Option<Vec<f32>>> {
+        let sql = "SELECT vector FROM vectors WHERE model = ? AND text_hash = ?";
+        let bytes: Option<Vec<u8>> = self.first(sql, params![model, fingerprint(text)], |row| row.get(0))?;
         Ok(bytes
             .map(|bytes| bytes.as_chunks().0.iter().map(|&pair| f16::from_le_bytes(pair).to_f32()).collect()))
     }
 
-    pub fn save_embeddings(&self, texts: &[&str], vectors: &[Vec<f32>]) -> Result<()> {
+    pub fn save_embeddings(&self, model: &str, texts: &[&str], vectors: &[Vec<f32>]) -> Result<()> {
         self.atomically(|| {
             for (text, vector) in texts.iter().zip(vectors) {
                 let bytes: Vec<u8> =
                     vector.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect();
                 self.execute(
-                    "INSERT OR REPLACE INTO embeddings VALUES (?, ?)",
-                    params![fingerprint(text), bytes],
+                    "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
+                    params![model, fingerprint(text), bytes],
                 )?;
             }
             Ok(())

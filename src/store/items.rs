@@ -152,8 +152,22 @@ impl Store {
         )
     }
 
+    pub fn items_of_all(&self, sources: &[Source], window: &Window) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for source in sources {
+            items.extend(self.items_for(source, window)?);
+        }
+        Ok(items)
+    }
+
     pub fn item(&self, id: ItemId, source: &Source) -> Result<Option<Item>> {
         self.first(&format!("{ITEMS} WHERE id = ?"), params![id], |row| read_item(row, &source.origin()))
+    }
+
+    /// Whatever their sources, leaving out any that are gone.
+    pub fn items_by_id(&self, ids: &[ItemId]) -> Result<Vec<Item>> {
+        let sql = format!("{ITEMS} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id");
+        self.all(&sql, params![Json(ids)], |row| read_item(row, &Origin::default()))
     }
 
     /// Every item with this address, in any spelling.

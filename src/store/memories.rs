@@ -8,7 +8,7 @@ use super::{Store, instant, json};
 use crate::domain::memory::{Memory, MemoryKind};
 
 impl Store {
-    /// Returns the memory as it was read back.
+    /// Returns the memory as it was read back. It replaces any earlier wish about the same text.
     pub fn remember(
         &self,
         kind: MemoryKind,
@@ -17,10 +17,18 @@ impl Store {
         origin: &str,
         now: DateTime<Utc>,
     ) -> Result<Memory> {
-        let id = self.insert(
-            "INSERT INTO memories VALUES (NULL, ?, ?, ?, ?, ?)",
-            params![kind.name(), text, briefing, origin, now.timestamp()],
-        )?;
+        let store = || {
+            if kind != MemoryKind::Note {
+                let sql =
+                    "DELETE FROM memories WHERE kind != 'note' AND text = ? COLLATE NOCASE AND briefing IS ?";
+                self.execute(sql, params![text, briefing])?;
+            }
+            self.insert(
+                "INSERT INTO memories VALUES (NULL, ?, ?, ?, ?, ?)",
+                params![kind.name(), text, briefing, origin, now.timestamp()],
+            )
+        };
+        let id = self.atomically(store)?;
         self.memories(None)?
             .into_iter()
             .find(|memory| memory.id == id && memory.text == text)
@@ -34,7 +42,8 @@ impl Store {
         self.all(sql, params![briefing], |row| {
             let (id, text, briefing, origin) =
                 (row.get("id")?, row.get("text")?, row.get("briefing")?, row.get("origin")?);
-            Ok(Memory { id, kind: json(row, "kind")?, text, briefing, origin, at: instant(row, "at")? })
+            Ok(Memory { id, kind: json(row, "kind")?, text, briefing, origin, at: instant(row, "at")? }
+                .corrected())
         })
     }
 

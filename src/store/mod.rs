@@ -4,6 +4,7 @@ mod care;
 mod documents;
 mod drafts;
 mod embeddings;
+mod interests;
 mod items;
 mod marks;
 mod memories;
@@ -47,6 +48,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/003_review.sql"),
     include_str!("../../migrations/004_memory.sql"),
     include_str!("../../migrations/005_channels.sql"),
+    include_str!("../../migrations/006_vectors.sql"),
 ];
 
 pub struct Store {

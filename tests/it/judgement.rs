@@ -181,7 +181,7 @@ fn j14_a_title_that_its_body_withdraws_is_not_told(home: &Home) {
 
 fn interests_avoid_and_we_use_steer(home: &Home) {
     let mut items: Vec<Post> =
-        (0..3).map(|number| story(number, &format!("one.example/{number}"), "12")).collect();
+        [0, 1, 3].map(|number| story(number, &format!("one.example/{number}"), "12")).into();
     items.push(post(
         "one.example/hole",
         "12",
@@ -293,24 +293,6 @@ fn a_deadline_that_is_moved_in_other_words_is_superseded(home: &Home) {
     );
     assert_eq!(statuses(&report, "6月18日"), ["superseded"], "{report:#}");
     assert_eq!(entries(&report)[0]["act_by"], "2026-06-28");
-}
-
-macro_rules! both_ways {
-    ($($case:ident),*) => {
-        mod by_words {
-            $(#[test]
-            fn $case() {
-                super::$case(&super::Home::new());
-            })*
-        }
-        mod with_models {
-            $(#[test]
-            #[ignore = "needs the local models"]
-            fn $case() {
-                super::$case(&super::Home::with_models(true));
-            })*
-        }
-    };
 }
 
 both_ways!(

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use toml_edit::{Document, Item, TableLike, TomlError};
 
-use super::schema::{Keys, Kind, REQUIREMENTS, ROOT, nearest};
+use super::schema::{Keys, Kind, REQUIREMENTS, ROOT, filled, nearest};
 use crate::domain::text;
 
 pub struct Fault {
@@ -149,6 +149,13 @@ impl Validator<'_> {
                     None => "a list of texts, such as [\"one\", \"two\"]".to_owned(),
                 }
             }
+            Kind::Phrases(keys) if item.is_array() || item.is_array_of_tables() => {
+                return self.phrases(key, item, keys, path);
+            }
+            Kind::Phrases(_) => {
+                "a list of texts or tables, such as [\"one\", { name = \"two\", must = [\"word\"] }]"
+                    .to_owned()
+            }
             Kind::Table(keys) => match item.as_table_like() {
                 Some(table) => return self.table(table, keys, &format!("{path}{key}.")),
                 None => format!("written as [{path}{key}], in single brackets"),
@@ -163,6 +170,25 @@ impl Validator<'_> {
             },
         };
         self.fault(span, format!("`{key}` must be {wanted}"));
+    }
+
+    fn phrases(&mut self, key: &str, item: &Item, keys: Keys, path: &str) {
+        let mut tables = if item.is_array() { Vec::new() } else { tables(item).unwrap_or_default() };
+        for (number, value) in (1..).zip(item.as_array().into_iter().flatten()) {
+            if let Some(table) = value.as_inline_table() {
+                tables.push((table, value.span()));
+            } else if let Err(problem) =
+                value.as_str().map_or(Err("it must be text in quotes".into()), filled)
+            {
+                self.fault(&value.span(), format!("`{key}`, item {number}: {problem}"));
+            }
+        }
+        for (table, span) in tables {
+            self.table(table, keys, &format!("{path}{key}."));
+            if !table.contains_key("name") {
+                self.fault(&span, format!("a table in `{key}` needs a `name`: the topic, in a few words"));
+            }
+        }
     }
 
     fn requirements(&mut self, root: &dyn TableLike) {

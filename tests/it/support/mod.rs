@@ -16,6 +16,26 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// Makes each case a test by words alone, and another with the local models.
+macro_rules! both_ways {
+    ($($case:ident),*) => {
+        mod by_words {
+            $(#[test]
+            fn $case() {
+                super::$case(&super::Home::new());
+            })*
+        }
+        mod with_models {
+            $(#[test]
+            #[ignore = "needs the local models"]
+            fn $case() {
+                super::$case(&super::Home::with_models(true));
+            })*
+        }
+    };
+}
+pub(crate) use both_ways;
+
 /// A Monday.
 pub const NOW: &str = "2026-06-15T09:00:00Z";
 

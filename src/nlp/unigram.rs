@@ -1,4 +1,4 @@
-//! SentencePiece Unigram, as both models use it. The `tokenizers` crate holds a vocabulary of this
+//! SentencePiece Unigram, as the entailment model uses it. The `tokenizers` crate holds a vocabulary of this
 //! size in several hundred megabytes, which a small server cannot spare.
 
 use std::path::Path;

@@ -1,0 +1,42 @@
+//! Gives texts their vectors, and computes each only once if there is a store.
+
+use anyhow::Result;
+
+use super::topics::vectors::VECTORS;
+use crate::{
+    domain::language::Language,
+    nlp::{Models, Vector, files::EMBEDDING},
+    store::Store,
+};
+
+pub struct Embedder<'a> {
+    pub models: &'a Models,
+    pub store: Option<&'a Store>,
+}
+
+impl Embedder<'_> {
+    /// Unrelated texts have a cosine near 0, in one language or two. All None without the model.
+    pub fn vectors(&self, texts: &[&str]) -> Result<Vec<Option<Vector>>> {
+        let centred =
+            |(text, vector): (&&str, Option<Vector>)| Some(VECTORS.centred(vector?, Language::of(text)));
+        Ok(texts.iter().zip(self.raw_vectors(texts)?).map(centred).collect())
+    }
+
+    /// As the model gives them.
+    pub fn raw_vectors(&self, texts: &[&str]) -> Result<Vec<Option<Vector>>> {
+        let store = self.store.filter(|_| self.models.can_embed());
+        let stored =
+            |text: &&str| store.map_or(Ok(None), |store| store.embedding(EMBEDDING.repository, text));
+        let known: Vec<Option<Vector>> = texts.iter().map(stored).collect::<Result<_>>()?;
+        let mut missing: Vec<&str> =
+            texts.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(text, _)| *text).collect();
+        missing.sort_unstable();
+        missing.dedup();
+        let Some(computed) = self.models.embed(&missing)? else { return Ok(known) };
+        if let Some(store) = store {
+            store.save_embeddings(EMBEDDING.repository, &missing, &computed)?;
+        }
+        let computed_for = |text| Some(computed[missing.binary_search(text).ok()?].clone());
+        Ok(texts.iter().zip(known).map(|(text, known)| known.or_else(|| computed_for(text))).collect())
+    }
+}

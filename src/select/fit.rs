@@ -1,0 +1,199 @@
+//! The chance that an item is on an interest, or is like a headline that the owner pointed to.
+
+use super::{
+    fitted::{Fitted, Signal, chance_of},
+    meaning::{Examples, Meaning, Reading},
+    profile::{Profile, Vocabulary},
+    spellings::stems,
+    standing::{ON_A_TOPIC, Standing},
+    topics::{CATALOGUE, Topic, keywords::KEYWORDS, words::TOPIC_WORDS},
+};
+use crate::{
+    domain::terms::TermSet,
+    nlp::{Vector, cosine},
+};
+
+pub static FIT: Fitted = Fitted::named("fit");
+pub static FIT_BY_EXAMPLES: Fitted = Fitted::named("fit_by_examples");
+pub static ALIKE: Fitted = Fitted::named("alike");
+
+/// Being on a neighbouring topic counts this much of being on the topic itself.
+const NEIGHBOUR_COUNTS: f32 = 0.2;
+/// A topic with at least this share of an interest is not held against an item that is close to it.
+const REAL_SHARE: f32 = 0.2;
+
+/// An item, as it is held against interests.
+pub struct Subject<'a> {
+    profile: &'a Profile,
+    words: &'a Vocabulary,
+    standing: Standing,
+    title_stems: String,
+    opening_stems: String,
+}
+
+fn closest(values: &[f32], topic: &Topic) -> f32 {
+    topic.members.iter().map(|&member| values[member]).fold(f32::MIN, f32::max)
+}
+
+impl<'a> Subject<'a> {
+    pub fn of(profile: &'a Profile, words: &'a Vocabulary) -> Self {
+        let terms = profile.words.0.iter().map(|&(id, weight)| (TOPIC_WORDS.uses(words.term(id)), weight));
+        let (title_stems, opening_stems) = (stems(profile.title()), stems(profile.opening()));
+        let standing =
+            Standing::of(profile.vector.as_ref(), terms, KEYWORDS.shown(&title_stems, &opening_stems));
+        Self { profile, words, standing, title_stems, opening_stems }
+    }
+
+    fn has_model(&self) -> bool {
+        self.profile.vector.is_some()
+    }
+
+    fn cosine(&self, other: Option<&Vector>) -> f32 {
+        self.profile.vector.as_ref().zip(other).map_or(0.0, |(own, other)| cosine(own, other))
+    }
+
+    fn in_title(&self, term: &str) -> f32 {
+        f32::from(self.words.id(term).is_some_and(|id| self.profile.title_words.holds(id)))
+    }
+
+    fn in_text(&self, term: &str) -> f32 {
+        f32::from(self.words.id(term).is_some_and(|id| self.profile.words.holds(id)))
+    }
+
+    /// From 0 to 1: the item says the term, or is on a topic that implies it.
+    fn touches(&self, term: &str) -> f32 {
+        let implied: f32 =
+            TOPIC_WORDS.uses(term).iter().map(|one| one.implied * self.standing.chances[one.topic]).sum();
+        implied.min(1.0).max(0.6 * self.in_text(term) + 0.4 * self.in_title(term))
+    }
+
+    /// The log of the chance that the item is on the reading's topics or their neighbours, from -1 to 0.
+    fn on_topics(&self, reading: &Reading) -> f32 {
+        const LEAST: f32 = 1e-3;
+        let on = |topics: &[usize]| topics.iter().map(|&topic| self.standing.chances[topic]).sum::<f32>();
+        let of_topic = |(topic, share): &(&Topic, f32)| {
+            share * (on(&topic.members) + NEIGHBOUR_COUNTS * on(&topic.neighbours))
+        };
+        (reading.topics.iter().map(of_topic).sum::<f32>() + LEAST).ln() / -LEAST.ln()
+    }
+
+    /// The highest of `values` among the topics that are not the reading's.
+    fn of_other_topics(reading: &Reading, values: &[f32]) -> f32 {
+        let own = || reading.topics.iter().filter(|(_, share)| *share >= REAL_SHARE);
+        let is_rival = |&place: &usize| {
+            CATALOGUE.all[place].by_party == reading.topics[0].0.by_party
+                && own().all(|(topic, _)| !topic.members.contains(&place))
+        };
+        (0..values.len()).filter(is_rival).map(|place| values[place]).fold(0.0, f32::max)
+    }
+
+    /// The topics count as far as they cover the reading, and its own phrase counts for the rest.
+    pub fn fit_signals(&self, reading: &Reading) -> [Signal; 14] {
+        let Standing { by_meaning, by_words, by_keywords, .. } = &self.standing;
+        let of_topics = |measure: &dyn Fn(&Topic) -> f32| -> f32 {
+            reading.topics.iter().map(|(topic, share)| share * measure(topic)).sum()
+        };
+        let least_share = 0.8 / reading.terms.len() as f32;
+        let main_terms = reading.terms.iter().filter(|(_, share)| *share >= least_share);
+        let weakest_term = main_terms.map(|(term, _)| self.touches(term)).reduce(f32::min).unwrap_or(0.0);
+        let has_stems = !reading.stems.trim().is_empty();
+        let phrase_in_title = f32::from(has_stems && self.title_stems.contains(&reading.stems));
+        let (covered, uncovered, name) = (reading.cover, 1.0 - reading.cover, f32::from(reading.is_name));
+        let other_topic = Self::of_other_topics(reading, by_meaning);
+        let topic_meaning = of_topics(&|topic| closest(by_meaning, topic));
+        let phrase_meaning = uncovered * self.cosine(reading.vector.as_ref());
+        let distance = |topic: &Topic| {
+            let closeness =
+                closest(by_meaning, topic) + closest(by_words, topic) + closest(by_keywords, topic);
+            (1.0 - closeness / ON_A_TOPIC[usize::from(!self.has_model())]).clamp(0.0, 1.0)
+        };
+        [
+            ("base", 1.0),
+            ("topic_meaning", covered * topic_meaning),
+            ("topic_words", covered * of_topics(&|topic| closest(by_words, topic).sqrt())),
+            ("topic_keywords", covered * of_topics(&|topic| closest(by_keywords, topic))),
+            ("topic_chance", covered * self.on_topics(reading)),
+            ("other_topic", other_topic),
+            ("rival_topic", covered * (other_topic - topic_meaning).max(0.0)),
+            ("phrase_meaning", phrase_meaning),
+            ("phrase_said", uncovered * f32::from(self.mentions(&reading.stems))),
+            ("weakest_term", weakest_term),
+            ("narrowing_missed", reading.narrowed_by.map_or(0.0, distance)),
+            ("covered", covered),
+            ("is_name", name),
+            ("name_in_title", name * phrase_in_title),
+        ]
+    }
+
+    fn fit_of_phrase(&self, meaning: &Meaning) -> f32 {
+        let of_reading = |reading| FIT.log_odds(&self.fit_signals(reading), self.has_model());
+        meaning.readings.iter().map(of_reading).fold(f32::MIN, f32::max)
+    }
+
+    /// From 0 to 1: how much of the headline's wording the item has.
+    fn shares_words(&self, terms: &TermSet) -> f32 {
+        let (mut shared, mut all) = (0.0, f32::EPSILON);
+        for term in terms {
+            let importance = TOPIC_WORDS.importance(term);
+            shared += importance * self.in_text(term);
+            all += importance;
+        }
+        shared / all
+    }
+
+    pub fn example_signals(&self, examples: &Examples) -> [Signal; 9] {
+        let Examples { terms, vectors, centre, .. } = examples;
+        // Ten examples say nearly all that examples can.
+        let many = (terms.len() as f32).log10().min(1.0);
+        [
+            ("base", 1.0),
+            ("many_examples", many),
+            ("same_topic", self.same_topic(examples)),
+            ("many_same_topic", many * self.same_topic(examples)),
+            ("other_topic", self.standing.by_meaning.iter().copied().fold(0.0, f32::max)),
+            ("examples_meaning", self.cosine(centre.as_ref())),
+            ("many_examples_meaning", many * self.cosine(centre.as_ref())),
+            ("closest_example", vectors.iter().map(|vector| self.cosine(Some(vector))).fold(0.0, f32::max)),
+            ("closest_example_words", terms.iter().map(|terms| self.shares_words(terms)).fold(0.0, f32::max)),
+        ]
+    }
+
+    pub fn fit_without_examples(&self, meaning: &Meaning) -> f32 {
+        chance_of(self.fit_of_phrase(meaning))
+    }
+
+    /// Examples only add to what the phrase takes, so they can mend a phrase that says too little.
+    pub fn fit(&self, meaning: &Meaning) -> f32 {
+        if meaning.examples.texts.is_empty() {
+            return self.fit_without_examples(meaning);
+        }
+        let by_examples = FIT_BY_EXAMPLES.chance(&self.example_signals(&meaning.examples), self.has_model());
+        by_examples.max(self.fit_without_examples(meaning))
+    }
+
+    /// From 0 to 1: how far the item is on the subjects that the examples are on.
+    fn same_topic(&self, examples: &Examples) -> f32 {
+        let subjects = (0..CATALOGUE.topics().len()).filter(|&topic| !CATALOGUE.all[topic].by_party);
+        subjects.map(|topic| (self.standing.chances[topic] * examples.topic_chances[topic]).sqrt()).sum()
+    }
+
+    /// `headline` has one example.
+    pub fn alike_signals(&self, headline: &Examples) -> [Signal; 4] {
+        [
+            ("base", 1.0),
+            ("meaning", self.cosine(headline.centre.as_ref())),
+            ("words", self.shares_words(&headline.terms[0])),
+            ("same_topic", self.same_topic(headline)),
+        ]
+    }
+
+    pub fn alike(&self, headline: &Examples) -> f32 {
+        ALIKE.chance(&self.alike_signals(headline), self.has_model())
+    }
+
+    /// `phrase` is in the form of [`stems`].
+    pub fn mentions(&self, phrase: &str) -> bool {
+        !phrase.trim().is_empty()
+            && (self.title_stems.contains(phrase) || self.opening_stems.contains(phrase))
+    }
+}

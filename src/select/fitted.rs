@@ -1,0 +1,77 @@
+//! Small logistic models over named signals. `bench/fit.py` fits them, and writes `weights.json`.
+
+use std::{
+    collections::HashMap,
+    sync::{LazyLock, OnceLock},
+};
+
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+
+/// Something that was measured, under the name that its weight has.
+pub type Signal = (&'static str, f32);
+
+/// Names a file to use in place of the shipped weights, so that a trial needs no build.
+const TRIAL_WEIGHTS: &str = "BRIEFD_WEIGHTS";
+
+#[derive(Deserialize)]
+struct Weights {
+    with_model: HashMap<String, f32>,
+    by_words: HashMap<String, f32>,
+}
+
+static WEIGHTS: LazyLock<Result<HashMap<String, Weights>, String>> = LazyLock::new(|| {
+    let content = match std::env::var_os(TRIAL_WEIGHTS) {
+        Some(file) => std::fs::read_to_string(file).map_err(|error| error.to_string())?,
+        None => include_str!("weights.json").to_owned(),
+    };
+    serde_json::from_str(&content).map_err(|error| error.to_string())
+});
+
+/// Fails if the weights of a trial cannot be read.
+pub fn check() -> Result<()> {
+    match &*WEIGHTS {
+        Ok(_) => Ok(()),
+        Err(error) => Err(anyhow!("cannot read the weights that {TRIAL_WEIGHTS} names: {error}; unset it")),
+    }
+}
+
+pub struct Fitted {
+    pub name: &'static str,
+    /// In the order of the signals: by words, and with the embedding model.
+    weights: [OnceLock<Vec<f32>>; 2],
+}
+
+impl Fitted {
+    pub const fn named(name: &'static str) -> Self {
+        Self { name, weights: [OnceLock::new(), OnceLock::new()] }
+    }
+
+    /// What each signal adds to the log-odds. Every call must give the same signals in the same order.
+    pub fn parts<'a>(&'a self, signals: &'a [Signal], has_model: bool) -> impl Iterator<Item = Signal> + 'a {
+        let weights = self.weights[usize::from(has_model)].get_or_init(|| {
+            let own = WEIGHTS.as_ref().ok().and_then(|all| all.get(self.name));
+            let own = own.map(|own| if has_model { &own.with_model } else { &own.by_words });
+            let weight = |name: &str| own.and_then(|own| own.get(name)).copied();
+            debug_assert!(
+                signals.iter().all(|(name, _)| weight(name).is_some()),
+                "the signals of {} have changed; run bench/fit.py",
+                self.name
+            );
+            signals.iter().map(|(name, _)| weight(name).unwrap_or(0.0)).collect()
+        });
+        signals.iter().zip(weights).map(|(&(name, value), weight)| (name, value * weight))
+    }
+
+    pub fn log_odds(&self, signals: &[Signal], has_model: bool) -> f32 {
+        self.parts(signals, has_model).map(|(_, part)| part).sum()
+    }
+
+    pub fn chance(&self, signals: &[Signal], has_model: bool) -> f32 {
+        chance_of(self.log_odds(signals, has_model))
+    }
+}
+
+pub fn chance_of(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
