@@ -16,7 +16,6 @@ use crate::{
         terms::{coverage, term_set},
         text,
     },
-    nlp::Models,
     verify::{Proposal, conflict, support},
 };
 
@@ -39,16 +38,18 @@ pub fn fill(desk: &Desk, edited: &mut Edited) -> Result<()> {
 }
 
 /// Gives the story the headline and the lead link that its entry would have, so that it is known again there.
-pub fn name_as_entry(candidate: &mut Candidate, desk: &Desk) -> Result<()> {
+/// False if it has no report to quote.
+pub fn name_as_entry(candidate: &mut Candidate, desk: &Desk) -> bool {
     let reports = candidate.documents_of(&candidate.core);
     let gist = Gist::of(&reports);
-    let Some(&lead) = best_sources(&reports, &gist, candidate, desk).first() else { return Ok(()) };
-    let (title, lead) = (headline(&reports, lead, &gist, candidate, desk)?, lead.link.clone());
+    let Some(&lead) = best_sources(&reports, &gist, candidate, desk).first() else { return false };
+    let title = headline(&reports, lead, &gist, candidate, desk);
+    let lead = lead.link.clone();
     if let Some(title) = title {
         candidate.title = title;
     }
     candidate.links.sort_by_key(|link| *link != lead);
-    Ok(())
+    true
 }
 
 /// None if no report of the story has a sentence to quote.
@@ -73,8 +74,8 @@ pub fn write(candidate: &Candidate, desk: &Desk) -> Result<Option<Entry>> {
     let claims: Vec<Claim> =
         desk.verifier.check(&proposals, &candidate.documents)?.into_iter().flatten().collect();
     let Some(first) = claims.iter().find(|claim| claim.status != Status::Superseded) else { return Ok(None) };
-    let title = headline(&reports, lead, &gist, candidate, desk)?
-        .unwrap_or_else(|| text::shortened(&first.text, 140));
+    let title =
+        headline(&reports, lead, &gist, candidate, desk).unwrap_or_else(|| text::shortened(&first.text, 140));
     Ok(Some(candidate.entry(title, &lead.link, claims, &desk.window)))
 }
 
@@ -206,14 +207,13 @@ fn add_other_sides<'a>(proposals: &mut Vec<Proposal<'a>>, story: &'a [Document],
 }
 
 /// A headline is a claim too: the plainest title that nothing in the story contradicts, and that the text bears out.
-/// Words alone decide that, as every story on the shortlist is named, and the entailment model would take a minute.
 fn headline(
     reports: &[&Document],
     lead: &Document,
     gist: &Gist,
     candidate: &Candidate,
     desk: &Desk,
-) -> Result<Option<String>> {
+) -> Option<String> {
     let is_uncontested = |report: &&Document| {
         let title = text::headline(report.title());
         conflict::against(title, report, &candidate.documents, desk.window.zone).is_none()
@@ -224,11 +224,9 @@ fn headline(
         let title = text::headline(report.title());
         let body: Vec<Passage> =
             lead.body().take(40).map(|(number, _)| Passage { document: lead, number }).collect();
-        if report.id == lead.id
-            || support::bears_out_title(&support::Case::new(title, &[], &body), &Models::default())?
-        {
-            return Ok(Some(title.to_owned()));
+        if report.id == lead.id || support::bears_out_title(&support::Case::new(title, &[], &body)) {
+            return Some(title.to_owned());
         }
     }
-    Ok(None)
+    None
 }

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::NdTensorView;
-use rten_vecmath::{Normalize, NormalizeOptions, Silu, Softmax, Sum, SumSquareSub};
+use rten_vecmath::{Silu, Softmax};
 
 use super::{
     Vector, WIDTH,
     byte_pairs::Tokenizer,
-    layer::{HEADS, LAYERS, packs, spans},
-    quantized::{Linear, Scratch, vectorized},
+    layer::{self, HEADS, LAYERS, packs, spans},
+    quantized::{BLOCK, Linear, Scratch, vectorized},
     unit,
     weights::Weights,
 };
@@ -27,6 +27,8 @@ const END: u32 = 179_938;
 const EPSILON: f32 = 1e-5;
 const HEAD: usize = WIDTH / HEADS;
 const INNER: usize = 1536;
+/// A projection gives queries, keys and values, in that order.
+const VALUES: usize = 2;
 /// The bases of the rotary positions, in every third layer and in the others.
 const GLOBAL_BASE: f32 = 150_000.0;
 const LOCAL_BASE: f32 = 160_000.0;
@@ -78,19 +80,25 @@ struct Layer {
     attention_norm: Option<Vec<f32>>,
     /// Gives each token's query, key and value, side by side.
     project: Linear,
-    /// For each position, the sine and cosine by which each pair of a head's values is turned.
-    angles: Vec<[(f32, f32); HEAD / 2]>,
+    /// For each position in a text.
+    rotations: Vec<Rotation>,
     mix: Linear,
     norm: Vec<f32>,
+    /// Each block of its outputs holds some inputs, then their gates.
     widen: Linear,
     narrow: Linear,
+}
+
+/// The angle by which each pair of a head's values is turned.
+struct Rotation {
+    sines: [f32; HEAD / 2],
+    cosines: [f32; HEAD / 2],
 }
 
 #[derive(Default)]
 struct Buffers {
     normed: Vec<f32>,
     wide: Vec<f32>,
-    narrow: Vec<f32>,
     floats: GemmExecutor,
     scratch: Scratch,
 }
@@ -112,8 +120,7 @@ impl Model {
     /// Leaves one row for each text in `buffers.normed`.
     fn encode(&self, pack: &[Vec<u32>], buffers: &mut Buffers) -> Result<()> {
         let ids = pack.iter().flatten().map(|&id| id as usize);
-        let words: Vec<f32> =
-            self.weights.rows("embeddings.tok_embeddings.weight", ids)?.flatten_all()?.to_vec1()?;
+        let words = self.weights.rows("embeddings.tok_embeddings.weight", ids)?;
         let mut rows = Vec::new();
         normalize(&words, Some(&self.first_norm), &mut rows);
         for (number, layer) in (1..).zip(&self.layers) {
@@ -123,8 +130,9 @@ impl Model {
                 rows = first_rows(&rows, pack);
                 buffers.normed = first_rows(&buffers.normed, pack);
             }
-            layer.mix.apply(&mut buffers.normed, &mut buffers.narrow, &mut buffers.scratch)?;
-            add(&mut rows, &buffers.narrow);
+            layer
+                .mix
+                .apply(&mut buffers.normed, &mut buffers.scratch, |row, _, more| add(&mut rows, row, more))?;
             layer.feed_forward(&mut rows, buffers)?;
         }
         normalize(&rows, Some(&self.last_norm), &mut buffers.normed);
@@ -136,18 +144,13 @@ impl Layer {
     fn load(weights: &Weights, number: usize) -> Result<Self> {
         let values = |part: &str| weights.values(&format!("layers.{number}.{part}.weight"));
         let base = if number.is_multiple_of(3) { GLOBAL_BASE } else { LOCAL_BASE };
-        let angles_at = |position: usize| {
-            std::array::from_fn(|pair| {
-                (position as f32 / base.powf((2 * pair) as f32 / HEAD as f32)).sin_cos()
-            })
-        };
         Ok(Self {
             attention_norm: (number > 0).then(|| values("attn_norm")).transpose()?,
             project: Linear::new(values("attn.Wqkv")?, WIDTH),
-            angles: (0..MAX_TOKENS).map(angles_at).collect(),
+            rotations: (0..MAX_TOKENS).map(|position| Rotation::at(position, base)).collect(),
             mix: Linear::new(values("attn.Wo")?, WIDTH),
             norm: values("mlp_norm")?,
-            widen: Linear::new(values("mlp.Wi")?, WIDTH),
+            widen: Linear::new(gates_beside_inputs(&values("mlp.Wi")?), WIDTH),
             narrow: Linear::new(values("mlp.Wo")?, INNER),
         })
     }
@@ -156,13 +159,19 @@ impl Layer {
     fn attend(&self, rows: &[f32], pack: &[Vec<u32>], buffers: &mut Buffers) -> Result<()> {
         let Buffers { normed, wide, floats, scratch, .. } = buffers;
         normalize(rows, self.attention_norm.as_deref(), normed);
-        self.project.apply(normed, wide, scratch)?;
+        let positions: Vec<usize> = pack.iter().flat_map(|text| 0..text.len()).collect();
+        wide.resize(wide.len().max(3 * rows.len()), 0.0);
+        self.project.apply(normed, scratch, |row, part, values| {
+            if part != VALUES {
+                self.rotations[positions[row]].turn(values);
+            }
+            wide[(3 * row + part) * WIDTH..][..WIDTH].copy_from_slice(values);
+        })?;
         let mut scores = [0.0; MAX_TOKENS * MAX_TOKENS];
         let mut taken = [0.0; MAX_TOKENS * HEAD];
         for (start, length) in spans(pack) {
-            let text = &mut wide[start * 3 * WIDTH..][..length * 3 * WIDTH];
-            self.turn_by_position(text);
-            let text = NdTensorView::from_data([length, 3, HEADS, HEAD], &*text);
+            let text = &wide[start * 3 * WIDTH..][..length * 3 * WIDTH];
+            let text = NdTensorView::from_data([length, 3, HEADS, HEAD], text);
             let (scores, taken) = (&mut scores[..length * length], &mut taken[..length * HEAD]);
             for head in 0..HEADS {
                 let [queries, keys, values] = [0_usize, 1, 2].map(|part| text.slice((.., part, head)));
@@ -188,56 +197,66 @@ impl Layer {
         Ok(())
     }
 
-    /// Rotates the queries and keys of one text.
-    fn turn_by_position(&self, text: &mut [f32]) {
-        for (row, angles) in text.chunks_exact_mut(3 * WIDTH).zip(&self.angles) {
-            for head in row[..2 * WIDTH].as_chunks_mut::<HEAD>().0 {
-                for (pair, (sine, cosine)) in angles.iter().enumerate() {
-                    let (a, b) = (head[pair], head[pair + HEAD / 2]);
-                    head[pair] = a * cosine - b * sine;
-                    head[pair + HEAD / 2] = b * cosine + a * sine;
-                }
+    fn feed_forward(&self, rows: &mut [f32], buffers: &mut Buffers) -> Result<()> {
+        let Buffers { normed, wide, scratch, .. } = buffers;
+        normalize(rows, Some(&self.norm), normed);
+        let length = rows.len() / WIDTH * INNER;
+        wide.resize(wide.len().max(length), 0.0);
+        self.widen.apply(normed, scratch, |row, block, values| {
+            let (inputs, gates) = values.split_at_mut(BLOCK / 2);
+            Silu {}.map_mut(inputs);
+            let gated = &mut wide[row * INNER + block * BLOCK / 2..][..BLOCK / 2];
+            vectorized(
+                #[inline(always)]
+                move || {
+                    for (gated, (input, gate)) in gated.iter_mut().zip(inputs.iter().zip(&*gates)) {
+                        *gated = input * gate;
+                    }
+                },
+            );
+        })?;
+        self.narrow.apply(&mut wide[..length], scratch, |row, _, more| add(rows, row, more))
+    }
+}
+
+impl Rotation {
+    fn at(position: usize, base: f32) -> Self {
+        let angles: [f32; HEAD / 2] =
+            std::array::from_fn(|pair| position as f32 / base.powf((2 * pair) as f32 / HEAD as f32));
+        Self { sines: angles.map(f32::sin), cosines: angles.map(f32::cos) }
+    }
+
+    /// Rotates one token's queries or keys.
+    fn turn(&self, heads: &mut [f32; WIDTH]) {
+        for head in heads.as_chunks_mut::<HEAD>().0 {
+            let before = *head;
+            for pair in 0..HEAD / 2 {
+                let (a, b) = (before[pair], before[pair + HEAD / 2]);
+                head[pair] = a * self.cosines[pair] - b * self.sines[pair];
+                head[pair + HEAD / 2] = b * self.cosines[pair] + a * self.sines[pair];
             }
         }
     }
+}
 
-    fn feed_forward(&self, rows: &mut [f32], buffers: &mut Buffers) -> Result<()> {
-        let Buffers { normed, wide, narrow, scratch, .. } = buffers;
-        normalize(rows, Some(&self.norm), normed);
-        self.widen.apply(normed, wide, scratch)?;
-        normed.clear();
-        for row in wide.chunks_exact_mut(2 * INNER) {
-            let (inputs, gates) = row.split_at_mut(INNER);
-            Silu {}.map_mut(inputs);
-            vectorized(
-                #[inline(always)]
-                || normed.extend(inputs.iter().zip(&*gates).map(|(input, gate)| input * gate)),
-            );
-        }
-        self.narrow.apply(normed, narrow, scratch)?;
-        add(rows, narrow);
-        Ok(())
-    }
+/// Reorders the weights of all inputs, then all gates, so that each block holds inputs with their own gates.
+fn gates_beside_inputs(weights: &[f32]) -> Vec<f32> {
+    let (inputs, gates) = weights.split_at(weights.len() / 2);
+    let half_block = BLOCK / 2 * WIDTH;
+    let halves = inputs.chunks(half_block).zip(gates.chunks(half_block));
+    halves.flat_map(|(inputs, gates)| [inputs, gates]).collect::<Vec<_>>().concat()
 }
 
 /// Copies `rows`, each layer-normalised if there are `gains`.
 fn normalize(rows: &[f32], gains: Option<&[f32]>, normed: &mut Vec<f32>) {
     rows.clone_into(normed);
-    if gains.is_none() {
-        return;
-    }
-    for row in normed.chunks_exact_mut(WIDTH) {
-        let mean = Sum::new(row).dispatch() / WIDTH as f32;
-        let variance = SumSquareSub::new(row, mean).dispatch() / WIDTH as f32;
-        let scale = (variance + EPSILON).sqrt().recip();
-        let options =
-            NormalizeOptions { pre_scale_bias: mean, scale, element_scale: gains, ..Default::default() };
-        Normalize::new_mut(row, options).dispatch();
+    if let Some(gains) = gains {
+        layer::normalize(normed, gains, None, EPSILON);
     }
 }
 
-fn add(rows: &mut [f32], more: &[f32]) {
-    rows.iter_mut().zip(more).for_each(|(value, more)| *value += more);
+fn add(rows: &mut [f32], row: usize, more: &[f32; WIDTH]) {
+    rows[row * WIDTH..].iter_mut().zip(more).for_each(|(value, more)| *value += more);
 }
 
 fn first_rows(rows: &[f32], pack: &[Vec<u32>]) -> Vec<f32> {

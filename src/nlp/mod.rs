@@ -42,6 +42,11 @@ pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     sums.iter().sum()
 }
 
+/// Zero if either text has no vector.
+pub fn cosine_if_known(a: Option<&Vector>, b: Option<&Vector>) -> f32 {
+    a.zip(b).map_or(0.0, |(a, b)| cosine(a, b))
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Job {
     Embedding,

@@ -15,13 +15,20 @@ const ZERO: u8 = 128;
 /// Each value is mixed with this many before it is rounded. It divides every width of the model.
 const MIXED: usize = 32;
 
+/// Outputs are computed this many at a time, so that they are used while still in the processor's cache.
+pub const BLOCK: usize = 384;
+
 pub struct Linear {
+    blocks: Vec<Block>,
+    inputs: usize,
+}
+
+struct Block {
     weights: PackedBMatrix<i8>,
     /// For each output, what one step of its weights is worth.
     steps: Vec<f32>,
     /// For each output, the sum that an input of zeros gives.
     zero_sums: Vec<i32>,
-    inputs: usize,
 }
 
 /// Buffers that are kept from one product to the next.
@@ -34,8 +41,54 @@ pub struct Scratch {
 }
 
 impl Linear {
-    /// `weights` holds a row of `inputs` values for each output.
+    /// `weights` holds a row of `inputs` values for each output, in whole blocks.
     pub fn new(mut weights: Vec<f32>, inputs: usize) -> Self {
+        let blocks = weights.chunks_exact_mut(BLOCK * inputs).map(|block| Block::new(block, inputs));
+        Self { blocks: blocks.collect(), inputs }
+    }
+
+    /// Calls `take` with a row's number, a block's number and that block of the row's outputs.
+    /// `rows` are overwritten on the way.
+    pub fn apply(
+        &self,
+        rows: &mut [f32],
+        scratch: &mut Scratch,
+        mut take: impl FnMut(usize, usize, &mut [f32; BLOCK]),
+    ) -> Result<()> {
+        let Scratch { integers, rounded, steps, sums } = scratch;
+        let count = rows.len() / self.inputs;
+        rounded.resize(rows.len(), 0);
+        steps.clear();
+        for (row, bytes) in rows.chunks_exact_mut(self.inputs).zip(rounded.chunks_exact_mut(self.inputs)) {
+            let step = mix(row) / LARGEST_INPUT;
+            let scale = step.recip();
+            vectorized(
+                #[inline(always)]
+                move || {
+                    for (byte, value) in bytes.iter_mut().zip(row) {
+                        *byte = low_byte(*value * scale + f32::from(ZERO));
+                    }
+                },
+            );
+            steps.push(step);
+        }
+        let packed = integers.prepack_a(NdTensorView::from_data([count, self.inputs], rounded.as_slice()));
+        sums.resize(count * BLOCK, 0);
+        let mut outputs = [0.0; BLOCK];
+        for (number, block) in self.blocks.iter().enumerate() {
+            let (matrix, weights) = (GemmInputA::Packed(&packed), GemmInputB::Packed(&block.weights));
+            integers.gemm(sums, matrix, weights, GemmOptions::default())?;
+            for (row, (sums, &row_step)) in sums.as_chunks().0.iter().zip(steps.iter()).enumerate() {
+                block.scale(sums, row_step, &mut outputs);
+                take(row, number, &mut outputs);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Block {
+    fn new(weights: &mut [f32], inputs: usize) -> Self {
         let mut rounded = Vec::with_capacity(weights.len());
         let mut steps = Vec::new();
         for row in weights.chunks_exact_mut(inputs) {
@@ -44,44 +97,25 @@ impl Linear {
             steps.push(step / MIXED as f32);
         }
         let zero_sum = |row: &[i8]| i32::from(ZERO) * row.iter().copied().map(i32::from).sum::<i32>();
-        let matrix = NdTensorView::from_data([steps.len(), inputs], rounded.as_slice());
+        let matrix = NdTensorView::from_data([BLOCK, inputs], rounded.as_slice());
         Self {
             weights: GemmExecutor::<u8, i8, i32>::new().prepack_b(matrix.transposed()),
             zero_sums: rounded.chunks_exact(inputs).map(zero_sum).collect(),
             steps,
-            inputs,
         }
     }
 
-    /// Writes a row of `outputs` for each of `rows`, which are overwritten on the way.
-    pub fn apply(&self, rows: &mut [f32], outputs: &mut Vec<f32>, scratch: &mut Scratch) -> Result<()> {
-        let Scratch { integers, rounded, steps, sums } = scratch;
-        let (count, width) = (rows.len() / self.inputs, self.steps.len());
-        rounded.clear();
-        steps.clear();
-        for row in rows.chunks_exact_mut(self.inputs) {
-            let step = mix(row) / LARGEST_INPUT;
-            vectorized(
-                #[inline(always)]
-                || rounded.extend(row.iter().map(|value| low_byte(value * step.recip() + f32::from(ZERO)))),
-            );
-            steps.push(step);
-        }
-        sums.resize(sums.len().max(count * width), 0);
-        let sums = &mut sums[..count * width];
-        let matrix = GemmInputA::Unpacked(NdTensorView::from_data([count, self.inputs], rounded.as_slice()));
-        integers.gemm(sums, matrix, GemmInputB::Packed(&self.weights), GemmOptions::default())?;
-        outputs.clear();
+    /// Turns one row's integer sums back into floats.
+    fn scale(&self, sums: &[i32; BLOCK], row_step: f32, outputs: &mut [f32; BLOCK]) {
+        let columns = sums.iter().zip(&self.zero_sums).zip(&self.steps);
         vectorized(
             #[inline(always)]
-            || {
-                for (sums, row_step) in sums.chunks_exact(width).zip(steps.iter()) {
-                    let columns = sums.iter().zip(&self.zero_sums).zip(&self.steps);
-                    outputs.extend(columns.map(|((sum, zero), step)| (sum - zero) as f32 * step * row_step));
+            move || {
+                for (output, ((sum, zero), step)) in outputs.iter_mut().zip(columns) {
+                    *output = (sum - zero) as f32 * step * row_step;
                 }
             },
         );
-        Ok(())
     }
 }
 
@@ -140,13 +174,13 @@ mod tests {
         let mut values = |count: usize| -> Vec<f32> {
             (0..count).map(|at| random.f32() - 0.5 + if at % 384 == 7 { 20.0 } else { 0.0 }).collect()
         };
-        let (weights, rows) = (values(40 * 384), values(9 * 384));
+        let (weights, rows) = (values(BLOCK * 384), values(9 * 384));
         let mut outputs = Vec::new();
         let layer = Linear::new(weights.clone(), 384);
-        layer.apply(&mut rows.clone(), &mut outputs, &mut Scratch::default()).unwrap();
+        layer.apply(&mut rows.clone(), &mut Scratch::default(), |_, _, row| outputs.extend(*row)).unwrap();
         let exact =
             rows.chunks(384).flat_map(|row| weights.chunks(384).map(|own| super::super::cosine(row, own)));
-        assert_eq!(outputs.len(), 9 * 40);
+        assert_eq!(outputs.len(), 9 * BLOCK);
         for (output, exact) in outputs.iter().zip(exact) {
             assert!((output - exact).abs() < 0.01 * exact, "{output} against {exact}");
         }

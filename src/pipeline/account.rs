@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Request;
+use super::{Request, shortlist::NEAR_MISSES};
 use crate::{
     config::Config,
     domain::{
@@ -19,7 +19,6 @@ use crate::{
     store::Store,
 };
 
-const NEAR_MISSES: usize = 5;
 const UNDATED_LISTED: usize = 8;
 
 pub struct Account<'a> {

@@ -17,6 +17,7 @@ use crate::{
 };
 
 pub const LENGTH: usize = 30;
+pub const NEAR_MISSES: usize = 5;
 /// The stories at the top get more of their articles read.
 const FAVOURITES: usize = 8;
 const MOST_ROUNDS: usize = 8;
@@ -108,7 +109,7 @@ pub fn candidates(stories: &[Story], desk: &Desk, shelf: &Shelf) -> Result<Vec<C
         let documents = shelf.documents(&members.map(|&index| &items[index]).collect::<Vec<_>>())?;
         let mut ids = documents.iter().map(|document| document.id);
         let mut seen = FxHashSet::default();
-        let mut candidate = Candidate {
+        Ok(Candidate {
             title: title_of(story, items),
             published: story.published,
             is_update: story.is_update,
@@ -130,9 +131,16 @@ pub fn candidates(stories: &[Story], desk: &Desk, shelf: &Shelf) -> Result<Vec<C
                 .collect(),
             problem: story.core.iter().find_map(|&index| items[index].article.as_ref()?.problem.clone()),
             documents,
-        };
-        name_as_entry(&mut candidate, desk)?;
-        Ok(candidate)
+        })
     };
-    shelf.store.atomically(|| stories.iter().take(LENGTH).map(candidate).collect())
+    let mut candidates: Vec<Candidate> =
+        shelf.store.atomically(|| stories.iter().take(LENGTH).map(candidate).collect())?;
+    // Naming is slow, so it stops after those that the owner will see: the entries and the near misses.
+    let mut unnamed = desk.briefing.max_entries + NEAR_MISSES;
+    for candidate in &mut candidates {
+        if unnamed > 0 && name_as_entry(candidate, desk) {
+            unnamed -= 1;
+        }
+    }
+    Ok(candidates)
 }

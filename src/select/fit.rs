@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     domain::terms::TermSet,
-    nlp::{Vector, cosine},
+    nlp::{Vector, cosine_if_known},
 };
 
 pub static FIT: Fitted = Fitted::named("fit");
@@ -49,7 +49,7 @@ impl<'a> Subject<'a> {
     }
 
     fn cosine(&self, other: Option<&Vector>) -> f32 {
-        self.profile.vector.as_ref().zip(other).map_or(0.0, |(own, other)| cosine(own, other))
+        cosine_if_known(self.profile.vector.as_ref(), other)
     }
 
     fn in_title(&self, term: &str) -> f32 {
@@ -77,8 +77,9 @@ impl<'a> Subject<'a> {
         (reading.topics.iter().map(of_topic).sum::<f32>() + LEAST).ln() / -LEAST.ln()
     }
 
-    /// The highest of `values` among the topics that are not the reading's.
-    fn of_other_topics(reading: &Reading, values: &[f32]) -> f32 {
+    /// How close in meaning the item is to the closest topic that is not the reading's.
+    fn closest_other_topic(&self, reading: &Reading) -> f32 {
+        let values = &self.standing.by_meaning;
         let own = || reading.topics.iter().filter(|(_, share)| *share >= REAL_SHARE);
         let is_rival = |&place: &usize| {
             CATALOGUE.all[place].by_party == reading.topics[0].0.by_party
@@ -99,7 +100,7 @@ impl<'a> Subject<'a> {
         let has_stems = !reading.stems.trim().is_empty();
         let phrase_in_title = f32::from(has_stems && self.title_stems.contains(&reading.stems));
         let (covered, uncovered, name) = (reading.cover, 1.0 - reading.cover, f32::from(reading.is_name));
-        let other_topic = Self::of_other_topics(reading, by_meaning);
+        let other_topic = self.closest_other_topic(reading);
         let topic_meaning = of_topics(&|topic| closest(by_meaning, topic));
         let phrase_meaning = uncovered * self.cosine(reading.vector.as_ref());
         let distance = |topic: &Topic| {
@@ -145,11 +146,12 @@ impl<'a> Subject<'a> {
         let Examples { terms, vectors, centre, .. } = examples;
         // Ten examples say nearly all that examples can.
         let many = (terms.len() as f32).log10().min(1.0);
+        let same_topic = self.same_topic(examples);
         [
             ("base", 1.0),
             ("many_examples", many),
-            ("same_topic", self.same_topic(examples)),
-            ("many_same_topic", many * self.same_topic(examples)),
+            ("same_topic", same_topic),
+            ("many_same_topic", many * same_topic),
             ("other_topic", self.standing.by_meaning.iter().copied().fold(0.0, f32::max)),
             ("examples_meaning", self.cosine(centre.as_ref())),
             ("many_examples_meaning", many * self.cosine(centre.as_ref())),

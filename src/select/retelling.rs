@@ -7,7 +7,7 @@ use super::{
     profile::Profile,
     similarity,
 };
-use crate::{domain::cues, nlp::cosine};
+use crate::{domain::cues, nlp::cosine_if_known};
 
 pub static RETELLS: Fitted = Fitted::named("retells");
 
@@ -16,8 +16,7 @@ pub static RETELLS: Fitted = Fitted::named("retells");
 pub fn signals(report: &Profile, known: &[&Profile], fresh_count: usize) -> [Signal; 9] {
     let highest =
         |measure: &dyn Fn(&Profile) -> f32| known.iter().map(|old| measure(old)).fold(0.0, f32::max);
-    let meaning =
-        |old: &Profile| report.vector.as_ref().zip(old.vector.as_ref()).map_or(0.0, |(a, b)| cosine(a, b));
+    let meaning = |old: &Profile| cosine_if_known(report.vector.as_ref(), old.vector.as_ref());
     let gaps = known.iter().filter_map(|old| Some((report.days? - old.days?).max(0.0)));
     let same_site = highest(&|old| f32::from(!old.site.is_empty() && old.site == report.site));
     [

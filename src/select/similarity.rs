@@ -7,7 +7,7 @@ use super::{
     names::name_rival_products,
     profile::{Bag, Profile, Profiles},
 };
-use crate::{domain::pattern, nlp::cosine};
+use crate::{domain::pattern, nlp::cosine_if_known};
 
 /// Each item is compared with this many others at most, which keeps the work linear.
 const NEIGHBOURS: usize = 80;
@@ -40,7 +40,7 @@ pub fn measure_crowding(profiles: &mut [Profile], pairs: &[(u32, u32)]) {
 }
 
 pub fn signals(a: &Profile, b: &Profile) -> [Signal; 12] {
-    let meaning = a.vector.as_ref().zip(b.vector.as_ref()).map_or(0.0, |(a, b)| cosine(a, b));
+    let meaning = cosine_if_known(a.vector.as_ref(), b.vector.as_ref());
     let words = a.words.cosine(&b.words).sqrt();
     let days_apart = a.days.zip(b.days).map_or(0.3, |(a, b)| ((a - b).abs() / 3.0).min(1.0));
     // An outlet seldom reports one event twice, or days apart, unless it corrects itself.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     domain::time::Published,
-    nlp::{Vector, cosine, unit},
+    nlp::{Vector, cosine_if_known, unit},
 };
 
 pub static SAME_STORY: Fitted = Fitted::named("same_story");
@@ -158,11 +158,10 @@ pub fn pairs(merged: &Merged) -> Vec<Pair> {
     let outlines: Vec<Outline> = events.par_iter().map(|members| Outline::of(members, merged)).collect();
     let pair = |((larger, smaller), (sum, strongest)): ((usize, usize), (f32, f32))| {
         let (a, b) = (&outlines[larger], &outlines[smaller]);
-        let meaning = a.vector.as_ref().zip(b.vector.as_ref()).map(|(a, b)| cosine(a, b));
         let words = a.words.cosine(&b.words).sqrt();
         let signals = [
             ("base", 1.0),
-            ("meaning", meaning.unwrap_or(0.0)),
+            ("meaning", cosine_if_known(a.vector.as_ref(), b.vector.as_ref())),
             ("words", words),
             ("words_across_languages", words * (a.chinese_share - b.chinese_share).abs()),
             ("title_names", a.title_names.cosine(&b.title_names)),
@@ -172,7 +171,8 @@ pub fn pairs(merged: &Merged) -> Vec<Pair> {
             ("smaller_size", (b.size as f32).ln()),
         ];
         let are_rivals = name_rival_products(&a.subjects, &b.subjects);
-        Pair { events: (larger, smaller), signals, has_model: meaning.is_some(), are_rivals }
+        let has_model = a.vector.is_some() && b.vector.is_some();
+        Pair { events: (larger, smaller), signals, has_model, are_rivals }
     };
     links.into_par_iter().map(pair).collect()
 }

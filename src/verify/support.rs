@@ -103,12 +103,12 @@ pub fn judge(cases: &[Case], models: &Models) -> Result<Vec<Finding>> {
         .collect())
 }
 
-/// Whether another report's title says no more than this text does. Titles are too clipped for the model alone.
-pub fn bears_out_title(case: &Case, models: &Models) -> Result<bool> {
-    let in_its_words = coverage(&term_set(case.claim), &term_set(&case.whole_text())) >= 0.8
+/// Whether another report's title says no more than this text does. It goes by words and rules, as titles
+/// are too clipped for the entailment model.
+pub fn bears_out_title(case: &Case) -> bool {
+    coverage(&term_set(case.claim), &term_set(&case.whole_text())) >= 0.8
         && !cues::negation(case.claim)
-        && rules::objection(case).is_none();
-    Ok(in_its_words || judge(std::slice::from_ref(case), models)?.iter().all(|finding| finding.supported))
+        && rules::objection(case).is_none()
 }
 
 /// Too few of its words are in the source for it to be a rewording.
