@@ -1,18 +1,10 @@
 //! One libFuzzer binary for all the parsers. `PARSER` chooses among them.
 
 #![no_main]
-#![expect(unused, reason = "briefd has no library, so its modules are compiled in whole")]
-
-#[path = "../../src/config/mod.rs"]
-mod config;
-#[path = "../../src/domain/mod.rs"]
-mod domain;
-#[path = "../../src/collect/formats/mod.rs"]
-mod formats;
 
 use std::sync::LazyLock;
 
-use formats::properties::*;
+use briefd::fuzzing::*;
 
 static PROPERTY: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PARSER").as_deref() {
     Ok("feed") => of_feed,
@@ -22,7 +14,7 @@ static PROPERTY: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PAR
     Ok("calendar") => of_calendar,
     Ok("eml") => of_eml,
     Ok("opml") => of_opml,
-    Ok("config") => config::is_read_or_explained,
+    Ok("config") => is_read_or_explained,
     _ => panic!("set PARSER, or use fuzz/run"),
 });
 

@@ -5,16 +5,14 @@ use anyhow::Result;
 use crate::{
     collect::calendar,
     config::Source,
-    domain::{
-        cues,
+    model::{
         draft::SourceReport,
         item::{Item, Origin, Posting},
         memory::MemoryKind,
-        terms::term_set,
-        text,
-        time::{Published, Timing, Window},
+        time::{Timing, Window},
     },
     store::Store,
+    text::{self, cues, published::Published, terms::term_set},
 };
 
 const SEARCHED: usize = 30;

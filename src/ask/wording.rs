@@ -2,21 +2,23 @@
 
 use chrono::{Datelike, NaiveDate};
 
-use super::{Answer, Outcome};
+use super::{Answer, AskOutcome};
 use crate::{
     collect::calendar,
-    domain::{
-        cues,
+    editor::{Candidate, Edited},
+    model::{
         document::{Document, Passage},
         draft::Evidence,
+        ids::RunId,
+        time::Window,
+    },
+    render::{day_name, label},
+    text::{
+        self, cues,
         language::{Language, say},
         quantity::{Value, quantities},
         terms::term_set,
-        text,
-        time::Window,
     },
-    editor::{Candidate, Edited},
-    render::{day_name, label},
     verify::conflict,
 };
 
@@ -28,7 +30,7 @@ fn compared(sentence: &str, written: NaiveDate, today: NaiveDate, language: Lang
         .filter(|value| matches!(value, Value::Day { .. }))
         .collect();
     let &[Value::Day { month: Some(month), day: Some(day) }] = days.as_slice() else { return None };
-    let stated = crate::domain::dates::mentions(sentence).next().map(|date| date.day);
+    let stated = crate::text::dates::mentions(sentence).next().map(|date| date.day);
     let nearest = (-1..=1)
         .filter_map(|years| NaiveDate::from_ymd_opt(written.year() + years, month, day))
         .min_by_key(|date| (*date - written).num_days().abs());
@@ -50,10 +52,64 @@ fn compared(sentence: &str, written: NaiveDate, today: NaiveDate, language: Lang
 }
 
 impl Answer {
+    pub(super) fn new(run: RunId) -> Self {
+        Self {
+            run,
+            outcome: AskOutcome::Answered,
+            text: String::new(),
+            lasting: Vec::new(),
+            evidence: Vec::new(),
+            notes: Vec::new(),
+            usage: None,
+        }
+    }
+
     fn add_line(&mut self, line: &str) {
         self.text = format!("{}\n{line}", self.text).trim().to_owned();
     }
 
+    fn end_with(&mut self, outcome: AskOutcome, text: String) {
+        self.outcome = outcome;
+        self.text = text;
+    }
+
+    pub(super) fn ask_which(&mut self, events: &[String], language: Language) {
+        let names = events.join(language.pick("; ", "；"));
+        let question = say!(
+            language,
+            "Several events fit: {names}. Which do you mean?",
+            "有多个日程符合：{names}。你指的是哪一个？"
+        );
+        self.end_with(AskOutcome::NeedsInput, question);
+    }
+
+    pub(super) fn say_nothing_matches(&mut self, language: Language) {
+        let advice = say!(
+            language,
+            "Nothing that was read matches. Try other words, or add the document to an [ask] folder.",
+            "已读取的资料中没有相关内容。请换个说法，或把文件放入 [ask] 的文件夹。"
+        );
+        self.end_with(AskOutcome::NeedsInput, advice);
+    }
+
+    pub(super) fn warn_of_unread(&mut self, unread: &[String], language: Language) {
+        if unread.is_empty() || self.outcome == AskOutcome::Failed {
+            return;
+        }
+        let names = unread.join("; ");
+        let request = say!(
+            language,
+            "Unverified, because this could not be read: {names}. It may change the answer; please provide a readable copy.",
+            "未经核实，因为以下文件无法读取：{names}。它可能改变答案，请提供可读的副本。"
+        );
+        self.text = format!("{request}\n{}", self.text);
+        self.lasting.insert(0, request);
+        if self.outcome != AskOutcome::Limit {
+            self.outcome = AskOutcome::NeedsInput;
+        }
+    }
+
+    /// Takes what a model wrote and the checks let through. If there is nothing, says why.
     pub(super) fn take_from(
         &mut self,
         edited: Edited,
@@ -62,47 +118,46 @@ impl Answer {
         language: Language,
         window: &Window,
     ) {
-        (self.usage, self.notes) =
-            (edited.usage, edited.warning.iter().cloned().chain(edited.notes).collect());
+        self.usage = edited.usage;
+        self.notes = edited.warning.iter().cloned().chain(edited.notes).collect();
         for claim in edited.entries.iter().flat_map(|entry| &entry.claims) {
             let label =
                 label(claim, false, language).map(|label| label + language.pick(" ", "")).unwrap_or_default();
-            self.add_line(&format!("{label}{}", claim.text));
+            let line = format!("{label}{}", claim.text);
+            self.add_line(&line);
+            self.lasting.push(line);
             let written = claim.evidence[0].published.map_or(window.today(), |date| date.day(window.zone));
-            compared(&claim.text, written, window.today(), language)
-                .filter(|_| claim.stands())
-                .iter()
-                .for_each(|line| self.add_line(line));
+            if claim.stands()
+                && let Some(line) = compared(&claim.text, written, window.today(), language)
+            {
+                self.add_line(&line);
+            }
             self.evidence.extend(claim.evidence.clone());
         }
-        match (edited.entries.is_empty(), &edited.warning) {
-            (true, Some(warning)) if edited.failed => {
-                (self.outcome, self.text) = (Outcome::Failed, warning.clone())
-            }
-            (true, Some(warning)) if story.documents.is_empty() => {
-                (self.outcome, self.text) = (Outcome::NeedsInput, warning.clone())
-            }
-            (true, Some(_)) => self.give_passages(story, topic, language, window),
-            (true, None) => {
-                let asks = edited.last_word.map(|words| text::shortened(&text::one_line(&words), 300));
-                self.add_line(&say!(
+        match edited.warning {
+            _ if !edited.entries.is_empty() => {}
+            Some(warning) if edited.failed => self.end_with(AskOutcome::Failed, warning),
+            Some(warning) if story.documents.is_empty() => self.end_with(AskOutcome::NeedsInput, warning),
+            Some(_) => self.give_passages(story, topic, language, window),
+            None => {
+                let nothing = say!(
                     language,
                     "The model found no answer in the documents.",
                     "模型未能从资料中找到答案。"
-                ));
-                asks.iter().for_each(|asks| {
+                );
+                self.end_with(AskOutcome::NeedsInput, nothing);
+                if let Some(words) = edited.last_word {
+                    let words = text::shortened(&text::one_line(&words), 300);
                     self.add_line(&say!(
                         language,
-                        "It says (unchecked): {asks}",
-                        "模型表示（未经核对）：{asks}"
-                    ))
-                });
-                self.outcome = Outcome::NeedsInput;
+                        "It says (unchecked): {words}",
+                        "模型表示（未经核对）：{words}"
+                    ));
+                }
             }
-            (false, _) => {}
         }
         if edited.hit_limit {
-            self.outcome = Outcome::Limit;
+            self.outcome = AskOutcome::Limit;
         }
     }
 
@@ -114,7 +169,8 @@ impl Answer {
         language: Language,
         window: &Window,
     ) {
-        let (asked, mut documents) = (term_set(topic), story.documents.iter().collect::<Vec<&Document>>());
+        let asked = term_set(topic);
+        let mut documents: Vec<&Document> = story.documents.iter().collect();
         documents.sort_by_key(|document| {
             std::cmp::Reverse(document.published.map(|date| date.latest(window.zone)))
         });
@@ -130,19 +186,22 @@ impl Answer {
             for (number, sentence) in best {
                 let is_replaced =
                     conflict::against(sentence, document, &story.documents, window.zone).is_some();
-                let mark = if is_replaced {
-                    language.pick(" (another source says otherwise)", "（另有来源说法不同）")
+                let line = format!("{}{sentence}", written.map(|day| format!("{day}: ")).unwrap_or_default());
+                if is_replaced {
+                    self.add_line(&say!(
+                        language,
+                        "{line} (another source says otherwise)",
+                        "{line}（另有来源说法不同）"
+                    ));
                 } else {
-                    ""
-                };
-                self.add_line(&format!(
-                    "{}{sentence}{mark}",
-                    written.map(|day| format!("{day}: ")).unwrap_or_default()
-                ));
-                compared(sentence, written.unwrap_or(window.today()), window.today(), language)
-                    .filter(|_| !is_replaced)
-                    .iter()
-                    .for_each(|line| self.add_line(line));
+                    self.add_line(&line);
+                    self.lasting.push(line);
+                    if let Some(line) =
+                        compared(sentence, written.unwrap_or(window.today()), window.today(), language)
+                    {
+                        self.add_line(&line);
+                    }
+                }
                 self.evidence.push(Evidence::from(Passage { document, number }));
             }
         }

@@ -6,12 +6,16 @@ use anyhow::{Context as _, Result, bail};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
-use super::{Context, print, print_json, run::instant};
+use super::{
+    Context, Exit,
+    output::{print, print_json, remark},
+    run::instant,
+};
 use crate::{
-    ask::{self, Answer, Outcome},
-    config::BadInput,
-    domain::{pattern, text},
+    ask::{self, Answer, AskOutcome},
+    error::BadInput,
     store::write_whole,
+    text::{self, pattern},
 };
 
 #[derive(clap::Args)]
@@ -55,7 +59,7 @@ fn save(content: &str, name: &str, state: &Path) -> Result<PathBuf> {
         .context("it could not be read back")
 }
 
-pub async fn ask(args: Args, context: &Context) -> Result<u8> {
+pub async fn ask(args: Args, context: &Context) -> Result<Exit> {
     let question = text::one_line(&args.question);
     if !(1..=2000).contains(&question.chars().count()) {
         bail!(BadInput("a question must have 1 to 2,000 characters".into()));
@@ -67,20 +71,21 @@ pub async fn ask(args: Args, context: &Context) -> Result<u8> {
     let turns = if args.goes_on { ask::conversation(&store)? } else { Vec::new() };
     let mut answer =
         ask::ask(&question, turns, args.now.unwrap_or_else(Utc::now), &context.config, &store).await?;
-    let name = args.save.filter(|_| answer.outcome == Outcome::Answered);
-    let file = name
-        .map(|name| save(&with_sources(&answer), &name, store.folder()))
-        .transpose()
-        .unwrap_or_else(|error| {
-            answer.outcome = Outcome::Failed;
-            answer.notes.push(format!("The answer was not saved: {error:#}"));
-            None
-        });
+    let mut file = None;
+    if let Some(name) = args.save.filter(|_| answer.outcome == AskOutcome::Answered) {
+        match save(&with_sources(&answer), &name, store.folder()) {
+            Ok(saved) => file = Some(saved),
+            Err(error) => {
+                answer.outcome = AskOutcome::Failed;
+                answer.notes.push(format!("The answer was not saved: {error:#}"));
+            }
+        }
+    }
     let (code, heading) = match answer.outcome {
-        Outcome::Answered => (0, ""),
-        Outcome::Failed => (1, "FAILED\n"),
-        Outcome::Limit => (3, "STOPPED AT A LIMIT\n"),
-        Outcome::NeedsInput => (4, "NEEDS YOUR INPUT\n"),
+        AskOutcome::Answered => (Exit::Done, ""),
+        AskOutcome::Failed => (Exit::Failed, "FAILED\n"),
+        AskOutcome::Limit => (Exit::Limit, "STOPPED AT A LIMIT\n"),
+        AskOutcome::NeedsInput => (Exit::NeedsInput, "NEEDS YOUR INPUT\n"),
     };
     let file = file.map(|file| file.display().to_string());
     if context.json {
@@ -98,7 +103,7 @@ pub async fn ask(args: Args, context: &Context) -> Result<u8> {
             with_sources(&answer),
             file.map(|file| format!("\nSaved as {file}")).unwrap_or_default()
         ))?;
-        eprintln!("`briefd trace {}` shows the steps.", answer.run);
+        remark(&format!("`briefd trace {}` shows the steps.", answer.run));
     }
     Ok(code)
 }

@@ -5,18 +5,21 @@ use std::{path::PathBuf, str::FromStr};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Context, print, print_json};
+use super::{
+    Context,
+    output::{print, print_json},
+};
 use crate::{
-    config::BadInput,
-    domain::{
+    error::BadInput,
+    model::{
         draft::{Claim, Entry},
-        language::say,
-        text,
-        time::Published,
+        ids::DraftId,
+        review::Revision,
     },
-    pipeline::files,
     render::{Audience, Format, render},
-    store::{DraftId, Revision, Store},
+    review::files,
+    store::Store,
+    text::{self, language::say, published::Published},
 };
 
 /// `ID` or `ID@REV`.
@@ -137,9 +140,9 @@ pub fn list(context: &Context) -> Result<()> {
         return print("There are no drafts yet. `briefd run` writes one.");
     }
     drafts.iter().try_for_each(|revision| {
-        let name = format!("{}@{}", revision.id, revision.number);
+        let name = revision.name();
         let (day, state, stories) =
-            (revision.draft.window.today(), revision.state.name(), titles(revision).join("; "));
+            (revision.draft.window.today(), revision.state, titles(revision).join("; "));
         print(&text::printable(&format!(
             "{name:<7} {day}  {state:<10}  {}  {}",
             revision.briefing,

@@ -6,11 +6,12 @@ use anyhow::{Context, Result, bail};
 use minijinja::{Value, value::Serde};
 use serde_json::json;
 
-use super::{print, review::ask};
+use super::output::{print, prompt};
 use crate::{
-    config::{BadInput, Config, PRESETS, home_dir, starter_feeds, starter_interests},
-    domain::{link, pattern, text},
+    config::{Config, PRESETS, home_dir, starter_feeds, starter_interests},
+    error::BadInput,
     render,
+    text::{self, link, pattern},
 };
 
 #[derive(clap::Args)]
@@ -67,7 +68,7 @@ fn answers(args: Args) -> Result<serde_json::Value> {
     let asks = !args.yes && std::io::stdin().is_terminal();
     let one = |given: Option<String>, question: &str, default: &str| -> Result<String> {
         let asked =
-            (given.is_none() && asks).then(|| ask(&format!("{question} [{default}]: "))).transpose()?;
+            (given.is_none() && asks).then(|| prompt(&format!("{question} [{default}]: "))).transpose()?;
         Ok(given.or(asked).filter(|answer| !answer.is_empty()).unwrap_or(default.into()))
     };
     let many = |given: Vec<String>, question: &str, default: &str| -> Result<Vec<String>> {
@@ -152,13 +153,12 @@ pub fn init(args: Args, file: Option<PathBuf>) -> Result<()> {
     };
     write().with_context(|| format!("cannot write {}; check its permissions", file.display()))?;
     let mut lines = vec![format!("Wrote {}. Next:", file.display())];
-    lines.extend(answers.get("mail").map(|_| {
-        "  set BRIEFD_MAIL_PASSWORD, in the environment or as a credential of the service".to_owned()
-    }));
-    lines.extend(
-        (answers["china"] == true)
-            .then(|| "  set DEEPSEEK_API_KEY in the same way, and check the model's name".to_owned()),
-    );
+    if answers.get("mail").is_some() {
+        lines.push("  set BRIEFD_MAIL_PASSWORD, in the environment or as a credential of the service".into());
+    }
+    if answers["china"] == true {
+        lines.push("  set DEEPSEEK_API_KEY in the same way, and check the model's name".into());
+    }
     lines.push("  briefd check    tries everything, and says what to mend\n  briefd run      writes a draft now\n  briefd serve    keeps the schedule".into());
     print(&lines.join("\n"))
 }

@@ -8,18 +8,17 @@ use chrono_tz::Tz;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Context, print, run::instant};
+use super::{Context, output::print, run::instant};
 use crate::{
+    clients::local_models::{Job, Models},
     collect::{feed, page::Page, read_file},
-    config::{BadInput, Config},
-    domain::{
-        dates,
+    config::Config,
+    error::BadInput,
+    model::{
         document::Document,
         item::{Item, Posting},
-        text,
-        time::{Published, Window},
+        time::Window,
     },
-    nlp::{Job, Models},
     select::{
         Criteria,
         embedder::Embedder,
@@ -28,6 +27,7 @@ use crate::{
         similarity::{neighbours, signals},
         topics::vectors,
     },
+    text::{self, dates, published::Published},
     verify::support::{Case, judge},
 };
 
@@ -95,7 +95,7 @@ async fn stage_signals(stage: Stage, now: DateTime<Utc>, context: &Context) -> R
     let window = Window::ending(now, config.briefings[0].window_days, config.timezone);
     let items = store.items_of_all(&config.sources, &window)?;
     let embedder = Embedder { models: &models_for(Job::Embedding, config).await, store: Some(&store) };
-    let criteria = Criteria::plain(&config.briefings[0], window);
+    let criteria = Criteria::for_briefing(&config.briefings[0], window);
     dump(stage, &items, &config.briefings, &criteria, &embedder, &mut |row| print(&row.to_string()))
 }
 
@@ -123,7 +123,7 @@ fn of_page(file: &Path, zone: Tz) -> Value {
 fn json_lines<T: DeserializeOwned>(file: &Path, shape: &str) -> Result<Vec<T>> {
     let bytes =
         std::fs::read(file).map_err(|error| BadInput(format!("cannot read {}: {error}", file.display())))?;
-    let content = crate::domain::charset::decode(&bytes, None);
+    let content = crate::text::charset::decode(&bytes, None);
     let row = |(number, line): (usize, &str)| {
         let fault = |error| {
             BadInput(format!("{}:{number}: {error}; each line must be a JSON object {shape}", file.display()))
@@ -140,7 +140,7 @@ fn json_lines<T: DeserializeOwned>(file: &Path, shape: &str) -> Result<Vec<T>> {
 async fn models_for(job: Job, config: &Config) -> Models {
     let models = Models::prepare(&config.local_models, &[job]).await;
     if let Some(problem) = &models.problem {
-        eprintln!("Going by words alone: {problem}");
+        tracing::warn!("Going by words alone: {problem}");
     }
     models
 }

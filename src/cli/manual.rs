@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::Cli;
+use super::arguments::Cli;
 
 pub fn write(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;

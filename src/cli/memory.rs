@@ -1,18 +1,22 @@
 //! `briefd remember`, `memory`, `forget`, `more` and `less`.
 
-use anyhow::{Context as _, Result, bail};
-use chrono::Utc;
+use anyhow::{Context as _, Result};
 use serde_json::json;
 
-use super::{Context, drafts::DraftName, print, print_json};
+use super::{
+    Context,
+    drafts::DraftName,
+    output::{print, print_json},
+};
 use crate::{
-    ask,
-    config::BadInput,
-    domain::{
+    model::{
+        ids::MemoryId,
         memory::{Memory, MemoryKind},
-        pattern, text,
+        review::Way,
     },
-    review::Gate,
+    ops,
+    review::feedback,
+    text,
 };
 
 fn confirm(memory: &Memory, context: &Context) -> Result<()> {
@@ -24,38 +28,13 @@ fn confirm(memory: &Memory, context: &Context) -> Result<()> {
 }
 
 pub fn remember(words: &str, context: &Context) -> Result<()> {
-    let mut words = text::one_line(words);
-    if !(1..=2000).contains(&words.chars().count()) {
-        bail!(BadInput("a memory must have 1 to 2,000 characters".into()));
-    }
     let store = context.store().context("nothing was stored")?;
-    // "That deadline" means the last answer, and would say nothing later.
-    if pattern!(r"(?i)^(?:(?:remember )?(?:that|this)(?: [a-z]+)?\.?|(?:记住)?[这那]个\p{Han}{0,4}。?)$")
-        .is_match(&words)
-    {
-        let last = ask::conversation(&store)?
-            .pop()
-            .ok_or_else(|| BadInput("there is no answer yet to point to; say it in full".into()))?;
-        let lasting = last.answer.lines().filter(|line| {
-            !pattern!("^(?:Today is|That deadline is|今天)|says otherwise|说法不同").is_match(line)
-        });
-        words = lasting.collect::<Vec<_>>().join(" ");
-    }
-    let (kind, words) = MemoryKind::of(&words);
-    confirm(
-        &store
-            .remember(kind, words, context.briefing.as_deref(), "`briefd remember`", Utc::now())
-            .context("nothing was stored")?,
-        context,
-    )
+    confirm(&ops::memories::remember(words, context.briefing.as_deref(), &store)?, context)
 }
 
-pub fn feedback(kind: MemoryKind, draft: DraftName, entry: usize, context: &Context) -> Result<()> {
+pub fn wish(kind: MemoryKind, draft: DraftName, entry: usize, context: &Context) -> Result<()> {
     let store = context.store()?;
-    confirm(
-        &Gate::new(&context.config, &store).note_feedback(&draft.find(&store)?, entry, kind, "cli")?,
-        context,
-    )
+    confirm(&feedback::remember_wish(&draft.find(&store)?, entry, kind, Way::Cli, &store)?, context)
 }
 
 pub fn list(context: &Context) -> Result<()> {
@@ -70,10 +49,8 @@ pub fn list(context: &Context) -> Result<()> {
     }
 }
 
-pub fn forget(id: i64, context: &Context) -> Result<()> {
-    if !context.store()?.forget(id)? {
-        bail!(BadInput(format!("there is no memory {id}; `briefd memory` lists them")));
-    }
+pub fn forget(id: MemoryId, context: &Context) -> Result<()> {
+    ops::memories::forget(id, &context.store()?)?;
     if context.json {
         print_json(&json!({"forgotten": id}))
     } else {

@@ -3,8 +3,11 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Context, print, print_json};
-use crate::nlp::files::{EMBEDDING, ENTAILMENT};
+use super::{
+    Context,
+    output::{print, print_json},
+};
+use crate::clients::local_models::files::{EMBEDDING, ENTAILMENT};
 
 #[derive(Clone, Copy, PartialEq, clap::Subcommand)]
 pub enum Command {

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::{config::Places, domain::pattern};
+use crate::{config::Places, text::pattern};
 
 /// Readable by root alone. The unit hands them to the service.
 const CREDENTIALS: &str = "/etc/briefd/credentials";

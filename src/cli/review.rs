@@ -1,6 +1,6 @@
 //! `briefd approve`, `reject`, `edit` and `signin`.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 
 use anyhow::{Result, bail};
 use serde_json::json;
@@ -9,37 +9,42 @@ use super::{
     Context,
     drafts::{DraftName, channels_of, draft_json, for_owner},
     outbox::send_now,
-    print, print_json,
+    output::{print, print_json, prompt, remark},
 };
 use crate::{
-    config::BadInput,
-    deliver::report,
-    domain::{language::Language, letter::UNSUBSCRIBE_MARK, text},
-    pipeline::{self, files},
-    review::{Approved, Gate, Reach, command::Change},
-    store::{Actor, Revision},
+    config::Config,
+    error::BadInput,
+    model::{
+        letter::UNSUBSCRIBE_PLACEHOLDER,
+        review::{Actor, Revision, Way},
+    },
+    render::delivery,
+    review::{
+        Approved, Change, Gate, current, files,
+        reach::{self, Reach},
+    },
+    run,
+    store::Store,
+    text::{self, language::Language},
     web,
 };
 
 fn actor() -> Actor {
     let name = ["SUDO_USER", "USER"].iter().find_map(|name| std::env::var(name).ok());
-    Actor { who: name.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw())), how: "cli" }
+    Actor {
+        who: name.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw())),
+        how: Way::Cli,
+    }
 }
 
-fn number_of(name: DraftName, gate: &Gate) -> Result<u32> {
-    Ok(name.revision.unwrap_or(gate.latest(name.id)?.number))
+fn number_of(name: DraftName, store: &Store) -> Result<u32> {
+    Ok(name.revision.unwrap_or(current::latest_revision(store, name.id)?.number))
 }
 
-pub(super) fn ask(question: &str) -> Result<String> {
-    eprint!("{question}");
-    std::io::stderr().flush()?;
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    Ok(answer.trim().to_owned())
-}
-
-fn confirmed(revision: &Revision, gate: &Gate) -> Result<bool> {
-    let Reach { offer: Some(offer), mut recipients, channels, added } = gate.reach(revision)? else {
+fn confirmed(revision: &Revision, config: &Config, store: &Store) -> Result<bool> {
+    let Reach { offer: Some(offer), mut recipients, channels, added } =
+        reach::compare(revision, config, store)?
+    else {
         return Ok(true);
     };
     recipients.extend(channels.into_iter().map(|posts| format!("the channel {}", posts.channel)));
@@ -51,11 +56,11 @@ fn confirmed(revision: &Revision, gate: &Gate) -> Result<bool> {
         "Subject: {}\nTo: {}\n\n{}",
         offer.issue.subject,
         recipients.join(", "),
-        offer.issue.text.replace(UNSUBSCRIBE_MARK, "(their own link)")
+        offer.issue.text.replace(UNSUBSCRIBE_PLACEHOLDER, "(their own link)")
     );
-    eprintln!("{}", text::printable(&shown));
+    remark(&shown);
     let answer =
-        ask(&format!("Send {}@{} to these {}? [y/N] ", revision.id, revision.number, recipients.len()))?;
+        prompt(&format!("Send {}@{} to these {}? [y/N] ", revision.id, revision.number, recipients.len()))?;
     if answer.is_empty() && !std::io::stdin().is_terminal() {
         bail!(BadInput(format!(
             "no answer came; in a script, use `briefd approve {}@{} --yes`",
@@ -68,18 +73,22 @@ fn confirmed(revision: &Revision, gate: &Gate) -> Result<bool> {
 pub async fn approve(name: DraftName, yes: bool, context: &Context) -> Result<()> {
     let store = context.store()?;
     let gate = Gate::new(&context.config, &store);
-    let (id, number) = (name.id, number_of(name, &gate)?);
+    let id = name.id;
+    let number = number_of(name, &store)?;
     if yes && name.revision.is_none() {
         bail!(BadInput(format!("--yes needs the revision that you read, such as {id}@{number}")));
     }
-    if !yes && store.approval(id)?.is_none() && !confirmed(&gate.open(id, number)?, &gate)? {
+    if !yes
+        && store.approval(id)?.is_none()
+        && !confirmed(&current::open_revision(&store, id, number)?, &context.config, &store)?
+    {
         return print("Not approved. Nothing was sent.");
     }
     let approved = gate.approve(id, number, &actor());
     if approved.as_ref().is_ok_and(|approved| *approved == Approved::Before) {
-        eprintln!("{id}@{number} was already approved, so nothing more is sent.");
+        remark(&format!("{id}@{number} was already approved, so nothing more is sent."));
     } else {
-        send_now(context, &store).await?;
+        send_now(&context.config, &store).await?;
     }
     approved?;
     let rows = store.outbox(Some(id))?;
@@ -88,18 +97,19 @@ pub async fn approve(name: DraftName, yes: bool, context: &Context) -> Result<()
             &json!({"id": id.to_string(), "revision": number, "approval": store.approval(id)?, "outbox": rows}),
         );
     }
-    let mut lines = vec![format!("Approved {id}@{number}: {}.", report::summary(&rows, Language::En))];
-    lines.extend(report::details(&rows, Language::En));
-    lines.extend(context.config.mail.is_none().then(|| {
-        format!("There is no [mail], so the mails are files in {}", store.folder().join("outgoing").display())
-    }));
+    let mut lines = vec![format!("Approved {id}@{number}: {}.", delivery::summary(&rows, Language::En))];
+    lines.extend(delivery::details(&rows, Language::En));
+    if context.config.mail.is_none() {
+        let folder = store.folder().join("outgoing");
+        lines.push(format!("There is no [mail], so the mails are files in {}", folder.display()));
+    }
     print(&text::printable(&lines.join("\n")))
 }
 
 pub fn reject(name: DraftName, reason: &str, context: &Context) -> Result<()> {
     let store = context.store()?;
     let gate = Gate::new(&context.config, &store);
-    gate.reject(name.id, number_of(name, &gate)?, reason, &actor())?;
+    gate.reject(name.id, number_of(name, &store)?, reason, &actor())?;
     match context.json {
         true => print_json(&json!({"id": name.id.to_string(), "state": "rejected"})),
         false => print(&format!("Rejected draft {}. Nothing is sent.", name.id)),
@@ -108,14 +118,10 @@ pub fn reject(name: DraftName, reason: &str, context: &Context) -> Result<()> {
 
 pub async fn edit(name: DraftName, change: &Change, context: &Context) -> Result<()> {
     let store = context.store()?;
-    let gate = Gate::new(&context.config, &store);
-    let base = gate.open(name.id, number_of(name, &gate)?)?;
-    let revision = match change {
-        Change::Redo { wish } => pipeline::redo(base, wish, &context.config, &store).await?,
-        _ => gate.change(&base, change).await?,
-    };
+    let revision =
+        run::change_draft(name.id, number_of(name, &store)?, change, &context.config, &store).await?;
     let saved = files::save(&revision, store.folder())?;
-    send_now(context, &store).await?;
+    send_now(&context.config, &store).await?;
     if context.json {
         return print_json(&draft_json(&revision, &saved, &channels_of(&revision, &store)?));
     }
@@ -128,6 +134,6 @@ pub async fn edit(name: DraftName, change: &Change, context: &Context) -> Result
 
 pub fn signin(context: &Context) -> Result<()> {
     let link = web::sign_in_link(&context.config, &context.store()?)?;
-    eprintln!("Open this within 30 minutes, while `briefd serve` runs. It signs one browser in.");
+    remark("Open this within 30 minutes, while `briefd serve` runs. It signs one browser in.");
     if context.json { print_json(&json!({"link": link})) } else { print(&link) }
 }

@@ -7,17 +7,19 @@ use chrono::{DateTime, Datelike, Utc};
 use serde_json::json;
 
 use super::{
-    Context,
+    Context, Exit,
     drafts::{channels_of, draft_json, for_owner},
     outbox::send_now,
-    print, print_json,
+    output::{print, print_json, remark},
 };
 use crate::{
-    collect::Expect,
-    config::{BadInput, Source, name_sources},
-    domain::{draft::Outcome, language::say, text, time::Published},
-    pipeline::{self, Cause, Report, Request, files, sample, why_failed},
-    store::{DraftState, Store},
+    config::Source,
+    error::BadInput,
+    model::{draft::RunOutcome, review::DraftState},
+    review::files,
+    run::{self, Cause, Report, Request, sample},
+    store::Store,
+    text::published::Published,
 };
 
 #[derive(clap::Args)]
@@ -40,11 +42,6 @@ pub struct Args {
     /// Print the draft, and store nothing
     #[arg(long)]
     dry_run: bool,
-    /// The scheduled time that this run fills
-    #[arg(long, hide = true, value_parser = instant)]
-    slot: Option<DateTime<Utc>>,
-    #[arg(long, hide = true)]
-    after_kill: bool,
 }
 
 pub(super) fn instant(text: &str) -> Result<DateTime<Utc>, String> {
@@ -59,48 +56,27 @@ fn request(args: &Args, context: &Context) -> Result<Request> {
     if args.interests.iter().any(|interest| interest.trim().is_empty()) {
         bail!(BadInput("an --interest is empty; give it a few words, or leave it out".into()));
     }
+    let now = args.now.unwrap_or_else(Utc::now);
     let chosen = config.briefing(context.briefing.as_deref());
-    let briefing =
-        if args.sample { &sample::briefing(chosen.unwrap_or(&config.briefings[0])) } else { chosen? };
-    let has_own_sources = args.sample || !args.sources.is_empty();
-    let cause = if has_own_sources || !args.interests.is_empty() {
-        Cause::Standalone
+    let mut request = if args.sample {
+        Request::standalone(&sample::briefing(chosen.unwrap_or(&config.briefings[0])), Vec::new(), now)
+    } else if args.sources.is_empty() {
+        Request::as_configured(chosen?, config, now, Cause::Asked)
     } else {
-        args.slot.map_or(Cause::Asked, Cause::Slot)
+        Request::standalone(chosen?, args.sources.iter().map(|place| Source::at(place)).collect(), now)
     };
-    let mut request = Request {
-        allow_undated: args.allow_undated,
-        sample: args.sample,
-        ..Request::of(briefing, config, args.now.unwrap_or_else(Utc::now), cause)
-    };
-    if has_own_sources {
-        let mut seen = std::collections::HashSet::new();
-        request.sources = args
-            .sources
-            .iter()
-            .map(|place| Source::at(place))
-            .filter(|source| seen.insert(source.key()))
-            .collect();
-        name_sources(&mut request.sources);
-        (request.briefing, request.expect, request.notes) =
-            (briefing.clone(), Expect::FeedOrPage, Vec::new());
-    }
+    request.allow_undated = args.allow_undated;
+    request.sample = args.sample;
     if !args.interests.is_empty() {
         request.briefing.interests = args.interests.iter().map(|name| name.as_str().into()).collect();
+        request.cause = Cause::Standalone;
     }
-    request.notes.extend(args.after_kill.then(|| {
-        say!(
-            briefing.language,
-            "The first try ran out of memory, so this one did without the local models.",
-            "首次尝试内存不足，本次未使用本地模型。"
-        )
-    }));
     Ok(request)
 }
 
-pub async fn run(args: Args, mut context: Context) -> Result<u8> {
+pub async fn run(args: Args, mut context: Context) -> Result<Exit> {
     let mut request = request(&args, &context)?;
-    context.config.local_models.enabled &= !args.after_kill;
+
     let scratch = (args.sample || args.dry_run)
         .then(|| tempfile::Builder::new().prefix("briefd-").tempdir())
         .transpose()?;
@@ -113,7 +89,7 @@ pub async fn run(args: Args, mut context: Context) -> Result<u8> {
         Some(scratch) => Store::open_copy(&context.places.state, scratch.path())?,
         None => context.store()?,
     };
-    let report = pipeline::run(&request, &context.config, &store).await?;
+    let report = run::run(&request, &context.config, &store).await?;
     let saved = match report.revision.as_ref().filter(|_| !args.dry_run) {
         Some(revision) if args.sample => {
             files::save(revision, &tempfile::Builder::new().prefix("briefd-sample-").tempdir()?.keep())?
@@ -140,18 +116,15 @@ pub async fn run(args: Args, mut context: Context) -> Result<u8> {
         )?;
     }
     if scratch.is_none() && !matches!(request.cause, Cause::Standalone) {
-        send_now(&context, &store).await?;
+        send_now(&context.config, &store).await?;
     }
-    if report.outcome == Outcome::Failed {
-        eprintln!(
-            "briefd: there is no draft. {}",
-            text::printable(&why_failed(report.warning.as_deref(), &report.sources))
-        );
+    if let Some(why) = report.failure() {
+        remark(&format!("briefd: there is no draft. {why}"));
     }
     Ok(match report.outcome {
-        Outcome::Failed => 1,
-        Outcome::Limit => 3,
-        Outcome::Complete | Outcome::Short | Outcome::Empty => 0,
+        RunOutcome::Failed => Exit::Failed,
+        RunOutcome::Limit => Exit::Limit,
+        RunOutcome::Complete | RunOutcome::Short | RunOutcome::Empty => Exit::Done,
     })
 }
 

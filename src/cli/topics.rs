@@ -4,18 +4,22 @@ use anyhow::{Result, bail};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
-use super::{Context, print, print_json, run::instant};
+use super::{
+    Context,
+    output::{print, print_json},
+    run::instant,
+};
 use crate::{
-    config::BadInput,
-    domain::{
-        language::{Language, counted},
-        text,
-    },
-    pipeline::trial::{Listed, Trial, try_interest},
+    error::BadInput,
+    ops::trial::{Listed, Trial, try_interest},
     select::{
         FLOOR,
         meaning::Reading,
         topics::{CATALOGUE, Topic},
+    },
+    text::{
+        self,
+        language::{Language, counted},
     },
 };
 
@@ -41,7 +45,7 @@ pub async fn topics(command: Option<Command>, context: &Context) -> Result<()> {
         try_interest(interest.trim(), briefing, now.unwrap_or_else(Utc::now), config, &context.store()?)
             .await?;
     if let Some(problem) = &trial.problem {
-        eprintln!("Going by words alone: {problem}");
+        tracing::warn!("Going by words alone: {problem}");
     }
     if context.json { print_json(&as_json(&trial)) } else { print(&text::printable(&described(&trial))) }
 }
@@ -79,7 +83,7 @@ fn as_json(trial: &Trial) -> serde_json::Value {
 }
 
 fn understood(reading: &Reading) -> String {
-    let language = Language::of(&reading.phrase);
+    let language = Language::detect(&reading.phrase);
     let topics: Vec<String> =
         reading.main_topics().map(|topic| format!("“{}”", topic.name(language))).collect();
     let topics = topics.join(" and ");

@@ -3,15 +3,18 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Context, print, print_json};
+use super::{
+    Context,
+    output::{print, print_json},
+};
 use crate::{
-    config::BadInput,
-    domain::{
-        document::{DocumentId, PassageId},
-        text,
+    error::BadInput,
+    model::{
+        document::PassageId,
+        ids::{DocumentId, RunId},
         trace::Step,
     },
-    store::RunId,
+    text,
 };
 
 fn indented(text: &str) -> String {

@@ -1,37 +1,25 @@
 //! `briefd why`.
 
-use std::path::Path;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde_json::json;
-use url::Url;
 
-use super::{Context, print, print_json};
-use crate::domain::{link, text, time::Published};
+use super::{
+    Context,
+    output::{print, print_json},
+};
+use crate::{
+    model::reason::ReasonKind,
+    ops,
+    text::{self, published::Published},
+};
 
 pub fn why(place: &str, context: &Context) -> Result<()> {
-    let (store, zone) = (context.store()?, context.config.timezone);
-    let file = Path::new(place).canonicalize().ok().and_then(|file| Url::from_file_path(file).ok());
-    let address = match file {
-        Some(file) => file.into(),
-        None if place.contains("://") => place.to_owned(),
-        None => format!("https://{place}"),
-    };
-    let mut answers = Vec::new();
-    for item in store.items_at(&address)? {
-        answers.push((store.last_reason(item.id, context.briefing.as_deref())?, item));
-    }
-    let Some((reason, item)) =
-        answers.into_iter().max_by_key(|(reason, _)| reason.as_ref().map(|reason| reason.run))
-    else {
-        bail!(
-            "no source has offered {}; check the link, or add it as a source. `briefd check` names the files that cannot be read",
-            link::without_secrets(place)
-        );
-    };
+    let store = context.store()?;
+    let zone = context.config.timezone;
+    let (item, reason) = ops::why::look_up(place, context.briefing.as_deref(), &store)?;
     let date = |date: Option<Published>| date.map(|date| date.in_zone(zone));
-    let (by_source, by_article) =
-        (date(item.posting.published), date(item.article.as_ref().and_then(|page| page.published)));
+    let by_source = date(item.posting.published);
+    let by_article = date(item.article.as_ref().and_then(|page| page.published));
     let problem = item.article.as_ref().and_then(|page| page.problem.as_ref());
     if context.json {
         return print_json(&json!({
@@ -44,7 +32,7 @@ pub fn why(place: &str, context: &Context) -> Result<()> {
     let mut lines = vec![item.posting.title.clone()];
     lines.push(match reason {
         Some(reason) => {
-            let side = if reason.kind == "picked" { "In" } else { "Out of" };
+            let side = if reason.kind == ReasonKind::Picked { "In" } else { "Out of" };
             let day = Published::At(reason.window_to).day(zone);
             format!("{side} run {} of {day} ({}): {}", reason.run, reason.kind, reason.detail)
         }

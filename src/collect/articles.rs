@@ -11,10 +11,8 @@ use super::{
 };
 use crate::{
     config::Source,
-    domain::{
-        item::{Article, Item},
-        link, terms, text,
-    },
+    model::item::{Article, Item},
+    text::{self, link, terms},
 };
 
 const AT_ONCE: usize = 8;

@@ -22,8 +22,8 @@ use super::{
     poll::Harvest,
 };
 use crate::{
-    domain::{charset, dates, time::Published},
-    net::MAX_BYTES,
+    clients::http::MAX_BYTES,
+    text::{charset, dates, published::Published},
 };
 
 const MAX_FOLDER_DEPTH: usize = 16;
@@ -152,7 +152,7 @@ fn named_after(file: &Path, Note { mut posting, problem, cut }: Note) -> Harvest
     let named_day = dates::mentions(&name).find(|date| date.or.is_none() && problem.is_none());
     posting.published = posting.published.or(named_day.map(|date| Published::Day(date.day)));
     if posting.title.is_empty() {
-        posting.title = crate::domain::text::one_line(&name);
+        posting.title = crate::text::one_line(&name);
     }
     Harvest { warnings: problem.into_iter().chain(cut).collect(), ..Harvest::of_document(posting) }
 }

@@ -4,8 +4,8 @@ use anyhow::Result;
 use chrono::{DateTime, Duration, Utc};
 use chrono_tz::Tz;
 
-use super::manners::Memory;
-use crate::{config::Source, domain::item::Posting, store::Store};
+use super::source_state::SourceState;
+use crate::{config::Source, model::item::Posting, store::Store};
 
 const LOOK_BACK: Duration = Duration::days(7);
 /// With fewer items, nothing is usual.
@@ -27,7 +27,7 @@ pub fn silence(postings: &[Posting], now: DateTime<Utc>) -> Option<String> {
 pub fn has_turned_over(
     source: &Source,
     postings: &[Posting],
-    before: &Memory,
+    before: &SourceState,
     store: &Store,
 ) -> Result<bool> {
     let keys: Vec<String> = postings.iter().map(Posting::key).collect();
@@ -37,7 +37,7 @@ pub fn has_turned_over(
 /// What the source may have lost in the last week.
 pub fn gaps(
     source: &Source,
-    memory: &Memory,
+    known: &SourceState,
     store: &Store,
     now: DateTime<Utc>,
     zone: Tz,
@@ -53,7 +53,7 @@ pub fn gaps(
                 shown(last)
             )
         });
-    let turnover = memory.turned_over.filter(|&at| now - at < LOOK_BACK).map(|at| {
+    let turnover = known.turned_over.filter(|&at| now - at < LOOK_BACK).map(|at| {
         format!(
             "all its items had changed by the poll of {}, so some may be missing; collect more often",
             shown(at)

@@ -1,20 +1,23 @@
 //! From sources to dated items and the pages that they link to.
 
-mod answer;
 pub mod articles;
 mod files;
 mod formats;
 mod health;
-mod manners;
 mod newsletter;
 pub mod pdf;
 mod poll;
+mod response;
+mod source_state;
 
 pub use self::{
     files::read_file,
     formats::{calendar, feed, outlines, page},
     poll::{Collector, Expect},
 };
+
+#[cfg(fuzzing)]
+pub use self::formats::properties;
 
 /// For a child process. It stays the running version while an upgrade replaces the file.
 pub fn own_binary() -> std::io::Result<std::path::PathBuf> {

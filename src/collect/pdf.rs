@@ -15,8 +15,10 @@ use super::formats::{
     isolate::isolated,
     note::{self, Note},
 };
-use crate::domain::text;
+use crate::text;
 
+/// The hidden command that the child is started with.
+pub const COMMAND: &str = "pdf-text";
 const MOST_PAGES: usize = 200;
 const MOST_SECONDS: u64 = 30;
 const MOST_MEMORY: u64 = 512 << 20;
@@ -38,7 +40,7 @@ pub fn read(bytes: &[u8], link: String, zone: Tz) -> Result<Note> {
     let mut input = tempfile::tempfile().context("cannot make a temporary file")?;
     input.write_all(bytes).and_then(|()| input.rewind())?;
     let child = Command::new(super::own_binary()?)
-        .arg("pdf-text")
+        .arg(COMMAND)
         .env_clear()
         .stdin(input)
         .stderr(Stdio::null())

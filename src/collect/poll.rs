@@ -6,17 +6,18 @@ use chrono_tz::Tz;
 use futures_util::{StreamExt, stream};
 
 use super::{
-    answer::{Answer, Reading},
     files,
     formats::isolate::in_background,
     health,
-    manners::{Memory, Robots},
+    response::{Reading, Response},
+    source_state::{Robots, SourceState},
 };
 use crate::{
+    clients::http::{Access, AskedToWait, Validators, Web},
     config::{Config, Source},
-    domain::{draft::SourceReport, item::Posting, text},
-    net::{Access, AskedToWait, Validators, Web},
+    model::{draft::SourceReport, item::Posting},
     store::Store,
+    text,
 };
 
 const AT_ONCE: usize = 12;
@@ -90,7 +91,7 @@ impl<'a> Collector<'a> {
     /// Leaves out the sources that should not be bothered yet.
     pub fn rested(&self, sources: Vec<Source>) -> Result<Vec<Source>> {
         let rested = |source| {
-            Memory::of(&source, self.store)
+            SourceState::load(&source, self.store)
                 .map(|memory| (!memory.is_resting(self.now)).then_some(source))
                 .transpose()
         };
@@ -114,7 +115,7 @@ impl<'a> Collector<'a> {
     }
 
     async fn poll_one(&self, source: &Source, expect: Expect) -> Result<SourceReport> {
-        let (store, now, mut memory) = (self.store, self.now, Memory::of(source, self.store)?);
+        let (store, now, mut memory) = (self.store, self.now, SourceState::load(source, self.store)?);
         let failed = |error: &str| SourceReport {
             name: source.name.clone(),
             items: 0,
@@ -147,7 +148,7 @@ impl<'a> Collector<'a> {
         })
     }
 
-    fn keep(&self, source: &Source, mut harvest: Harvest, memory: &mut Memory) -> Result<()> {
+    fn keep(&self, source: &Source, mut harvest: Harvest, memory: &mut SourceState) -> Result<()> {
         let postings = &mut harvest.postings;
         postings.retain(|posting| !(posting.title.is_empty() && posting.link.is_empty()));
         if harvest.kind == Kind::Feed {
@@ -163,7 +164,12 @@ impl<'a> Collector<'a> {
     }
 
     /// None if it has not changed since the last poll.
-    async fn read(&self, source: &Source, expect: Expect, memory: &mut Memory) -> Result<Option<Harvest>> {
+    async fn read(
+        &self,
+        source: &Source,
+        expect: Expect,
+        memory: &mut SourceState,
+    ) -> Result<Option<Harvest>> {
         let (zone, now) = (self.zone(source), self.now);
         if let Some(path) = source.path.clone() {
             return in_background(move || files::read(&path, zone, now)).await.map(Some);
@@ -179,11 +185,11 @@ impl<'a> Collector<'a> {
             let reading =
                 Reading { zone, now, expect, was_feed: memory.was_feed, selectors: source.selectors.clone() };
             let harvest = match in_background(move || reading.of(fetched)).await? {
-                Answer::Items(harvest) => harvest,
-                Answer::Listed(postings) => {
+                Response::Items(harvest) => harvest,
+                Response::Listed(postings) => {
                     self.robots.check(&url, &self.web, &access).await.map(|()| Harvest::of_list(postings))?
                 }
-                Answer::FeedAt(feed) => {
+                Response::FeedAt(feed) => {
                     url = feed;
                     continue;
                 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::secret;
-use crate::domain::{link, text};
+use crate::text::{self, link};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, bail};
 
-use super::BadInput;
+use crate::error::BadInput;
 
 pub(super) const SYSTEM_MODELS: &str = "/var/cache/briefd/models";
 pub(super) const SYSTEM_CONFIG: &str = "/etc/briefd/briefd.toml";

@@ -226,3 +226,10 @@ impl Default for Service {
         Self { collect_minutes: 60, keep_days: 400, ping_url: None }
     }
 }
+
+impl Imap {
+    pub fn poll_interval(&self) -> std::time::Duration {
+        const DEFAULT_SECONDS: u64 = 20;
+        std::time::Duration::from_secs(self.poll_seconds.unwrap_or(DEFAULT_SECONDS))
+    }
+}

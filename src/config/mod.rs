@@ -12,9 +12,11 @@ mod settings;
 mod short_forms;
 mod validate;
 
-use std::{fmt, path::Path};
+use std::path::Path;
 
 use anyhow::{Result, bail};
+
+use crate::{error::BadInput, text::charset};
 
 pub use self::{
     channel::{Channel, ChannelKind},
@@ -25,19 +27,6 @@ pub use self::{
     model::*,
     settings::*,
 };
-use crate::domain::charset;
-
-/// A fault in the command line or the config, which only the user can mend.
-#[derive(Debug)]
-pub struct BadInput(pub String);
-
-impl fmt::Display for BadInput {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BadInput {}
 
 impl Config {
     /// Reads `file`, or gives the built-in defaults.
@@ -191,7 +180,7 @@ mod tests {
     #[test]
     fn the_shipped_example_is_valid_with_every_option_switched_on() {
         let example = include_str!("../../config/briefd.toml");
-        let switched_on = crate::domain::pattern!(r"(?m)^#([a-z\[])").replace_all(example, "$1");
+        let switched_on = crate::text::pattern!(r"(?m)^#([a-z\[])").replace_all(example, "$1");
         assert_ne!(example, switched_on);
         for text in [example, &switched_on] {
             Config::parse(text, Path::new("briefd.toml")).unwrap();

@@ -1,8 +1,9 @@
 //! Every key that the config may hold, and what its value must be.
 
+use Kind::*;
 use chrono_tz::{TZ_VARIANTS, Tz};
 
-use crate::domain::{link, pattern};
+use crate::text::{link, pattern};
 
 /// Says what is wrong with a text, if anything. It must not repeat the text, which may be secret.
 type Check = fn(&str) -> Result<(), String>;
@@ -28,8 +29,6 @@ pub enum Kind {
 }
 
 pub type Keys = &'static [(&'static str, Kind)];
-
-use Kind::*;
 
 pub const ROOT: Keys = &[
     ("timezone", Text(zone)),
@@ -204,7 +203,7 @@ pub const REQUIREMENTS: &[(&str, &str, &[&str])] = &[
 ];
 
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = crate::domain::text::head(word, 100).to_lowercase();
+    let word = crate::text::head(word, 100).to_lowercase();
     let likeness = |name: &str| {
         let name = name.to_lowercase();
         strsim::normalized_damerau_levenshtein(&word, &name)
@@ -267,7 +266,7 @@ fn proxy(text: &str) -> Result<(), String> {
 }
 
 fn schedule(text: &str) -> Result<(), String> {
-    text.parse::<crate::domain::schedule::Schedule>().map(drop)
+    text.parse::<crate::model::schedule::Schedule>().map(drop)
 }
 
 fn host(text: &str) -> Result<(), String> {

@@ -5,7 +5,7 @@ use std::{env, path::Path};
 use anyhow::{Context, Result, bail};
 use secrecy::SecretString;
 
-use crate::domain::charset;
+use crate::text::charset;
 
 /// `variable` also names the systemd credential. None if neither place is configured.
 pub fn read(variable: Option<&str>, file: Option<&Path>) -> Result<Option<SecretString>> {

@@ -10,12 +10,12 @@ use super::{
     channel::{self, Channel},
     short_forms,
 };
-use crate::domain::{
-    item::{Origin, Selectors},
-    language::Language,
-    link,
-    schedule::Schedule,
-    text,
+use crate::{
+    model::{
+        item::{Origin, Selectors},
+        schedule::Schedule,
+    },
+    text::{self, language::Language, link},
 };
 
 const STARTER_FEEDS: &str = include_str!("starter_feeds.txt");

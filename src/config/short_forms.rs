@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::domain::{language::Language, link, pattern};
+use crate::text::{language::Language, link, pattern};
 
 pub const MAIL_FOLDER: &str = "imap:";
 
@@ -24,7 +24,7 @@ pub fn address(place: &str) -> Option<Url> {
         }
         "googlenews" if !name.trim().is_empty() => {
             let [hl, gl, ceid] =
-                Language::of(name).pick(["en-US", "US", "US:en"], ["zh-CN", "CN", "CN:zh-Hans"]);
+                Language::detect(name).pick(["en-US", "US", "US:en"], ["zh-CN", "CN", "CN:zh-Hans"]);
             let query = [("q", &*format!("{name} when:7d")), ("hl", hl), ("gl", gl), ("ceid", ceid)];
             Url::parse_with_params("https://news.google.com/rss/search", query).ok()
         }

@@ -1,42 +1,113 @@
-//! `briefd serve`: three loops and the page, on one thread. Heavy work goes to a child process.
+//! `briefd serve`: the timetable, its tasks and the page, on one thread. Heavy work goes to a child process.
 
-mod duties;
-mod ledger;
-mod settings;
+mod reload;
+mod slots;
 mod systemd;
+mod tasks;
+mod timetable;
 
-use std::{cell::Cell, sync::Arc, time::Duration};
+use std::{
+    cell::Cell,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
 use sd_notify::NotifyState;
 use tokio::{
+    net::TcpListener,
     signal::unix::{SignalKind, signal},
-    sync::{Notify, watch},
+    sync::watch,
 };
-use tokio_cron_scheduler::{Job, JobScheduler};
 
-use self::systemd::{Pulse, log_error, tell};
+use self::{systemd::Deadline, timetable::Triggers};
 use crate::{
     config::{Config, Places},
-    deliver,
-    domain::letter::Letter,
-    pipeline::child::Child,
+    deliver::unqueued,
+    notify::notices,
     store::{self, Store},
     web::{self, Site},
+    worker::Worker,
 };
 
-/// The scheduler freezes a zone's offset and loses missed ticks, so it only wakes the ledger.
-const HEARTBEAT: &str = "0/5 * * * * *";
-const BETWEEN_ALARMS: Duration = Duration::from_secs(24 * 3600);
+/// A fault that lasts is told again after this long.
+const BETWEEN_ALARMS: Duration = Duration::from_hours(24);
+/// After a fault, a loop waits this long, so that the log is not flooded.
+const SECONDS_AFTER_A_FAULT: u32 = 30;
+
+pub async fn serve(config: Config, places: Places) -> Result<()> {
+    let _lock = store::take_service_lock(&places.state)?
+        .with_context(|| format!("another briefd already serves {}", places.state.display()))?;
+    let listener = listen(&config).await;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let hang_up = signal(SignalKind::hangup())?;
+    match listener {
+        Some(_) => tracing::info!(
+            "Serving {}, with the review page at {}",
+            places.state.display(),
+            config.web.base_url()
+        ),
+        None => tracing::info!("Serving {}", places.state.display()),
+    }
+    let daemon = Daemon {
+        config: watch::Sender::new(Arc::new(config)),
+        worker: Worker { places: places.clone() },
+        places,
+        triggers: Triggers::default(),
+        is_stopping: Cell::new(false),
+        last_alarm: Cell::new(None),
+    };
+
+    let site = Site {
+        config: daemon.config.subscribe(),
+        state: daemon.places.state.clone(),
+        worker: daemon.worker.clone(),
+    };
+    let page = async {
+        match listener {
+            Some(listener) => web::serve(listener, site).await,
+            None => std::future::pending().await,
+        }
+    };
+    let deadlines = ["the schedule", "the outbox", "the mailbox"].map(Deadline::new);
+    let [of_briefings, of_outbox, of_mailbox] = &deadlines;
+    let mut sending = std::pin::pin!(daemon.keep_sending(of_outbox));
+    systemd::tell(NotifyState::Ready);
+    tokio::select! {
+        result = page => result?,
+        result = timetable::keep(&daemon.triggers, daemon.config.subscribe()) => result?,
+        () = &mut sending => return Ok(()),
+        () = daemon.keep_briefings(of_briefings) => {}
+        () = daemon.keep_reading(of_mailbox) => {}
+        () = daemon.follow_config(hang_up) => {}
+        () = systemd::watchdog(&deadlines) => {}
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+    }
+    // A child was just killed, and its run is made up later. A mail that is under way is finished.
+    systemd::tell(NotifyState::Stopping);
+    daemon.is_stopping.set(true);
+    daemon.triggers.outbox.notify_one();
+    sending.await;
+    Ok(())
+}
+
+/// A port that is taken costs the page, not the week's briefing.
+async fn listen(config: &Config) -> Option<TcpListener> {
+    if !config.web.enabled {
+        return None;
+    }
+    web::listen(config).await.inspect_err(|error| tracing::error!("{error:#}")).ok()
+}
 
 struct Daemon {
     config: watch::Sender<Arc<Config>>,
     places: Places,
-    child: Child,
+    worker: Worker,
+    triggers: Triggers,
     is_stopping: Cell<bool>,
-    /// Wakes the outbox loop early.
-    has_mail: Notify,
-    last_alarm: Cell<Option<std::time::Instant>>,
+    last_alarm: Cell<Option<Instant>>,
 }
 
 impl Daemon {
@@ -44,7 +115,7 @@ impl Daemon {
         self.config.borrow().clone()
     }
 
-    /// Does one round of a loop. A fault ends the round, never the service.
+    /// Does one round of a loop, with the store that the loop keeps open. A fault ends the round, never the service.
     async fn round(&self, store: &mut Option<Store>, work: impl AsyncFnOnce(&Config, &Store) -> Result<()>) {
         let config = self.config();
         let result = match store.take().map_or_else(|| Store::open(&self.places.state), Ok) {
@@ -54,93 +125,28 @@ impl Daemon {
         if let Err(error) = result {
             *store = None;
             self.raise_alarm(&error, &config).await;
+            self.pause_after_fault().await;
         }
     }
 
-    /// Goes past the outbox, since the database may be what failed.
+    /// Tells the owner past the outbox, since the database may be what failed.
     async fn raise_alarm(&self, error: &anyhow::Error, config: &Config) {
-        let text = format!("{error:#}\n{}", store::advice(error).unwrap_or_default());
-        log_error(text.trim());
-        if self.last_alarm.get().is_none_or(|last| last.elapsed() > BETWEEN_ALARMS)
-            && config.review.email_draft
-        {
-            let letter = Letter::plain(
-                "briefd cannot work".into(),
-                format!("{text}\nNothing is sent until this is mended. briefd keeps trying."),
-            );
-            match deliver::send_directly(config, &letter).await {
-                Ok(()) => self.last_alarm.set(Some(std::time::Instant::now())),
-                Err(error) => log_error(&format!("The owner could not be told: {error:#}")),
+        let fault = store::explained(error);
+        tracing::error!("{fault}");
+        if self.last_alarm.get().is_none_or(|last| last.elapsed() > BETWEEN_ALARMS) {
+            match unqueued::tell_owner(&notices::service_cannot_work(&fault), config).await {
+                Ok(()) => self.last_alarm.set(Some(Instant::now())),
+                Err(error) => tracing::error!("The owner could not be told: {error:#}"),
             }
         }
-        for _ in 0..30 {
-            tokio::time::sleep(Duration::from_secs(u64::from(!self.is_stopping.get()))).await;
+    }
+
+    async fn pause_after_fault(&self) {
+        for _ in 0..SECONDS_AFTER_A_FAULT {
+            if self.is_stopping.get() {
+                break;
+            }
+            tokio::time::sleep(Duration::from_secs(1)).await;
         }
     }
-}
-
-pub async fn serve(config: Config, places: Places) -> Result<()> {
-    let _lock = store::take_service_lock(&places.state)?
-        .with_context(|| format!("another briefd already serves {}", places.state.display()))?;
-    // A port that is taken costs the page, not the week's briefing.
-    let listener = if config.web.enabled {
-        web::listen(&config).await.inspect_err(|error| log_error(&format!("{error:#}"))).ok()
-    } else {
-        None
-    };
-    let [mut terminate, mut interrupt, hang_up] =
-        [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?];
-    eprintln!(
-        "Serving {}{}",
-        places.state.display(),
-        listener
-            .as_ref()
-            .map(|_| format!(", with the review page at {}", config.web.base_url()))
-            .unwrap_or_default()
-    );
-    let child = Child { config_file: places.config.clone(), state: places.state.clone() };
-    let daemon = Daemon {
-        config: watch::Sender::new(Arc::new(config)),
-        places,
-        child,
-        is_stopping: Cell::new(false),
-        has_mail: Notify::new(),
-        last_alarm: Cell::new(None),
-    };
-
-    let (tick, scheduler) = (Arc::new(Notify::new()), JobScheduler::new().await?);
-    let waker = tick.clone();
-    scheduler.add(Job::new(HEARTBEAT, move |_, _| waker.notify_one())?).await?;
-    scheduler.start().await?;
-
-    let site = Site {
-        config: daemon.config.subscribe(),
-        state: daemon.places.state.clone(),
-        child: daemon.child.clone(),
-    };
-    let page = async {
-        match listener {
-            Some(listener) => web::serve(listener, site).await,
-            None => std::future::pending().await,
-        }
-    };
-    let pulses = [Pulse::new("the schedule"), Pulse::new("the outbox"), Pulse::new("the mailbox")];
-    let mut sending = std::pin::pin!(daemon.keep_sending(&pulses[1]));
-    tell(&[NotifyState::Ready]);
-    tokio::select! {
-        result = page => result?,
-        () = &mut sending => return Ok(()),
-        () = daemon.keep_schedule(&tick, &pulses[0]) => {}
-        () = daemon.keep_reading(&pulses[2]) => {}
-        () = daemon.follow_config(hang_up) => {}
-        () = systemd::watchdog(&pulses) => {}
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-    }
-    // A child was just killed, and its run is made up later. A mail that is under way is finished.
-    tell(&[NotifyState::Stopping]);
-    daemon.is_stopping.set(true);
-    daemon.has_mail.notify_one();
-    sending.await;
-    Ok(())
 }

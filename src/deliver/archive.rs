@@ -6,8 +6,9 @@ use serde_json::json;
 
 use crate::{
     config::Config,
-    domain::{letter::UNSUBSCRIBE_MARK, text},
-    store::{Approval, Store, write_whole},
+    model::{letter::UNSUBSCRIBE_PLACEHOLDER, review::Approval},
+    store::{Store, write_whole},
+    text,
 };
 
 const FEED_LENGTH: u32 = 52;
@@ -36,7 +37,7 @@ pub fn update(config: &Config, store: &Store) -> Result<()> {
             let body = html
                 .split_once("<body>")
                 .map_or(&*html, |(_, rest)| rest.split("</body>").next().unwrap_or(rest));
-            let body = crate::domain::pattern!(format!(r#"<a href="{UNSUBSCRIBE_MARK}">[^<]*</a>"#))
+            let body = crate::text::pattern!(format!(r#"<a href="{UNSUBSCRIBE_PLACEHOLDER}">[^<]*</a>"#))
                 .replace(body, "");
             anyhow::Ok(
                 json!({"number": approval.draft, "title": issue.subject, "updated": approval.at, "html": body}),

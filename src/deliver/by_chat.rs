@@ -5,11 +5,15 @@ use chrono::Utc;
 
 use super::sender::Sender;
 use crate::{
-    chat::{self, Endpoint},
+    clients::chat::{self, Endpoint},
     config::{Channel, Config},
-    domain::{letter::Letter, text},
+    model::{
+        letter::Letter,
+        outbox::{Delivery, OutboxRow},
+    },
     render,
-    store::{Delivery, OutboxRow, Store},
+    store::Store,
+    text,
 };
 
 /// The channels that a row may go to: its briefing's, or for a notice the owner's.
@@ -61,7 +65,7 @@ impl<'a> Sender<'a> {
             };
             return self.set(row, Delivery::Claimed, state, Some(&why));
         };
-        let endpoint = Endpoint::of(channel)?;
+        let endpoint = Endpoint::for_channel(channel)?;
         let messages = match row.draft {
             Some(_) => self.store.posts_of(row.id)?.map(|posts| posts.messages),
             None => self
@@ -89,10 +93,10 @@ impl<'a> Sender<'a> {
         let (mark, pause) = (format!("posted {}", channel.destination), chat::pause(channel.kind));
         loop {
             let now = Utc::now().timestamp_millis();
-            let since = self.store.mark::<i64>(&mark)?.map_or(u64::MAX, |last| now.abs_diff(last));
+            let since = self.store.value::<i64>(&mark)?.map_or(u64::MAX, |last| now.abs_diff(last));
             match pause.checked_sub(std::time::Duration::from_millis(since)).filter(|left| !left.is_zero()) {
                 Some(left) => tokio::time::sleep(left).await,
-                None => return self.store.set_mark(&mark, &now),
+                None => return self.store.set_value(&mark, &now),
             }
         }
     }

@@ -6,18 +6,21 @@ use anyhow::{Context, Result};
 
 use super::{report, sender::Sender};
 use crate::{
+    clients::{
+        http,
+        mail::{
+            Login,
+            compose::{self, Addressing, Unsubscribe},
+            smtp::Connection,
+        },
+    },
     config::Mail,
-    domain::{
+    model::{
         letter::{Letter, Refusal},
-        link,
+        outbox::{Delivery, OutboxRow, Subscriber},
     },
-    mail::{
-        Login,
-        compose::{self, Addressing, Unsubscribe},
-        smtp::Connection,
-    },
-    net,
-    store::{Delivery, OutboxRow, Subscriber, write_whole},
+    store::write_whole,
+    text::link,
 };
 
 impl Sender<'_> {
@@ -53,8 +56,8 @@ impl Sender<'_> {
             .zip(row.recipient.as_ref())
             .map(|(briefing, to)| self.store.subscriber(briefing, to))
             .transpose()?;
-        if let Some(why) = subscriber.as_ref().and_then(|subscriber| subscriber.stopped.as_deref()) {
-            return self.set(row, Delivery::Claimed, Delivery::Skipped, Some(why));
+        if let Some(why) = subscriber.as_ref().and_then(|subscriber| subscriber.stopped) {
+            return self.set(row, Delivery::Claimed, Delivery::Skipped, Some(&why.to_string()));
         }
         let letter = self.store.letter_of(row.id)?.context("an outbox row has lost its content")?;
         let message = match self.message(row, &letter, subscriber.as_ref()) {
@@ -64,8 +67,11 @@ impl Sender<'_> {
             }
         };
         let Some(mail) = &self.config.mail else {
-            let file =
-                self.store.folder().join(format!("outgoing/{}-{}.eml", row.draft.unwrap_or(0), row.id));
+            let file = self.store.folder().join(format!(
+                "outgoing/{}-{}.eml",
+                row.draft.unwrap_or_default(),
+                row.id
+            ));
             write_whole(&file, &message)?;
             return self.set(
                 row,
@@ -80,7 +86,7 @@ impl Sender<'_> {
             if let Some(url) = self.config.service.ping_url.as_ref().filter(|_| letter.pings)
                 && let Err(error) = ping(url).await
             {
-                eprintln!("The ping_url could not be called: {error:#}");
+                tracing::warn!("The ping_url could not be called: {error:#}");
             }
             return report::mail_works(self.store);
         };
@@ -118,7 +124,8 @@ impl Sender<'_> {
         if matches!(begun, Err(Refusal::Dropped(_))) {
             *connection = None;
             begun = match async {
-                Connection::open(mail, &Login::of(&mail.account, mail, Some(self.store)).await?).await
+                Connection::open(mail, &Login::for_account(&mail.account, mail, Some(self.store)).await?)
+                    .await
             }
             .await
             {
@@ -133,6 +140,6 @@ impl Sender<'_> {
 }
 
 async fn ping(url: &str) -> Result<()> {
-    let response = net::configured_client(None)?.get(url).timeout(Duration::from_secs(15)).send().await;
-    response.and_then(reqwest::Response::error_for_status).map(drop).map_err(net::explained)
+    let response = http::configured_client(None)?.get(url).timeout(Duration::from_secs(15)).send().await;
+    response.and_then(reqwest::Response::error_for_status).map(drop).map_err(http::explained)
 }

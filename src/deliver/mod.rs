@@ -5,25 +5,17 @@ mod by_chat;
 mod by_mail;
 pub mod report;
 mod sender;
+pub mod subscribers;
+pub mod unqueued;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use chrono::Utc;
 use futures_util::future::try_join_all;
 
-pub use self::by_chat::successor;
 use self::sender::Sender;
-use crate::{
-    chat::{self, Endpoint},
-    config::{Channel, Config, Mail},
-    domain::letter::Letter,
-    mail::{
-        Login,
-        compose::{self, Addressing},
-        smtp::Connection,
-    },
-    render,
-    store::{Store, new_token},
-};
+use crate::{config::Config, store::Store};
+
+pub use self::by_chat::successor;
 
 /// Why this process left the rows where they are.
 pub enum Left {
@@ -49,44 +41,4 @@ pub async fn drain(config: &Config, store: &Store, goes_on: &dyn Fn() -> bool) -
     try_join_all((0..connections).map(|_| sender.work())).await?;
     let missing = sender.missing_secrets.into_inner();
     Ok((!missing.is_empty()).then(|| Left::NoSecrets(missing.join("; "))))
-}
-
-/// Tells the owner past the outbox, for when the database itself is what failed. If mail fails too, it goes by chat.
-pub async fn send_directly(config: &Config, letter: &Letter) -> Result<()> {
-    let mailed = match &config.mail {
-        Some(mail) => Some(mail_directly(mail, config, letter).await),
-        None => None,
-    };
-    match (mailed, &config.review.channel) {
-        (None | Some(Err(_)), Some(channel)) => {
-            post_directly(channel, &by_chat::under_own_name(letter.clone())).await
-        }
-        (mailed, _) => mailed.unwrap_or(Ok(())),
-    }
-}
-
-/// For a notice only: an issue has no way out but the outbox.
-pub async fn post_directly(channel: &Channel, notice: &Letter) -> Result<()> {
-    let endpoint = Endpoint::of(channel)?;
-    for (index, message) in render::chat::notice(channel.kind, notice).iter().enumerate() {
-        tokio::time::sleep(chat::pause(channel.kind) * u32::from(index > 0)).await;
-        endpoint.post(message, &new_token()?).await.map_err(|refusal| anyhow!("{}", refusal.said()))?;
-    }
-    Ok(())
-}
-
-async fn mail_directly(mail: &Mail, config: &Config, letter: &Letter) -> Result<()> {
-    let (from, to) = (&*mail.from, config.owner());
-    let message = compose::message(
-        letter,
-        &Addressing { from, to, reply_to: None, nonce: &new_token()?, unsubscribe: None },
-    )?;
-    let mut connection = Connection::open(mail, &Login::of(&mail.account, mail, None).await?).await?;
-    let sent = async {
-        connection.begin(from, to).await?;
-        connection.finish(&message).await
-    }
-    .await;
-    connection.close().await;
-    sent.map_err(|refusal| anyhow!("the notice was not accepted: {}", refusal.said()))
 }

@@ -7,11 +7,13 @@ use chrono::{Duration, Utc};
 
 use super::report;
 use crate::{
-    chat::Endpoint,
+    clients::{chat::Endpoint, mail::Login},
     config::{Config, Mail},
-    domain::letter::Refusal,
-    mail::Login,
-    store::{Delivery, OutboxRow, Store, Subscriber},
+    model::{
+        letter::Refusal,
+        outbox::{Delivery, OutboxRow, Stopped, Subscriber},
+    },
+    store::Store,
 };
 
 /// With waits that double from a minute to four hours, this is about three days.
@@ -30,7 +32,7 @@ pub struct Sender<'a> {
 }
 
 impl Sender<'_> {
-    /// One connection's worth. Several may run at once.
+    /// Sends due rows until none is left, the mails over one SMTP connection. Several of these may run at once.
     pub async fn work(&self) -> Result<()> {
         let mut connection = None;
         while (self.goes_on)() {
@@ -62,7 +64,9 @@ impl Sender<'_> {
 
     fn check_secrets(&self, row: &OutboxRow, is_logged_in: bool) -> Result<()> {
         match row.channel {
-            Some(_) => self.channel_of(row).map_or(Ok(()), |channel| Endpoint::of(channel).map(drop)),
+            Some(_) => {
+                self.channel_of(row).map_or(Ok(()), |channel| Endpoint::for_channel(channel).map(drop))
+            }
             None if is_logged_in => Ok(()),
             None => self.config.mail.as_ref().map_or(Ok(()), Login::check_secrets),
         }
@@ -102,7 +106,8 @@ impl Sender<'_> {
             Refusal::Unknown(_) => self.set(row, reached, Delivery::Unknown, Some(said)),
             Refusal::BadMailbox(_) => {
                 self.set(row, reached, Delivery::Failed, Some(&format!("{said}; the address is suspended")))?;
-                subscriber.map_or(Ok(()), |subscriber| self.store.set_stopped(subscriber, Some("suspended")))
+                subscriber
+                    .map_or(Ok(()), |subscriber| self.store.set_stopped(subscriber, Some(Stopped::Suspended)))
             }
             _ if row.attempts + 1 >= MOST_ATTEMPTS => self.set(
                 row,
@@ -121,7 +126,7 @@ impl Sender<'_> {
                 )
             }
             Refusal::AllLater(_) => {
-                eprintln!("Mail cannot be sent for now: {said}");
+                tracing::warn!("Mail cannot be sent for now: {said}");
                 self.passed_over.borrow_mut().push(None);
                 self.store.put_off(row.id, until, said)?;
                 self.store.hold_mail(until, said)

@@ -3,11 +3,14 @@
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
-use super::{tools::Outcome, workbench::Workbench};
+use super::{state::EditState, tools::CallResult};
 use crate::{
-    domain::{language::say, text, trace::Step},
-    llm::{Call, Fault, Prompt, Purpose, ToolResult, Turn},
-    mcp::Toolbox,
+    clients::{
+        llm::{Call, Fault, Prompt, Purpose, ToolResult, Turn},
+        mcp::Toolbox,
+    },
+    model::trace::Step,
+    text::{self, language::say},
 };
 
 const MOST_CALLS_IN_A_TURN: usize = 8;
@@ -16,43 +19,46 @@ const MOST_IDLE_TURNS: usize = 3;
 const DROPPED: &str = "[Dropped to fit the context. You may still cite what you saw here, or read it again.]";
 
 struct Agent<'b, 'a> {
-    bench: &'b mut Workbench<'a>,
+    state: &'b mut EditState<'a>,
     prompt: Prompt,
     /// The calls so far, by their name and arguments, with the turn and place of each one's result.
     asked: FxHashMap<String, (usize, usize)>,
     /// The results that the model has not seen yet.
-    latest: Vec<Outcome>,
+    latest: Vec<CallResult>,
 }
 
-pub async fn edit(bench: &mut Workbench<'_>) -> Result<()> {
-    let servers = bench.shelf.tool_servers.iter().filter(|server| !server.tools.is_empty());
-    bench.outside_tools = Toolbox::open(servers).await;
-    let result = converse(bench).await;
-    bench.outside_tools.close().await;
-    for (server, fault) in &bench.outside_tools.faults {
+pub async fn edit(state: &mut EditState<'_>) -> Result<()> {
+    let servers = state.access.tool_servers.iter().filter(|server| !server.tools.is_empty());
+    state.outside_tools = Toolbox::open(servers).await;
+    let result = converse(state).await;
+    state.outside_tools.close().await;
+    for (server, fault) in &state.outside_tools.faults {
         let note = say!(
-            bench.desk.briefing.language,
+            state.assignment.language,
             "The tool server {server} failed: {fault}",
             "工具服务器 {server} 出错：{fault}"
         );
-        bench.shelf.trace(&Step::Note { text: note.clone() })?;
-        bench.notes.push(note);
+        state.access.trace(&Step::Note { text: note.clone() })?;
+        state.notes.push(note);
     }
     result
 }
 
-async fn converse(bench: &mut Workbench<'_>) -> Result<()> {
+async fn converse(state: &mut EditState<'_>) -> Result<()> {
     let outside =
-        if bench.outside_tools.allowed.is_empty() { "" } else { include_str!("prompts/outside.txt") };
-    let system =
-        format!("{}\n{}{outside}", super::material::system(bench.desk), include_str!("prompts/agent.txt"));
-    let prompt = Prompt { tools: bench.tools(), ..Prompt::new(system, String::new()) };
-    let mut agent = Agent { bench, prompt, asked: FxHashMap::default(), latest: Vec::new() };
+        if state.outside_tools.allowed.is_empty() { "" } else { include_str!("prompts/outside.txt") };
+    let system = format!(
+        "{}\n{}{outside}",
+        super::material::system(state.assignment),
+        include_str!("prompts/agent.txt")
+    );
+    let prompt = Prompt { tools: state.tools(), ..Prompt::new(system, String::new()) };
+    let mut agent = Agent { state, prompt, asked: FxHashMap::default(), latest: Vec::new() };
     agent.write_task();
     let mut idle = 0;
     loop {
         agent.fit_context()?;
-        let reply = match agent.bench.llm.ask(&agent.prompt, Purpose::Editing).await {
+        let reply = match agent.state.llm.ask(&agent.prompt, Purpose::Editing).await {
             Err(refusal) if Fault::is_moderation(&refusal) => {
                 agent.withdraw_offence(refusal).await?;
                 continue;
@@ -60,7 +66,7 @@ async fn converse(bench: &mut Workbench<'_>) -> Result<()> {
             reply => reply?,
         };
         agent
-            .bench
+            .state
             .mark_shown(agent.latest.drain(..).flat_map(|outcome| outcome.material.passages).collect())?;
         agent.prompt.turns.push(Turn::Assistant(reply.raw));
         let known = agent.asked.len();
@@ -74,7 +80,7 @@ async fn converse(bench: &mut Workbench<'_>) -> Result<()> {
         }
         // A model that calls finish beside a submission has not seen that submission's refusals yet.
         let is_settled = !agent.latest.iter().any(|outcome| outcome.wants_repair);
-        if is_settled && (agent.bench.is_full() || agent.latest.iter().any(|outcome| outcome.finished)) {
+        if is_settled && (agent.state.is_full() || agent.latest.iter().any(|outcome| outcome.finished)) {
             return Ok(());
         }
         idle = if agent.asked.len() == known { idle + 1 } else { 0 };
@@ -89,12 +95,12 @@ async fn converse(bench: &mut Workbench<'_>) -> Result<()> {
 
 impl Agent<'_, '_> {
     fn write_task(&mut self) {
-        let model = self.bench.llm.model;
+        let model = self.state.llm.model;
         let limits = format!(
             "Limits: {} requests and {} tokens in all. Each turn resends this conversation, and each submission takes one more request to check.",
             model.max_requests, model.max_tokens_per_run
         );
-        self.prompt.turns[0] = Turn::User(format!("{}\n\n{limits}", self.bench.task_with_shortlist()));
+        self.prompt.turns[0] = Turn::User(format!("{}\n\n{limits}", self.state.task_with_shortlist()));
     }
 
     /// Every call gets a result, as providers refuse a conversation with one missing.
@@ -115,15 +121,15 @@ impl Agent<'_, '_> {
                 }
                 () => {
                     self.asked.insert(name.clone(), (turn, index));
-                    self.bench.execute(call).await
+                    self.state.execute(call).await
                 }
             };
             let outcome = match outcome {
                 Err(error) if error.is::<Fault>() || error.is::<rusqlite::Error>() => return Err(error),
-                Err(error) => Outcome {
+                Err(error) => CallResult {
                     refused: true,
                     material: super::material::Material::plain(text::shortened(&format!("{error:#}"), 500)),
-                    ..Outcome::default()
+                    ..CallResult::default()
                 },
                 Ok(outcome) => outcome,
             };
@@ -132,7 +138,7 @@ impl Agent<'_, '_> {
                 // The same entry may pass once its passages have been read.
                 self.asked.retain(|known, _| *known != name || !text.contains("read it first"));
             }
-            self.bench.shelf.trace(&Step::Tool {
+            self.state.access.trace(&Step::Tool {
                 call: text::shortened(&name, 200),
                 failed,
                 result: text.clone(),
@@ -141,15 +147,15 @@ impl Agent<'_, '_> {
             self.latest.push(outcome);
         }
         if let Some(last) = results.last_mut() {
-            let (used, model) = (self.bench.llm.used(), self.bench.llm.model);
+            let (used, model) = (self.state.llm.used(), self.state.llm.model);
             let (requests, tokens) = (
                 model.max_requests.saturating_sub(used.requests),
                 model.max_tokens_per_run.saturating_sub(used.input_tokens + used.output_tokens),
             );
             last.text += &format!(
                 "\n[Entries: {} of {}. Left: {requests} requests, {tokens} tokens.]",
-                self.bench.accepted.len(),
-                self.bench.desk.briefing.max_entries
+                self.state.accepted.len(),
+                self.state.assignment.max_entries
             );
         }
         self.prompt.turns.push(Turn::Results(results));
@@ -162,7 +168,7 @@ impl Agent<'_, '_> {
 
     /// Drops the oldest long results until the prompt fits, so that no server does it in silence.
     fn fit_context(&mut self) -> Result<()> {
-        while self.bench.llm.size(&self.prompt) > self.bench.llm.input_room() {
+        while self.state.llm.size(&self.prompt) > self.state.llm.input_room() {
             let last = self.prompt.turns.len() - 1;
             let results =
                 self.prompt.turns.iter_mut().enumerate().flat_map(|(turn, content)| match content {
@@ -180,7 +186,7 @@ impl Agent<'_, '_> {
             if turn == last {
                 self.latest[index].material.passages.clear();
             }
-            self.bench.shelf.trace(&Step::Note {
+            self.state.access.trace(&Step::Note {
                 text: format!(
                     "The result of call {} in turn {} was dropped to fit the context",
                     index + 1,
@@ -194,7 +200,7 @@ impl Agent<'_, '_> {
     /// Moderation refused the request, so the offence is in what was last added to it.
     async fn withdraw_offence(&mut self, refusal: anyhow::Error) -> Result<()> {
         if self.prompt.turns.len() == 1 {
-            self.bench.weed_shortlist(refusal).await?;
+            self.state.weed_shortlist(refusal).await?;
             self.write_task();
             return Ok(());
         }
@@ -203,7 +209,7 @@ impl Agent<'_, '_> {
             .collect();
         let texts: Vec<&str> =
             suspects.iter().map(|&index| self.latest[index].material.text.as_str()).collect();
-        let offenders = self.bench.offenders(&texts).await?;
+        let offenders = self.state.offenders(&texts).await?;
         let (Some(Turn::Results(results)), Some(&offender)) =
             (self.prompt.turns.last_mut(), offenders.first())
         else {
@@ -215,6 +221,6 @@ impl Agent<'_, '_> {
                 .into(),
             true,
         );
-        std::mem::take(&mut self.latest[index]).story.map_or(Ok(()), |place| self.bench.put_aside(place))
+        std::mem::take(&mut self.latest[index]).story.map_or(Ok(()), |place| self.state.put_aside(place))
     }
 }

@@ -3,18 +3,19 @@
 use anyhow::Result;
 
 use super::{
-    Candidate, Desk, Edited,
+    Assignment, Candidate, Edited,
     excerpt::{self, Gist},
 };
 use crate::{
-    domain::{
-        cues,
+    model::{
         document::{Document, Passage},
         draft::{Claim, Entry, Role, Status},
+    },
+    text::{
+        self, cues,
         quantity::{Quantity, quantities},
         sentences,
         terms::{coverage, term_set},
-        text,
     },
     verify::{Proposal, conflict, support},
 };
@@ -23,12 +24,12 @@ use crate::{
 const MOST_RIVALS: usize = 2;
 
 /// Fills the places that are still free.
-pub fn fill(desk: &Desk, edited: &mut Edited) -> Result<()> {
-    for (place, candidate) in desk.shortlist.iter().enumerate() {
+pub fn fill(shortlist: &[Candidate], assignment: &Assignment, edited: &mut Edited) -> Result<()> {
+    for (place, candidate) in shortlist.iter().enumerate() {
         let is_told =
             edited.entries.iter().any(|entry| entry.items.iter().any(|item| candidate.items.contains(item)));
-        if edited.entries.len() < desk.briefing.max_entries && !is_told && !candidate.is_doubtful {
-            match write(candidate, desk)? {
+        if edited.entries.len() < assignment.max_entries && !is_told && !candidate.is_doubtful {
+            match write(candidate, assignment)? {
                 Some(entry) => edited.entries.push(entry),
                 None => edited.unreadable.push(place),
             }
@@ -39,11 +40,11 @@ pub fn fill(desk: &Desk, edited: &mut Edited) -> Result<()> {
 
 /// Gives the story the headline and the lead link that its entry would have, so that it is known again there.
 /// False if it has no report to quote.
-pub fn name_as_entry(candidate: &mut Candidate, desk: &Desk) -> bool {
+pub fn name_as_entry(candidate: &mut Candidate, assignment: &Assignment) -> bool {
     let reports = candidate.documents_of(&candidate.core);
-    let gist = Gist::of(&reports);
-    let Some(&lead) = best_sources(&reports, &gist, candidate, desk).first() else { return false };
-    let title = headline(&reports, lead, &gist, candidate, desk);
+    let gist = Gist::from_reports(&reports);
+    let Some(&lead) = best_sources(&reports, &gist, candidate, assignment).first() else { return false };
+    let title = headline(&reports, lead, &gist, candidate, assignment);
     let lead = lead.link.clone();
     if let Some(title) = title {
         candidate.title = title;
@@ -53,30 +54,30 @@ pub fn name_as_entry(candidate: &mut Candidate, desk: &Desk) -> bool {
 }
 
 /// None if no report of the story has a sentence to quote.
-pub fn write(candidate: &Candidate, desk: &Desk) -> Result<Option<Entry>> {
+pub fn write(candidate: &Candidate, assignment: &Assignment) -> Result<Option<Entry>> {
     let reports = candidate.documents_of(&candidate.core);
-    let gist = Gist::of(&reports);
-    let sources = best_sources(&reports, &gist, candidate, desk);
+    let gist = Gist::from_reports(&reports);
+    let sources = best_sources(&reports, &gist, candidate, assignment);
     let Some(&lead) = sources.first() else { return Ok(None) };
     let mut chosen = excerpt::key_sentences(lead, &gist);
     let others: Vec<&Document> = sources[1..]
         .iter()
         .copied()
-        .filter(|other| other.language() == lead.language() && !other.voice.forum)
+        .filter(|other| other.language() == lead.language() && !other.attribution.forum)
         .collect();
     chosen.extend(excerpt::supplement(&chosen, &others, &gist));
     let mut proposals: Vec<Proposal> =
         chosen.into_iter().map(|passage| Proposal::quoting(passage, Role::Fact)).collect();
-    let since = later_change(candidate, lead, &gist, desk)
-        .or_else(|| development(candidate, lead, &gist, &proposals, desk));
+    let since = later_change(candidate, lead, &gist, assignment)
+        .or_else(|| development(candidate, lead, &gist, &proposals, assignment));
     proposals.extend(since.map(|passage| Proposal::quoting(passage, Role::SinceThen)));
-    add_other_sides(&mut proposals, &candidate.documents, desk);
+    add_other_sides(&mut proposals, &candidate.documents, assignment);
     let claims: Vec<Claim> =
-        desk.verifier.check(&proposals, &candidate.documents)?.into_iter().flatten().collect();
+        assignment.verifier.check(&proposals, &candidate.documents)?.into_iter().flatten().collect();
     let Some(first) = claims.iter().find(|claim| claim.status != Status::Superseded) else { return Ok(None) };
-    let title =
-        headline(&reports, lead, &gist, candidate, desk).unwrap_or_else(|| text::shortened(&first.text, 140));
-    Ok(Some(candidate.entry(title, &lead.link, claims, &desk.window)))
+    let title = headline(&reports, lead, &gist, candidate, assignment)
+        .unwrap_or_else(|| text::shortened(&first.text, 140));
+    Ok(Some(candidate.entry(title, &lead.link, claims, &assignment.window)))
 }
 
 /// Best first. A source that others contradict or replace makes a poor lead, however well it reads.
@@ -84,9 +85,9 @@ fn best_sources<'a>(
     reports: &[&'a Document],
     gist: &Gist,
     candidate: &Candidate,
-    desk: &Desk,
+    assignment: &Assignment,
 ) -> Vec<&'a Document> {
-    let zone = desk.window.zone;
+    let zone = assignment.window.zone;
     // Days after the event, a piece comments on the news more than it tells it.
     let lateness = |report: &Document| {
         let hours = candidate
@@ -96,7 +97,7 @@ fn best_sources<'a>(
         (hours.unwrap_or(0) - 18).clamp(0, 48) as f32 / 60.0
     };
     let merit = |report: &'a Document| {
-        Some((report, excerpt::merit(report, gist, desk.briefing.language)? - lateness(report)))
+        Some((report, excerpt::merit(report, gist, assignment.language)? - lateness(report)))
     };
     let mut merits: Vec<(&Document, f32)> = reports.iter().copied().filter_map(merit).collect();
     merits.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -119,11 +120,13 @@ fn later_change<'a>(
     candidate: &'a Candidate,
     lead: &Document,
     gist: &Gist,
-    desk: &Desk,
+    assignment: &Assignment,
 ) -> Option<Passage<'a>> {
-    let zone = desk.window.zone;
-    let later =
-        candidate.documents.iter().filter(|report| is_later(report, lead, desk) && !report.voice.forum);
+    let zone = assignment.window.zone;
+    let later = candidate
+        .documents
+        .iter()
+        .filter(|report| is_later(report, lead, assignment) && !report.attribution.forum);
     let openings = later
         .filter(|report| report.language() == lead.language())
         .filter_map(|report| excerpt::opening(report, gist));
@@ -136,10 +139,10 @@ fn later_change<'a>(
     changes.max_by_key(|passage| passage.document.published.map(|date| date.latest(zone)))
 }
 
-fn is_later(report: &Document, lead: &Document, desk: &Desk) -> bool {
+fn is_later(report: &Document, lead: &Document, assignment: &Assignment) -> bool {
     lead.published
         .zip(report.published)
-        .is_some_and(|(lead, report)| lead.is_before(report, desk.window.zone))
+        .is_some_and(|(lead, report)| lead.is_before(report, assignment.window.zone))
 }
 
 /// The opening of the most reported later event, if several outlets found it worth telling.
@@ -148,16 +151,16 @@ fn development<'a>(
     lead: &Document,
     main: &Gist,
     told: &[Proposal],
-    desk: &Desk,
+    assignment: &Assignment,
 ) -> Option<Passage<'a>> {
     let known = told.iter().flat_map(|proposal| term_set(&proposal.text)).collect();
     candidate.follow_ups.iter().find_map(|follow_up| {
         let reports = candidate.documents_of(&follow_up.documents);
-        let gist = Gist::of(&reports);
+        let gist = Gist::from_reports(&reports);
         let usable = reports.iter().filter(|report| {
-            is_later(report, lead, desk)
+            is_later(report, lead, assignment)
                 && report.language() == lead.language()
-                && !report.voice.forum
+                && !report.attribution.forum
                 && !cues::opinion(report.title())
         });
         let (passage, merit) =
@@ -173,8 +176,8 @@ fn development<'a>(
 }
 
 /// Adds what replaces a chosen sentence, and what the chosen sentences replace or contradict.
-fn add_other_sides<'a>(proposals: &mut Vec<Proposal<'a>>, story: &'a [Document], desk: &Desk) {
-    let zone = desk.window.zone;
+fn add_other_sides<'a>(proposals: &mut Vec<Proposal<'a>>, story: &'a [Document], assignment: &Assignment) {
+    let zone = assignment.window.zone;
     let add = |proposals: &mut Vec<Proposal<'a>>, passage: Passage<'a>, role| {
         if proposals.iter().all(|known| known.cites[0].id() != passage.id()) {
             proposals.push(Proposal::quoting(passage, role));
@@ -197,7 +200,7 @@ fn add_other_sides<'a>(proposals: &mut Vec<Proposal<'a>>, story: &'a [Document],
         let doubts = |own: &Passage| conflict::effect(*other, own.text(), own.document, zone).is_some();
         sentences::is_prose(other.text()) && chosen.iter().any(|own| overrules(own) && !doubts(own))
     };
-    let sources = story.iter().filter(|document| !document.voice.forum);
+    let sources = story.iter().filter(|document| !document.attribution.forum);
     let rivals = sources.filter_map(|document| {
         document.body().take(8).map(|(number, _)| Passage { document, number }).find(is_rival)
     });
@@ -212,11 +215,11 @@ fn headline(
     lead: &Document,
     gist: &Gist,
     candidate: &Candidate,
-    desk: &Desk,
+    assignment: &Assignment,
 ) -> Option<String> {
     let is_uncontested = |report: &&Document| {
         let title = text::headline(report.title());
-        conflict::against(title, report, &candidate.documents, desk.window.zone).is_none()
+        conflict::against(title, report, &candidate.documents, assignment.window.zone).is_none()
             && !report.body().any(|(_, sentence)| conflict::takes_back(sentence, title))
     };
     let titles = excerpt::headlines(reports, lead, gist).into_iter().filter(is_uncontested).enumerate();

@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
+    clients::llm::{Fault, Llm, Prompt, Purpose},
     config::Interest,
-    domain::text,
-    llm::{Fault, Llm, Prompt, Purpose},
+    text,
 };
 
 const MOST_EXAMPLES: usize = 16;

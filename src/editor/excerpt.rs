@@ -2,15 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::domain::{
-    cues,
-    document::{Document, Passage},
-    language::Language,
-    pattern,
-    quantity::quantities,
-    sentences,
-    terms::{TermSet, coverage, proper_names, term_set},
-    text,
+use crate::{
+    model::document::{Document, Passage},
+    text::{
+        self, cues,
+        language::Language,
+        pattern,
+        quantity::quantities,
+        sentences,
+        terms::{TermSet, coverage, proper_names, term_set},
+    },
 };
 
 const MOST_SENTENCES: usize = 3;
@@ -23,7 +24,7 @@ const SENTENCES_READ: usize = 14;
 pub struct Gist(FxHashMap<String, f32>);
 
 impl Gist {
-    pub fn of(reports: &[&Document]) -> Self {
+    pub fn from_reports(reports: &[&Document]) -> Self {
         let mut shares = FxHashMap::default();
         for report in reports {
             let opening = report.body().take(3).map(|(_, sentence)| sentence).collect::<Vec<_>>().join(" ");
@@ -78,7 +79,7 @@ fn quotable(document: &Document) -> Vec<Passage<'_>> {
     };
     let prose = those(sentences::is_prose);
     // Release notes and notices are often lists without full stops.
-    if prose.is_empty() && (document.voice.primary || document.link.starts_with("file:")) {
+    if prose.is_empty() && (document.attribution.primary || document.link.starts_with("file:")) {
         those(sentences::is_statement)
     } else {
         prose
@@ -143,9 +144,9 @@ pub fn merit(document: &Document, gist: &Gist, language: Language) -> Option<f32
             + flag(document.language() == language, 1.5)
             + 0.8 * gist.share_in(title)
             + flag(cues::news(title), 0.2)
-            + flag(document.voice.primary, 0.5)
+            + flag(document.attribution.primary, 0.5)
             + flag(cues::correction(title) || cues::correction(said(&first)), 1.0)
-            - flag(document.voice.forum, 3.0)
+            - flag(document.attribution.forum, 3.0)
             - flag(cues::roundup(title), 1.0)
             - flag(cues::opinion(title) || cues::opinion(title.rsplit(": ").next().unwrap_or_default()), 0.9)
             - flag(cues::clickbait(title), 0.5)
@@ -244,8 +245,8 @@ pub fn headlines<'a>(reports: &[&'a Document], lead: &Document, gist: &Gist) -> 
     };
     let fits = |report: &&Document| {
         report.id == lead.id
-            || (Language::of(report.title()) == lead.language()
-                && !report.voice.forum
+            || (Language::detect(report.title()) == lead.language()
+                && !report.attribution.forum
                 && !cues::clickbait(text::headline(report.title())))
     };
     let mut titles: Vec<&Document> =

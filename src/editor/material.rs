@@ -3,19 +3,13 @@
 use chrono_tz::Tz;
 
 use super::{
-    Candidate, Desk,
+    Assignment, Candidate,
     excerpt::{self, Gist},
 };
 use crate::{
-    config::{Briefing, Interest},
-    domain::{
-        cues,
-        document::{Document, Passage, PassageId},
-        language::Language,
-        sentences, text,
-    },
-    domain::{draft::Entry, time::Window},
-    llm::tokens,
+    clients::llm::tokens,
+    model::document::{Document, Passage, PassageId},
+    text::{self, cues, sentences},
 };
 
 const REPORTS_OPENED: usize = 4;
@@ -58,7 +52,7 @@ impl Material {
     fn body(&mut self, document: &Document, from: usize, room: usize) {
         let mut used = 0;
         for (number, sentence) in document.body().skip(from.saturating_sub(1)) {
-            if text::weight(sentence) < 200 && cues::furniture(sentence) {
+            if text::weight(sentence) < 200 && cues::boilerplate(sentence) {
                 self.text += if self.text.ends_with(SKIPPED) { "" } else { SKIPPED };
                 continue;
             }
@@ -80,9 +74,9 @@ impl Material {
         let mut material = Self::default();
         material.heading(document, "", zone);
         material.body(document, from, room * 4 / 5);
-        let own_site = crate::domain::link::site(&document.link);
+        let own_site = crate::text::link::site(&document.link);
         let mut links: Vec<&String> = document.links.iter().filter(|link| link.len() < 200).collect();
-        links.sort_by_key(|link| crate::domain::link::site(link) == own_site);
+        links.sort_by_key(|link| crate::text::link::site(link) == own_site);
         links.retain(|link| tokens(link) * LINKS_LISTED < room);
         for link in links.iter().take(LINKS_LISTED) {
             material.line(&format!("link: {link}"));
@@ -96,10 +90,10 @@ impl Material {
     /// The best reports of the main event, and the opening of each later or earlier one that changes it.
     pub fn of_story(number: usize, story: &Candidate, room: usize, zone: Tz) -> Self {
         let mut core = story.documents_of(&story.core);
-        let gist = Gist::of(&core);
+        let gist = Gist::from_reports(&core);
         let merit = |report: &Document| {
             excerpt::merit(report, &gist, report.language()).unwrap_or(-9.0)
-                + 3.0 * f32::from(report.voice.primary)
+                + 3.0 * f32::from(report.attribution.primary)
         };
         core.sort_by_cached_key(|report| std::cmp::Reverse((merit(report) * 100.0) as i32));
         let mut opened: Vec<(&Document, usize)> = core
@@ -114,7 +108,7 @@ impl Material {
             story
                 .documents_of(&event.documents)
                 .into_iter()
-                .find(|report| !report.voice.forum && report.passages.len() > 1)
+                .find(|report| !report.attribution.forum && report.passages.len() > 1)
         });
         for report in story
             .documents
@@ -174,10 +168,10 @@ impl Material {
 }
 
 /// One story on the shortlist. Its opening is there to choose by, and has no id to cite.
-pub fn blurb(number: usize, story: &Candidate, desk: &Desk) -> String {
-    let (zone, language) = (desk.window.zone, desk.briefing.language);
+pub fn blurb(number: usize, story: &Candidate, assignment: &Assignment) -> String {
+    let (zone, language) = (assignment.window.zone, assignment.language);
     let reports = story.documents_of(&story.core);
-    let gist = Gist::of(&reports);
+    let gist = Gist::from_reports(&reports);
     let best = reports.iter().filter_map(|report| Some((*report, excerpt::merit(report, &gist, language)?)));
     let best =
         best.max_by(|a, b| a.1.total_cmp(&b.1)).and_then(|(report, _)| excerpt::opening(report, &gist));
@@ -200,41 +194,8 @@ pub fn blurb(number: usize, story: &Candidate, desk: &Desk) -> String {
 }
 
 /// The model's role, and the rules that its writing is held to.
-pub fn system(desk: &Desk) -> String {
+pub fn system(assignment: &Assignment) -> String {
     let writing = include_str!("prompts/writing.txt");
-    let rules = writing.split_once("\n\n").map(|(_, rules)| rules).filter(|_| desk.question.is_some());
+    let rules = writing.split_once("\n\n").map(|(_, rules)| rules).filter(|_| assignment.is_question());
     rules.map_or(writing.to_owned(), |rules| format!("{}\n{rules}", include_str!("prompts/answering.txt")))
-}
-
-pub fn task(desk: &Desk) -> String {
-    desk.question.map_or_else(|| briefing_task(desk.briefing, &desk.window, desk.told), str::to_owned)
-}
-
-/// Who the briefing is for, and what it must hold.
-pub fn briefing_task(briefing: &Briefing, window: &Window, told: &[Entry]) -> String {
-    let language = Language::name(briefing.language);
-    let mut lines = vec![format!(
-        "Today is {} ({}). The window began on {}. The briefing holds up to {} entries, written in {language}, whatever the sources' language.",
-        window.today().format("%A %Y-%m-%d"),
-        window.zone,
-        window.from.with_timezone(&window.zone).date_naive(),
-        briefing.max_entries,
-    )];
-    let told: Vec<String> = told.iter().map(|entry| entry.title.clone()).collect();
-    let written =
-        |interests: &[Interest]| -> Vec<String> { interests.iter().map(ToString::to_string).collect() };
-    let lists = [
-        ("Interests", &written(&briefing.interests)),
-        ("Avoid", &written(&briefing.avoid)),
-        ("The readers use", &briefing.we_use),
-        ("Already told, so only what is new counts", &told),
-    ];
-    lines.extend(
-        lists
-            .iter()
-            .filter(|(_, list)| !list.is_empty())
-            .map(|(name, list)| format!("{name}: {}", list.join("; "))),
-    );
-    lines.extend(briefing.about.as_ref().map(|about| format!("About the readers: {about}")));
-    lines.join("\n")
 }

@@ -1,34 +1,42 @@
 //! Editors pick from the shortlist and write the entries. All answer to the same verifier.
 
+pub mod access;
 mod agent;
+mod assignment;
 mod builtin;
 mod choice;
 pub mod examples;
 mod excerpt;
 mod material;
-pub mod shelf;
+mod state;
 mod submission;
 mod tools;
 pub mod triage;
-mod workbench;
 mod workflow;
 
 use chrono::{Datelike, Duration, NaiveDate};
 use serde::{Deserialize, Serialize};
 
-pub use self::{builtin::name_as_entry, choice::edit, material::briefing_task};
 use crate::{
-    config::{Briefing, EditorKind},
-    domain::{
-        cues,
-        document::{Document, DocumentId},
+    config::EditorKind,
+    model::{
+        document::Document,
         draft::{Aside, Claim, Entry, Role, Usage},
-        item::ItemId,
+        ids::{DocumentId, ItemId},
+        time::Window,
+    },
+    text::{
+        cues,
+        published::Published,
         quantity::{Value, quantities},
         sentences,
-        time::{Published, Window},
     },
-    verify::Verifier,
+};
+
+pub use self::{
+    assignment::{Assignment, Exchange, Guidance, OwnerWish, Question, Task},
+    builtin::name_as_entry,
+    choice::edit,
 };
 
 /// A story on the shortlist.
@@ -126,7 +134,7 @@ fn act_by(claims: &[Claim], today: NaiveDate) -> Option<NaiveDate> {
             });
             // With two days in one clause, it cannot be told which is the deadline.
             let &[(month, day)] = days.collect::<Vec<_>>().as_slice() else { return None };
-            let stated_year = crate::domain::dates::mentions(&claim.text)
+            let stated_year = crate::text::dates::mentions(&claim.text)
                 .map(|date| date.day)
                 .find(|date| (date.month(), date.day()) == (month, day));
             stated_year.or_else(|| {
@@ -136,18 +144,6 @@ fn act_by(claims: &[Claim], today: NaiveDate) -> Option<NaiveDate> {
             })
         });
     deadlines.filter(|date| (today..today + Duration::days(120)).contains(date)).min()
-}
-
-/// What an editor works with.
-pub struct Desk<'a> {
-    pub briefing: &'a Briefing,
-    pub window: Window,
-    pub shortlist: &'a [Candidate],
-    /// What readers were already sent.
-    pub told: &'a [Entry],
-    /// The task, if it is to answer a question and not to write a briefing.
-    pub question: Option<&'a str>,
-    pub verifier: Verifier<'a>,
 }
 
 #[derive(Default)]

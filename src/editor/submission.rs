@@ -6,18 +6,20 @@ use serde::Deserialize;
 
 use super::{
     Candidate,
-    workbench::{Accepted, Workbench},
+    state::{Accepted, EditState},
 };
 use crate::{
-    domain::{
+    clients::llm::Fault,
+    model::{
         document::{Document, Passage, PassageId},
         draft::{Aside, Claim, Entry, Role, Status},
-        terms::{coverage, term_set},
-        text,
         time::Timing,
         trace::Step,
     },
-    llm::Fault,
+    text::{
+        self,
+        terms::{coverage, term_set},
+    },
     verify::{Proposal, Verdict, written::Written},
 };
 
@@ -74,9 +76,9 @@ fn filled(text: &Option<String>) -> Option<String> {
     text.as_deref().map(text::one_line).filter(|text| !text.is_empty())
 }
 
-impl Workbench<'_> {
+impl EditState<'_> {
     pub fn is_full(&self) -> bool {
-        self.accepted.len() >= self.desk.briefing.max_entries
+        self.accepted.len() >= self.assignment.max_entries
     }
 
     /// As [`Self::submit`], for an editor that goes on after moderation has refused the check.
@@ -149,12 +151,12 @@ impl Workbench<'_> {
             Some(accepted) if !accepted.can_repair => {
                 bail!("this story already has its entry; one story takes one place")
             }
-            None if self.is_full() => bail!("all {} places are taken", self.desk.briefing.max_entries),
+            None if self.is_full() => bail!("all {} places are taken", self.assignment.max_entries),
             _ if self.submissions.get(&place).is_some_and(|&tries| tries >= MOST_SUBMISSIONS) => {
                 bail!("no repairs are left for this story")
             }
             _ if matches!(
-                self.desk.window.timing(self.story(place)?.published),
+                self.assignment.window.timing(self.story(place)?.published),
                 Timing::Old | Timing::Future
             ) =>
             {
@@ -192,7 +194,7 @@ impl Workbench<'_> {
     }
 
     async fn checked(&self, submission: &Submission, place: usize) -> Result<(Option<Entry>, Vec<Refusal>)> {
-        let (story, briefing) = (self.story(place)?, self.desk.briefing);
+        let story = self.story(place)?;
         let mut documents = story.documents.clone();
         let is_cited = |loose: &&Document| {
             submission
@@ -215,22 +217,17 @@ impl Workbench<'_> {
             submission.claims.iter().zip(&citations).filter_map(proposal).collect();
         let (headline, for_us, not_known) =
             (text::one_line(&submission.headline), filled(&submission.for_us), filled(&submission.not_known));
-        let about = format!(
-            "{} {} {}",
-            briefing.about.as_deref().unwrap_or_default(),
-            briefing.we_use.join(" "),
-            briefing.interests.iter().map(|interest| interest.name.as_str()).collect::<Vec<_>>().join(" ")
-        );
+        let about = self.assignment.known_of_readers();
         let written = Written {
             headline: &headline,
             claims: &proposals,
             for_us: for_us.as_deref(),
             not_known: not_known.as_deref(),
             about: &about,
-            language: briefing.language,
+            language: self.assignment.language,
             shown: &shown,
         };
-        let checked = self.desk.verifier.check_written(&written, &documents, self.llm).await?;
+        let checked = self.assignment.verifier.check_written(&written, &documents, self.llm).await?;
         let mut in_order = checked.claims.into_iter();
         let verdicts: Vec<Verdict> = citations
             .into_iter()
@@ -243,7 +240,7 @@ impl Workbench<'_> {
                 self.objection(&claim, submitted, &verdicts, &claims, place).map_or(Ok(claim), Err)
             });
             let text = text::one_line(&submitted.text);
-            self.shelf.trace(&match &verdict {
+            self.access.trace(&match &verdict {
                 Ok(claim) => claim.as_step(),
                 Err(reason) => Step::Check {
                     claim: text.clone(),
@@ -271,7 +268,7 @@ impl Workbench<'_> {
                         verdict: Result<(), String>|
          -> Result<Option<String>> {
             let Some(text) = text else { return Ok(None) };
-            self.shelf.trace(&Step::Check {
+            self.access.trace(&Step::Check {
                 claim: text.clone(),
                 passages: Vec::new(),
                 kept: verdict.is_ok(),
@@ -287,7 +284,7 @@ impl Workbench<'_> {
         let (for_us, not_known) =
             (kept("for_us", for_us, checked.for_us)?, kept("not_known", not_known, checked.not_known)?);
         let act_by = self.deadline(submission, &claims);
-        let entry = story.entry(title, &lead, claims, &self.desk.window);
+        let entry = story.entry(title, &lead, claims, &self.assignment.window);
         Ok((Some(Entry { for_us, not_known, act_by: act_by.or(entry.act_by), ..entry }), refusals))
     }
 
@@ -338,13 +335,14 @@ impl Workbench<'_> {
     fn deadline(&self, submission: &Submission, claims: &[Claim]) -> Option<NaiveDate> {
         let date: NaiveDate = submission.act_by.as_ref()?.trim().parse().ok()?;
         let is_given = claims.iter().any(|claim| claim.names_day(date));
-        (is_given && (0..300).contains(&(date - self.desk.window.today()).num_days())).then_some(date)
+        (is_given && (0..300).contains(&(date - self.assignment.window.today()).num_days())).then_some(date)
     }
 }
 
 /// The first report of the window that a standing claim cites. A page that was opened from one stands for the story's best.
 fn lead_link(claims: &[Claim], story: &Candidate, all: &[Document]) -> Option<String> {
-    let is_loose_tool = |document: &&Document| document.voice.tool && !story.documents.contains(document);
+    let is_loose_tool =
+        |document: &&Document| document.attribution.tool && !story.documents.contains(document);
     let rests_on_tool = |claim: &Claim| {
         all.iter().filter(is_loose_tool).any(|tool| tool.id == claim.evidence[0].passage.document)
     };

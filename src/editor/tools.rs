@@ -4,17 +4,18 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{material::Material, submission::Submission, workbench::Workbench};
+use super::{material::Material, state::EditState, submission::Submission};
 use crate::{
-    domain::{
+    clients::llm::{Call, Tool, tokens},
+    model::{
         document::{Document, Passage},
         item::Item,
-        link,
-        terms::{coverage, term_set},
-        text,
         time::Timing,
     },
-    llm::{Call, Tool, tokens},
+    text::{
+        self, link,
+        terms::{coverage, term_set},
+    },
 };
 
 const SEARCH_RESULTS: usize = 8;
@@ -49,7 +50,7 @@ fn order(call: &Call) -> Result<Order> {
 
 /// What one call gave.
 #[derive(Default)]
-pub struct Outcome {
+pub struct CallResult {
     pub material: Material,
     /// The story whose text it shows or holds, if one does.
     pub story: Option<usize>,
@@ -58,7 +59,7 @@ pub struct Outcome {
     pub finished: bool,
 }
 
-impl Workbench<'_> {
+impl EditState<'_> {
     pub fn tools(&self) -> Vec<Tool> {
         let outside = self.outside_tools.allowed.iter().map(|tool| Tool {
             name: tool.name.clone(),
@@ -68,11 +69,11 @@ impl Workbench<'_> {
         definitions().into_iter().chain(outside).collect()
     }
 
-    pub async fn execute(&mut self, call: &Call) -> Result<Outcome> {
+    pub async fn execute(&mut self, call: &Call) -> Result<CallResult> {
         if definitions().iter().all(|tool| tool.name != call.name) {
             return self.ask_outside(call).await;
         }
-        let plain = |material| Outcome { material, ..Outcome::default() };
+        let plain = |material| CallResult { material, ..CallResult::default() };
         Ok(match order(call)? {
             Order::Read { id, from } => self.read(&id, from.unwrap_or(1)).await?,
             Order::Search { query } => plain(self.search(&query)?),
@@ -81,7 +82,7 @@ impl Workbench<'_> {
             Order::Split { documents } => plain(self.split(&documents)?),
             Order::Submit(submission) => {
                 let receipt = self.submit_or_set_aside(&submission).await?;
-                Outcome {
+                CallResult {
                     refused: !receipt.accepted,
                     wants_repair: receipt.can_repair,
                     ..plain(Material::plain(receipt.text))
@@ -89,16 +90,16 @@ impl Workbench<'_> {
             }
             Order::Finish { reason } => {
                 self.last_word = reason;
-                Outcome { finished: true, ..plain(Material::plain("Noted.".into())) }
+                CallResult { finished: true, ..plain(Material::plain("Noted.".into())) }
             }
         })
     }
 
-    async fn ask_outside(&mut self, call: &Call) -> Result<Outcome> {
+    async fn ask_outside(&mut self, call: &Call) -> Result<CallResult> {
         let document =
-            self.shelf.tool_result(self.outside_tools.call(&call.name, arguments(call)?).await?)?;
+            self.access.tool_result(self.outside_tools.call(&call.name, arguments(call)?).await?)?;
         // An answer may rest on a tool alone. An entry may not, as only a dated report is news.
-        let place = self.desk.question.map(|_| 0);
+        let place = self.assignment.is_question().then_some(0);
         if let Some(story) = place.and_then(|place| self.stories[place].as_mut()) {
             story.links.push(document.link.clone());
         }
@@ -106,23 +107,24 @@ impl Workbench<'_> {
         Ok(self.page_of(&document, 1))
     }
 
-    async fn read(&mut self, id: &str, from: usize) -> Result<Outcome> {
+    async fn read(&mut self, id: &str, from: usize) -> Result<CallResult> {
         if let Some(document) = self.document(id) {
             return Ok(self.page_of(document, from));
         }
-        if id.contains(['/', '\\']) || crate::domain::pattern!(r"\.[A-Za-z]+$").is_match(id) {
+        if id.contains(['/', '\\']) || crate::text::pattern!(r"\.[A-Za-z]+$").is_match(id) {
             return self.open(id).await;
         }
         let place = self
             .place(id)
             .map_err(|_| anyhow!("there is no story or document \"{}\"", text::shortened(id, 40)))?;
-        let material = Material::of_story(place + 1, self.story(place)?, self.room(), self.desk.window.zone);
-        Ok(Outcome { material, story: Some(place), ..Outcome::default() })
+        let material =
+            Material::of_story(place + 1, self.story(place)?, self.room(), self.assignment.window.zone);
+        Ok(CallResult { material, story: Some(place), ..CallResult::default() })
     }
 
-    fn page_of(&self, document: &Document, from: usize) -> Outcome {
-        let material = Material::of_document(document, from, self.room(), self.desk.window.zone);
-        Outcome { material, story: self.story_with(document), ..Outcome::default() }
+    fn page_of(&self, document: &Document, from: usize) -> CallResult {
+        let material = Material::of_document(document, from, self.room(), self.assignment.window.zone);
+        CallResult { material, story: self.story_with(document), ..CallResult::default() }
     }
 
     fn is_set_aside(&self, item: &Item) -> bool {
@@ -138,8 +140,8 @@ impl Workbench<'_> {
     }
 
     fn search(&mut self, query: &str) -> Result<Material> {
-        let (window, wanted) = (self.desk.window, term_set(query));
-        let mut items = self.shelf.store.search(query, self.shelf.sources, 2 * SEARCH_RESULTS)?;
+        let (window, wanted) = (self.assignment.window, term_set(query));
+        let mut items = self.access.store.search(query, self.access.sources, 2 * SEARCH_RESULTS)?;
         items.retain(|item| {
             !self.is_set_aside(item) && window.timing(item.published(window.zone)) != Timing::Future
         });
@@ -155,11 +157,11 @@ impl Workbench<'_> {
             }
             let known = self.documents().find(|document| document.item == Some(item.id)).cloned();
             let document =
-                known.map_or_else(|| self.shelf.documents(&[item]).map(|mut one| one.remove(0)), Ok)?;
+                known.map_or_else(|| self.access.documents(&[item]).map(|mut one| one.remove(0)), Ok)?;
             self.keep(&document, None);
             let remark = match self.story_with(&document) {
                 Some(place) => format!(" (in s{})", place + 1),
-                None if self.shelf.why_not_news(&document).is_some() => " (background, not news)".to_owned(),
+                None if self.access.why_not_news(&document).is_some() => " (background, not news)".to_owned(),
                 None => " (not on the shortlist)".to_owned(),
             };
             material.heading(&document, &remark, window.zone);
@@ -171,10 +173,10 @@ impl Workbench<'_> {
         Ok(material)
     }
 
-    async fn open(&mut self, address: &str) -> Result<Outcome> {
+    async fn open(&mut self, address: &str) -> Result<CallResult> {
         let address = address.trim();
         if link::web_url(address).is_none() {
-            let document = self.shelf.file(address)?;
+            let document = self.access.file(address)?;
             self.keep(&document, None);
             return Ok(self.page_of(&document, 1));
         }
@@ -192,9 +194,9 @@ impl Workbench<'_> {
         let Some((found, origin)) = self.documents().filter(was_read).find_map(holds) else {
             bail!("refused: only a link from a document that you have read can be opened");
         };
-        let page = self.shelf.page(&found, &origin).await?;
+        let page = self.access.page(&found, &origin).await?;
         // A tool's result has no subject of its own, but it says what its links are about.
-        let (titled, other) = if origin.voice.tool { (&page, &origin) } else { (&origin, &page) };
+        let (titled, other) = if origin.attribution.tool { (&page, &origin) } else { (&origin, &page) };
         let shared = coverage(
             &term_set(text::headline(titled.title())),
             &term_set(&other.passages.iter().take(80).cloned().collect::<Vec<_>>().join(" ")),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::llm::{Llm, Prompt, Purpose, tokens};
+use crate::clients::llm::{Llm, Prompt, Purpose, tokens};
 
 const MOST_CHOSEN: usize = 20;
 /// Triage takes at most one part in this many of a run's tokens, so that the entries can still be written.

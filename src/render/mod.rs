@@ -1,21 +1,29 @@
 //! Lays a draft out as text, Markdown, HTML or chat messages. Text from outside stays text in each.
 
 pub mod chat;
+pub mod delivery;
+pub mod issue;
 mod notes;
 mod view;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
 use minijinja::{Environment, Value, syntax::SyntaxConfig, value::Serde};
 use serde::Serialize;
 
 use self::view::View;
+use crate::{
+    model::{draft::Draft, letter::Letter},
+    text::{self, charset, pattern},
+};
+
 pub use self::{
     notes::FIRST_NEAR_MISS,
     view::{day_name, label, live},
 };
-use crate::domain::{charset, draft::Draft, pattern, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -69,8 +77,16 @@ pub fn environment() -> Result<Environment<'static>> {
 }
 
 impl Layout<'_> {
-    pub fn of(audience: Audience) -> Self {
+    pub fn new(audience: Audience) -> Self {
         Self { audience, actions: None, templates: None, longest_quote: usize::MAX }
+    }
+
+    /// The draft as a mail, in text and HTML.
+    pub fn letter(&self, subject: String, draft: &Draft) -> Result<Letter> {
+        Ok(Letter {
+            html: Some(self.render(draft, Format::Html)?),
+            ..Letter::plain(subject, self.render(draft, Format::Text)?)
+        })
     }
 
     pub fn render(&self, draft: &Draft, format: Format) -> Result<String> {
@@ -113,7 +129,7 @@ impl Layout<'_> {
 }
 
 pub fn render(draft: &Draft, format: Format, audience: Audience) -> Result<String> {
-    Layout::of(audience).render(draft, format)
+    Layout::new(audience).render(draft, format)
 }
 
 fn markdown_text(text: &str) -> String {
@@ -128,4 +144,9 @@ fn markdown_link(link: &str) -> String {
 fn wrapped(text: &str, first: &str, rest: &str, width: usize) -> String {
     let options = textwrap::Options::new(width).initial_indent(first).subsequent_indent(rest);
     textwrap::fill(text, options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
+/// A time as the owner is shown it.
+pub fn local_time(instant: DateTime<Utc>, zone: Tz) -> String {
+    instant.with_timezone(&zone).format("%a %Y-%m-%d %H:%M %Z").to_string()
 }

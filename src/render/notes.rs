@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::view::live;
-use crate::domain::{
-    draft::{Aside, Draft, Funnel, Review, Usage},
-    language::{Language, counted, say},
+use crate::{
+    model::draft::{Aside, Draft, Funnel, Review, Usage},
+    text::language::{Language, counted, say},
 };
 
 /// Near misses are numbered on from the entries, for `swap`.

@@ -7,12 +7,18 @@ use super::{
     Actions, Audience, Layout,
     notes::{self, Section},
 };
-use crate::domain::{
-    draft::{Caveat, Claim, Draft, Entry, Evidence, Role, Status},
-    language::{Language, counted, say},
-    letter::UNSUBSCRIBE_MARK,
-    link, text,
-    time::Published,
+use crate::{
+    model::{
+        draft::{Caveat, Claim, Draft, Entry, Evidence, Role, Status},
+        ids::DocumentId,
+        letter::UNSUBSCRIBE_PLACEHOLDER,
+    },
+    text::{
+        self,
+        language::{Language, counted, say},
+        link,
+        published::Published,
+    },
 };
 
 #[derive(Serialize)]
@@ -56,7 +62,7 @@ pub struct Paragraph {
 #[derive(Serialize)]
 pub struct SourceView {
     #[serde(skip)]
-    document: i64,
+    document: DocumentId,
     pub name: String,
     pub link: Option<String>,
     pub quotes: Vec<Quote>,
@@ -109,7 +115,7 @@ impl View {
                 .as_ref()
                 .map(|note| say!(language, "Owner’s note: {note}", "审阅人备注：{note}")),
             unsubscribe: (layout.audience == Audience::Recipients)
-                .then_some((language.pick("Unsubscribe", "退订"), UNSUBSCRIBE_MARK)),
+                .then_some((language.pick("Unsubscribe", "退订"), UNSUBSCRIBE_PLACEHOLDER)),
             notes_heading: language.pick("For the owner only", "仅供审阅人查看"),
             notes: if for_owner { notes::sections(draft) } else { Vec::new() },
         }

@@ -1,46 +1,52 @@
 //! Turns what the owner says of a draft into memories that move later rankings.
 
 use anyhow::Result;
+use chrono::Utc;
 
-use super::{Gate, change::index};
+use super::current;
 use crate::{
-    domain::{
+    model::{
         memory::{Memory, MemoryKind},
-        text,
+        review::{Revision, Way},
     },
-    store::Revision,
+    store::Store,
+    text,
 };
 
-impl Gate<'_> {
-    /// "More like this" or "less like this", said of any draft, open or not.
-    pub fn note_feedback(
-        &self,
-        revision: &Revision,
-        entry: usize,
-        kind: MemoryKind,
-        how: &str,
-    ) -> Result<Memory> {
-        let title = &revision.draft.entries[index(entry, 1, revision.draft.entries.len(), "entry")?].title;
-        let origin = format!("your word on entry {entry} of draft {} ({how})", revision.id);
-        self.store.remember(kind, title, Some(&revision.briefing), &origin, self.now)
-    }
+/// In characters.
+const LONGEST_REASON: usize = 300;
 
-    /// A reason counts for or against what it names. One that names nothing counts against stories like the
-    /// dropped one, and after a rejection it is only kept as a note.
-    pub(super) fn note_reason(&self, revision: &Revision, reason: &str, dropped: Option<&str>) -> Result<()> {
-        let reason = text::shortened(&text::one_line(reason), 300);
-        if reason.is_empty() {
-            return Ok(());
-        }
-        let (kind, topic) = match (MemoryKind::of(&reason), dropped) {
-            ((MemoryKind::Note, _), Some(dropped)) => (MemoryKind::Less, dropped),
-            (as_written, _) => as_written,
-        };
-        let origin = format!(
-            "your reason for {} draft {}: {reason}",
-            if dropped.is_some() { "a drop from" } else { "rejecting" },
-            revision.id
-        );
-        self.store.remember(kind, topic, Some(&revision.briefing), &origin, self.now).map(drop)
+/// Stores "more like this" or "less like this", said of an entry of any draft, open or not.
+pub fn remember_wish(
+    revision: &Revision,
+    entry: usize,
+    kind: MemoryKind,
+    way: Way,
+    store: &Store,
+) -> Result<Memory> {
+    let title = &revision.draft.entries[current::entry_place(&revision.draft, entry)?].title;
+    let origin = format!("your word on entry {entry} of draft {} ({way})", revision.id);
+    store.remember(kind, title, Some(&revision.briefing), &origin, Utc::now())
+}
+
+/// Stores the reason for a drop or a rejection, which counts for or against what it names. One that names nothing
+/// counts against stories like the `dropped` headline, and after a rejection it is only kept as a note.
+pub(super) fn remember_reason(
+    revision: &Revision,
+    reason: &str,
+    dropped: Option<&str>,
+    store: &Store,
+) -> Result<()> {
+    let reason = text::shortened(&text::one_line(reason), LONGEST_REASON);
+    if reason.is_empty() {
+        return Ok(());
     }
+    let (kind, topic) = match (MemoryKind::parse(&reason), dropped) {
+        ((MemoryKind::Note, _), Some(dropped)) => (MemoryKind::Less, dropped),
+        (as_written, _) => as_written,
+    };
+    let action = if dropped.is_some() { "a drop from" } else { "rejecting" };
+    let origin = format!("your reason for {action} draft {}: {reason}", revision.id);
+    store.remember(kind, topic, Some(&revision.briefing), &origin, Utc::now())?;
+    Ok(())
 }

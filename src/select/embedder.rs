@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::topics::vectors::VECTORS;
 use crate::{
-    domain::language::Language,
-    nlp::{Models, Vector, files::EMBEDDING},
+    clients::local_models::{Models, Vector, files::EMBEDDING},
     store::Store,
+    text::language::Language,
 };
 
 pub struct Embedder<'a> {
@@ -18,7 +18,7 @@ impl Embedder<'_> {
     /// Unrelated texts have a cosine near 0, in one language or two. All None without the model.
     pub fn vectors(&self, texts: &[&str]) -> Result<Vec<Option<Vector>>> {
         let centred =
-            |(text, vector): (&&str, Option<Vector>)| Some(VECTORS.centred(vector?, Language::of(text)));
+            |(text, vector): (&&str, Option<Vector>)| Some(VECTORS.centred(vector?, Language::detect(text)));
         Ok(texts.iter().zip(self.raw_vectors(texts)?).map(centred).collect())
     }
 

@@ -9,8 +9,8 @@ use super::{
     topics::{CATALOGUE, Topic, keywords::KEYWORDS, words::TOPIC_WORDS},
 };
 use crate::{
-    domain::terms::TermSet,
-    nlp::{Vector, cosine_if_known},
+    clients::local_models::{Vector, cosine_if_known},
+    text::terms::TermSet,
 };
 
 pub static FIT: Fitted = Fitted::named("fit");

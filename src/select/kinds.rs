@@ -6,8 +6,8 @@ use super::{
     topics::vectors::VECTORS,
 };
 use crate::{
-    domain::{cues, pattern, text},
-    nlp::cosine,
+    clients::local_models::cosine,
+    text::{self, cues, pattern},
 };
 
 pub static ROUNDUP: Fitted = Fitted::named("roundup");

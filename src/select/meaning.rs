@@ -14,13 +14,12 @@ use super::{
     },
 };
 use crate::{
+    clients::local_models::{Vector, cosine, unit},
     config::Interest,
-    domain::{
-        pattern,
+    text::{
+        self, pattern,
         terms::{self, TermSet},
-        text,
     },
-    nlp::{Vector, cosine, unit},
 };
 
 /// Only this many topics have their names embedded and compared one by one.

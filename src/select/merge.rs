@@ -12,7 +12,7 @@ use super::{
     profile::Profiles,
     similarity::{chance, is_copy, measure_crowding, neighbours},
 };
-use crate::domain::item::Item;
+use crate::model::item::Item;
 
 /// Two groups are one event from this average chance on.
 const JOINS: f32 = 0.38;

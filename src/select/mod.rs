@@ -10,6 +10,7 @@ pub mod merge;
 mod names;
 mod order;
 pub mod profile;
+pub mod publishers;
 mod rank;
 mod retelling;
 pub mod signals;
@@ -19,7 +20,6 @@ mod standing;
 mod stories;
 mod timing;
 pub mod topics;
-pub mod voices;
 mod week;
 mod wishes;
 
@@ -32,21 +32,29 @@ use self::{
     week::Week,
     wishes::Wishes,
 };
-pub use self::{rank::FLOOR, stories::Story};
 use crate::{
-    config::Briefing,
-    domain::{
+    config::{Briefing, Interest},
+    model::{
         draft::Funnel,
-        item::{Item, ItemId},
+        ids::ItemId,
+        item::Item,
         memory::Memory,
-        reason::{Fate, Reason},
+        reason::{Reason, ReasonKind},
         time::Window,
     },
+    text::language::Language,
 };
+
+pub use self::{rank::FLOOR, stories::Story};
 
 #[derive(Clone, Copy)]
 pub struct Criteria<'a> {
-    pub briefing: &'a Briefing,
+    pub interests: &'a [Interest],
+    pub avoid: &'a [Interest],
+    pub we_use: &'a [String],
+    pub max_entries: usize,
+    /// That of the reasons which are given.
+    pub language: Language,
     pub window: Window,
     pub allow_undated: bool,
     /// The reports behind what readers were already sent, whether or not a source still offers them.
@@ -57,9 +65,20 @@ pub struct Criteria<'a> {
 }
 
 impl<'a> Criteria<'a> {
-    /// With nothing told, remembered or chosen.
-    pub fn plain(briefing: &'a Briefing, window: Window) -> Self {
-        Self { briefing, window, allow_undated: false, told: &[], memories: &[], chosen: &[] }
+    /// The briefing's own criteria, with nothing told, remembered or chosen.
+    pub fn for_briefing(briefing: &'a Briefing, window: Window) -> Self {
+        Self {
+            interests: &briefing.interests,
+            avoid: &briefing.avoid,
+            we_use: &briefing.we_use,
+            max_entries: briefing.max_entries,
+            language: briefing.language,
+            window,
+            allow_undated: false,
+            told: &[],
+            memories: &[],
+            chosen: &[],
+        }
     }
 }
 
@@ -94,7 +113,8 @@ fn rank(week: &Week, criteria: &Criteria, wishes: &Wishes) -> Selection {
     let mut selection = week.left_out.clone();
     for (mut story, out) in weighed {
         // A model reads a headline better than the floor does. It cannot waive anything else.
-        let out = out.filter(|reason| reason.kind != Fate::OffTopic || place_by_model(&story).is_none());
+        let out =
+            out.filter(|reason| reason.kind != ReasonKind::OffTopic || place_by_model(&story).is_none());
         let Some(reason) = out else {
             selection.stories.push(story);
             continue;
@@ -102,12 +122,12 @@ fn rank(week: &Week, criteria: &Criteria, wishes: &Wishes) -> Selection {
         selection.leave_out(story.fresh().map(|member| week.pool[member]), &reason);
         story.is_doubtful = true;
         match reason.kind {
-            Fate::OffTopic if story.fit() >= DOUBTFUL => selection.stories.push(story),
-            Fate::OffTopic => selection.off_topic.push(story),
+            ReasonKind::OffTopic if story.fit() >= DOUBTFUL => selection.stories.push(story),
+            ReasonKind::OffTopic => selection.off_topic.push(story),
             _ => {}
         }
     }
-    order::arrange(&mut selection.stories, &week.relatives, criteria.briefing.max_entries);
+    order::arrange(&mut selection.stories, &week.relatives, criteria.max_entries);
     selection.stories.sort_by_cached_key(|story| place_by_model(story).unwrap_or(usize::MAX));
     selection.off_topic.sort_by(|a, b| b.fit().total_cmp(&a.fit()));
     for story in selection.stories.iter_mut().chain(&mut selection.off_topic) {
@@ -120,13 +140,13 @@ fn rank(week: &Week, criteria: &Criteria, wishes: &Wishes) -> Selection {
 impl Selection {
     fn leave_out<'a>(&mut self, items: impl Iterator<Item = &'a Item>, reason: &Reason) {
         *match reason.kind {
-            Fate::Future => &mut self.funnel.future,
-            Fate::Undated => &mut self.funnel.undated,
-            Fate::Old => &mut self.funnel.old,
-            Fate::Retold => &mut self.funnel.retold,
-            Fate::Roundup => &mut self.funnel.roundups,
-            Fate::AlreadyTold => &mut self.funnel.already_told,
-            Fate::Avoided => &mut self.funnel.avoided,
+            ReasonKind::Future => &mut self.funnel.future,
+            ReasonKind::Undated => &mut self.funnel.undated,
+            ReasonKind::Old => &mut self.funnel.old,
+            ReasonKind::Retold => &mut self.funnel.retold,
+            ReasonKind::Roundup => &mut self.funnel.roundups,
+            ReasonKind::AlreadyTold => &mut self.funnel.already_told,
+            ReasonKind::Avoided => &mut self.funnel.avoided,
             _ => &mut self.funnel.off_topic,
         } += 1;
         self.reasons.extend(items.map(|item| (item.id, reason.clone())));

@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::domain::{cues, pattern, terms, text};
+use crate::text::{self, cues, pattern, terms};
 
 /// Learns from how the texts themselves use capitals, so it needs no list of names.
 #[derive(Default)]

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::{names::Names, spellings::in_latin};
 use crate::{
-    domain::{cues, item::Item, language::Language, link, sentences, terms, text},
-    nlp::Vector,
+    clients::local_models::Vector,
+    model::item::Item,
+    text::{self, cues, language::Language, link, sentences, terms},
 };
 
 const LEAD_WEIGHT: usize = 900;
@@ -188,7 +189,7 @@ impl Profiles {
             let ((title_words, lead_words), (title_names, lead_names)) = &ids[index];
             let gist = gist(title, lead);
             Profile {
-                language: Language::of(&gist),
+                language: Language::detect(&gist),
                 gist,
                 title_length: title.len(),
                 vector: None,

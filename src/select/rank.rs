@@ -10,14 +10,17 @@ use super::{
     profile::{BACKGROUND_ITEMS, Profile},
     wishes::{PLAINLY, Verdict},
 };
-use crate::domain::{
-    cues,
-    item::Item,
-    language::{counted, say},
-    link,
-    memory::MemoryKind,
-    reason::{Fate, Reason},
-    text,
+use crate::{
+    model::{
+        item::Item,
+        memory::MemoryKind,
+        reason::{Reason, ReasonKind},
+    },
+    text::{
+        self, cues,
+        language::{counted, say},
+        link,
+    },
 };
 
 pub static RANK: Fitted = Fitted::named("rank");
@@ -79,7 +82,7 @@ impl Coverage {
 fn has_text(item: &Item) -> bool {
     let body = text::head(item.body(), 400);
     let body = body.strip_prefix(&item.posting.title).unwrap_or(body);
-    text::weight(body) >= LEAST_TEXT && !cues::furniture(text::head(body, 40))
+    text::weight(body) >= LEAST_TEXT && !cues::boilerplate(text::head(body, 40))
 }
 
 /// Ranks the stories of one week.
@@ -165,7 +168,7 @@ impl<'a> Ranker<'a> {
     }
 
     fn interest_of(&self, story: &Story) -> Option<&str> {
-        story.interest().map(|interest| self.criteria.briefing.interests[interest].name.as_str())
+        story.interest().map(|interest| self.criteria.interests[interest].name.as_str())
     }
 
     /// Harm to what the readers use is told whatever the topic.
@@ -176,20 +179,20 @@ impl<'a> Ranker<'a> {
         let wanted = if story.fits.is_empty() { FLOOR } else { fit.clamp(FLOOR, PLAINLY) };
         if let Some((topic, _)) = verdict.avoided.filter(|&(_, avoided)| avoided >= wanted) {
             let detail = format!("it is about \"{topic}\", which is to be avoided");
-            return Some(Reason { kind: Fate::Avoided, detail });
+            return Some(Reason { kind: ReasonKind::Avoided, detail });
         }
         if let Some(memory) = verdict.memory.filter(|memory| memory.kind == MemoryKind::Less) {
             let detail =
                 format!("you asked for {memory} (memory {0}; `briefd forget {0}` undoes it)", memory.id);
-            return Some(Reason { kind: Fate::Avoided, detail });
+            return Some(Reason { kind: ReasonKind::Avoided, detail });
         }
         let interest = self.interest_of(story).filter(|_| fit < FLOOR)?;
         let detail = format!("the closest interest, \"{interest}\", fits {fit:.2}; the floor is {FLOOR:.2}");
-        Some(Reason { kind: Fate::OffTopic, detail })
+        Some(Reason { kind: ReasonKind::OffTopic, detail })
     }
 
     fn why(&self, story: &Story, verdict: &Verdict, coverage: &Coverage) -> String {
-        let (language, fit) = (self.criteria.briefing.language, story.fit());
+        let (language, fit) = (self.criteria.language, story.fit());
         let mut why = Vec::new();
         if let Some(id) = verdict.memory.map(|memory| memory.id) {
             why.push(say!(language, "raised by memory {id}", "因记忆 {id} 而提前"));

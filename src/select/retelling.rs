@@ -7,7 +7,7 @@ use super::{
     profile::Profile,
     similarity,
 };
-use crate::{domain::cues, nlp::cosine_if_known};
+use crate::{clients::local_models::cosine_if_known, text::cues};
 
 pub static RETELLS: Fitted = Fitted::named("retells");
 

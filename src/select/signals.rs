@@ -14,7 +14,7 @@ use super::{
     week::Week,
     wishes::Wishes,
 };
-use crate::{config::Briefing, domain::item::Item};
+use crate::{config::Briefing, model::item::Item};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Stage {
@@ -63,11 +63,11 @@ pub fn dump(
         Stage::Stories => of_stories(&week, &mut rows),
         Stage::Retellings => of_retellings(&week, &mut rows),
         Stage::Fit | Stage::Rank => briefings.iter().try_for_each(|briefing| {
-            let criteria = Criteria { briefing, ..*criteria };
+            let criteria = Criteria::for_briefing(briefing, criteria.window);
             let wishes = Wishes::of(&criteria, embedder)?;
             match stage {
                 Stage::Fit => of_fit(&week, &wishes, &briefing.name, &mut rows),
-                _ => of_rank(&week, items, &criteria, &wishes, &mut rows),
+                _ => of_rank(&week, items, &criteria, &wishes, &briefing.name, &mut rows),
             }
         }),
     }
@@ -136,12 +136,19 @@ fn of_fit(week: &Week, wishes: &Wishes, briefing: &str, rows: &mut Rows) -> Resu
     Ok(())
 }
 
-fn of_rank(week: &Week, items: &[Item], criteria: &Criteria, wishes: &Wishes, rows: &mut Rows) -> Result<()> {
+fn of_rank(
+    week: &Week,
+    items: &[Item],
+    criteria: &Criteria,
+    wishes: &Wishes,
+    briefing: &str,
+    rows: &mut Rows,
+) -> Result<()> {
     let selection = super::rank(week, criteria, wishes);
     for story in &selection.stories {
         let links: Vec<&str> = story.fresh().map(|index| items[index].posting.link.as_str()).collect();
         let row = json!({
-            "briefing": criteria.briefing.name, "title": items[story.core[0]].posting.title, "links": links,
+            "briefing": briefing, "title": items[story.core[0]].posting.title, "links": links,
             "fits": story.fits, "can_take_a_place": story.can_take_a_place(),
         });
         rows.add(&rank::RANK, &story.signals, row)?;

@@ -7,7 +7,7 @@ use super::{
     names::name_rival_products,
     profile::{Bag, Profile, Profiles},
 };
-use crate::{domain::pattern, nlp::cosine_if_known};
+use crate::{clients::local_models::cosine_if_known, text::pattern};
 
 /// Each item is compared with this many others at most, which keeps the work linear.
 const NEIGHBOURS: usize = 80;

@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::LazyLock};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::domain::terms;
+use crate::text::terms;
 
 struct Spellings {
     latin_of: FxHashMap<&'static str, &'static str>,

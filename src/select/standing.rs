@@ -9,7 +9,7 @@ use super::{
         words::{TOPIC_WORDS, Use, terms_of},
     },
 };
-use crate::nlp::{Vector, cosine};
+use crate::clients::local_models::{Vector, cosine};
 
 /// With the model, and by words alone: the closeness at which a text is as likely to be on a topic as on none.
 pub const ON_A_TOPIC: [f32; 2] = [0.40, 0.13];

@@ -12,8 +12,8 @@ use super::{
     topics::vectors::mean,
 };
 use crate::{
-    domain::time::Published,
-    nlp::{Vector, cosine_if_known, unit},
+    clients::local_models::{Vector, cosine_if_known, unit},
+    text::published::Published,
 };
 
 pub static SAME_STORY: Fitted = Fitted::named("same_story");

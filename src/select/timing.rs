@@ -1,13 +1,13 @@
 //! Dates an event, and tells news from the retelling of something old.
 
 use super::{kinds, merge::Merged, profile::Profile, retelling};
-use crate::domain::{
-    cues,
-    item::Item,
-    quantity::quantities,
-    reason::{Fate, Reason},
-    sentences,
-    time::{Published, Timing, Window},
+use crate::{
+    model::{
+        item::Item,
+        reason::{Reason, ReasonKind},
+        time::{Timing, Window},
+    },
+    text::{cues, published::Published, quantity::quantities, sentences},
 };
 
 /// A report is news when the chance that it only retells older ones is below this. It is well under a half, as old
@@ -30,8 +30,7 @@ pub struct Event {
 
 /// It corrects the earlier reports, or changes a figure that none of them gave.
 fn changes(item: &Item, earlier: &[&Item]) -> bool {
-    let whole =
-        |item: &Item| format!("{}\n{}", item.posting.title, crate::domain::text::head(item.body(), 6000));
+    let whole = |item: &Item| format!("{}\n{}", item.posting.title, crate::text::head(item.body(), 6000));
     let before: String = earlier.iter().map(|item| whole(item)).collect();
     let known = quantities(&before);
     let opening = format!("{}\n{}", item.posting.title, sentences::lead(item.body(), 500));
@@ -80,7 +79,7 @@ impl Event {
         let is_old = window.timing(event.published) == Timing::Old;
         if members.iter().all(|&member| merged.profiles.all[member].is_roundup) {
             event.out = Some(Reason {
-                kind: Fate::Roundup,
+                kind: ReasonKind::Roundup,
                 detail: "a roundup of several stories cannot lead an entry".into(),
             });
         } else if was_told || is_old {
@@ -108,11 +107,11 @@ impl Event {
                 let since = event.published.map(|date| date.in_zone(zone)).unwrap_or_default();
                 event.out = Some(match was_told {
                     true => Reason {
-                        kind: Fate::AlreadyTold,
+                        kind: ReasonKind::AlreadyTold,
                         detail: "an approved entry told this, and nothing new was found".into(),
                     },
                     false => Reason {
-                        kind: Fate::Retold,
+                        kind: ReasonKind::Retold,
                         detail: format!("it retells an event that was first reported on {since}"),
                     },
                 });
@@ -128,9 +127,9 @@ impl Event {
 
 pub fn why_outside(item: &Item, timing: Timing, window: &Window) -> Reason {
     let kind = match timing {
-        Timing::Future => Fate::Future,
-        Timing::Undated => Fate::Undated,
-        Timing::Old | Timing::Inside => Fate::Old,
+        Timing::Future => ReasonKind::Future,
+        Timing::Undated => ReasonKind::Undated,
+        Timing::Old | Timing::Inside => ReasonKind::Old,
     };
     Reason { kind, detail: dates_of(item, timing, window) }
 }

@@ -10,9 +10,10 @@ use super::{
     stories::{self, Relatives},
     timing::{self, Event},
 };
-use crate::domain::{
-    item::{Item, ItemId},
-    reason::{Fate, Reason},
+use crate::model::{
+    ids::ItemId,
+    item::Item,
+    reason::{Reason, ReasonKind},
     time::Timing,
 };
 
@@ -38,7 +39,7 @@ impl<'a> Week<'a> {
         let (mut numbers, mut fresh) = (Vec::new(), Vec::new());
         for (index, item) in items.iter().enumerate() {
             if let Some(detail) = item.filtered_out() {
-                left_out.leave_out(std::iter::once(item), &Reason { kind: Fate::Avoided, detail });
+                left_out.leave_out(std::iter::once(item), &Reason { kind: ReasonKind::Avoided, detail });
                 continue;
             }
             let published = item.published(window.zone);

@@ -8,11 +8,11 @@ use super::{
 };
 use crate::{
     config::Interest,
-    domain::{
+    model::{
         item::Item,
         memory::{Memory, MemoryKind},
-        text,
     },
+    text,
 };
 
 /// A story plainly fits when it is more likely on the interest than not.
@@ -53,24 +53,23 @@ pub struct Verdict<'a> {
 
 impl<'a> Wishes<'a> {
     pub fn of(criteria: &Criteria<'a>, embedder: &Embedder) -> Result<Self> {
-        let briefing = criteria.briefing;
         let memories: Vec<&Memory> =
             criteria.memories.iter().filter(|memory| memory.kind != MemoryKind::Note).collect();
-        let mut all = [&briefing.interests[..], &briefing.avoid].concat();
+        let mut all = [criteria.interests, criteria.avoid].concat();
         all.extend(memories.iter().map(|memory| Interest {
             examples: vec![memory.text.clone()],
             ..Interest::from(memory.text.as_str())
         }));
         let mut meanings = Meaning::of_each(&all, embedder)?.into_iter();
-        let interests = meanings.by_ref().take(briefing.interests.len()).collect();
-        let avoided = meanings.by_ref().take(briefing.avoid.len()).collect();
+        let interests = meanings.by_ref().take(criteria.interests.len()).collect();
+        let avoided = meanings.by_ref().take(criteria.avoid.len()).collect();
         let feedback = |(memory, meaning): (&'a Memory, Meaning)| {
             let is_headline =
                 meaning.examples.terms[0].len() >= HEADLINE_TERMS && text::weight(&memory.text) >= 30;
             Feedback { memory, meaning, is_headline }
         };
         let feedback = memories.into_iter().zip(meanings).map(feedback).collect();
-        Ok(Self { interests, avoided, we_use: &briefing.we_use, feedback })
+        Ok(Self { interests, avoided, we_use: criteria.we_use, feedback })
     }
 
     pub fn judge(&self, story: &Story, items: &[&Item], profiles: &Profiles) -> Verdict<'_> {

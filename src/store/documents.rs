@@ -4,8 +4,8 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::{Json, Store, json};
-use crate::domain::{
-    document::{Document, DocumentId},
+use crate::{
+    model::{document::Document, ids::DocumentId},
     text::fingerprint,
 };
 
@@ -15,14 +15,12 @@ impl Store {
         let sql = "SELECT *, (SELECT json_group_array(text ORDER BY number) FROM passages WHERE document = documents.id) AS passages
                    FROM documents WHERE id IN (SELECT value FROM json_each(?))";
         self.all(sql, params![Json(ids)], |row| {
-            let (id, item, link, published) =
-                (row.get("id")?, row.get("item")?, row.get("link")?, row.get("published")?);
             Ok(Document {
-                id,
-                item,
-                link,
-                published,
-                voice: json(row, "voice")?,
+                id: row.get("id")?,
+                item: row.get("item")?,
+                link: row.get("link")?,
+                published: row.get("published")?,
+                attribution: json(row, "voice")?,
                 passages: json(row, "passages")?,
                 links: json(row, "links")?,
             })
@@ -31,15 +29,16 @@ impl Store {
 
     /// Gives `document` its id. The same content always gets the same one.
     pub fn save_document(&self, document: &mut Document) -> Result<()> {
-        let Document { item, link, published, voice, passages, links, .. } = &*document;
-        let hash = fingerprint(&serde_json::to_string(&(item, link, published, voice, passages))?);
+        let Document { item, link, published, attribution, passages, links, .. } = &*document;
+        let hash = fingerprint(&serde_json::to_string(&(item, link, published, attribution, passages))?);
         document.id = self.atomically(|| {
             let sql = "SELECT id FROM documents WHERE content_hash = ?";
             if let Some(id) = self.first(sql, params![hash], |row| row.get(0))? {
                 return Ok(id);
             }
-            let values = params![hash, item, link, published, Json(voice), Json(links)];
-            let id = self.insert("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)?;
+            let values = params![hash, item, link, published, Json(attribution), Json(links)];
+            let id =
+                DocumentId(self.insert("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)?);
             for (number, text) in (0_u32..).zip(passages) {
                 self.execute("INSERT INTO passages VALUES (?, ?, ?)", params![id, number, text])?;
             }

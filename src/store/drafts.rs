@@ -3,49 +3,15 @@
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rusqlite::{Row, params};
-use serde::{Deserialize, Serialize};
 
-use super::{Json, RunId, Store, json};
-use crate::domain::draft::{Draft, Entry};
+use super::{Json, Store, json};
+use crate::model::{
+    draft::{Draft, Entry},
+    ids::{DraftId, RunId},
+    review::{DraftState, Revision},
+};
 
-pub type DraftId = i64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DraftState {
-    Open,
-    Approved,
-    Rejected,
-    Replaced,
-    /// From a run with its own sources or interests.
-    Standalone,
-    Empty,
-}
-
-impl DraftState {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Open => "open",
-            Self::Approved => "approved",
-            Self::Rejected => "rejected",
-            Self::Replaced => "replaced",
-            Self::Standalone => "standalone",
-            Self::Empty => "empty",
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Revision {
-    pub id: DraftId,
-    pub number: u32,
-    pub run: RunId,
-    pub briefing: String,
-    pub state: DraftState,
-    pub draft: Draft,
-}
-
-const REVISIONS: &str = "SELECT id, number, run, briefing, json_quote(state) AS state, content
+const REVISIONS: &str = "SELECT id, number, run, briefing, state, content
                          FROM drafts JOIN revisions ON revisions.draft = drafts.id";
 const IS_LATEST: &str = "number = (SELECT max(number) FROM revisions WHERE draft = drafts.id)";
 
@@ -55,7 +21,7 @@ fn read_revision(row: &Row) -> rusqlite::Result<Revision> {
         number: row.get("number")?,
         run: row.get("run")?,
         briefing: row.get("briefing")?,
-        state: json(row, "state")?,
+        state: row.get("state")?,
         draft: json(row, "content")?,
     })
 }
@@ -75,7 +41,7 @@ impl Store {
                 self.execute(sql, params![briefing])?;
             }
             let sql = "INSERT INTO drafts (run, briefing, state) VALUES (?, ?, ?)";
-            let id = self.insert(sql, params![run, briefing, state.name()])?;
+            let id = DraftId(self.insert(sql, params![run, briefing, state])?);
             let values = params![id, draft.window.to.timestamp(), Json(&draft)];
             self.execute(
                 "INSERT INTO revisions (draft, number, created, content) VALUES (?, 1, ?, ?)",

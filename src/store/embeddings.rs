@@ -5,7 +5,7 @@ use half::f16;
 use rusqlite::params;
 
 use super::Store;
-use crate::domain::text::fingerprint;
+use crate::text::fingerprint;
 
 impl Store {
     pub fn embedding(&self, model: &str, text: &str) -> Result<Option<Vec<f32>>> {

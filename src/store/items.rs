@@ -8,11 +8,12 @@ use rusqlite::{Row, params};
 use super::{Json, Store, instant, json};
 use crate::{
     config::Source,
-    domain::{
-        item::{Article, Item, ItemId, Origin, Posting},
-        link,
-        time::{Published, Window},
+    model::{
+        ids::ItemId,
+        item::{Article, Item, Origin, Posting},
+        time::Window,
     },
+    text::{link, published::Published},
 };
 
 const ITEMS: &str = "SELECT items.*, articles.text AS page_text, articles.links AS page_links,
@@ -21,8 +22,12 @@ const ITEMS: &str = "SELECT items.*, articles.text AS page_text, articles.links 
 
 fn read_item(row: &Row, origin: &Origin) -> rusqlite::Result<Item> {
     let article = |text| -> rusqlite::Result<Article> {
-        let (published, problem) = (row.get("page_published")?, row.get("problem")?);
-        Ok(Article { text, links: json(row, "page_links")?, published, problem })
+        Ok(Article {
+            text,
+            links: json(row, "page_links")?,
+            published: row.get("page_published")?,
+            problem: row.get("problem")?,
+        })
     };
     Ok(Item {
         id: row.get("id")?,

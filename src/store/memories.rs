@@ -4,8 +4,11 @@ use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use rusqlite::params;
 
-use super::{Store, instant, json};
-use crate::domain::memory::{Memory, MemoryKind};
+use super::{Store, instant};
+use crate::model::{
+    ids::MemoryId,
+    memory::{Memory, MemoryKind},
+};
 
 impl Store {
     /// Returns the memory as it was read back. It replaces any earlier wish about the same text.
@@ -25,10 +28,10 @@ impl Store {
             }
             self.insert(
                 "INSERT INTO memories VALUES (NULL, ?, ?, ?, ?, ?)",
-                params![kind.name(), text, briefing, origin, now.timestamp()],
+                params![kind, text, briefing, origin, now.timestamp()],
             )
         };
-        let id = self.atomically(store)?;
+        let id = MemoryId(self.atomically(store)?);
         self.memories(None)?
             .into_iter()
             .find(|memory| memory.id == id && memory.text == text)
@@ -37,17 +40,22 @@ impl Store {
 
     /// Those that hold for one briefing, or all.
     pub fn memories(&self, briefing: Option<&str>) -> Result<Vec<Memory>> {
-        let sql = "SELECT id, json_quote(kind) AS kind, text, briefing, origin, at FROM memories
+        let sql = "SELECT id, kind, text, briefing, origin, at FROM memories
                    WHERE ?1 IS NULL OR briefing IS NULL OR briefing = ?1 ORDER BY id";
         self.all(sql, params![briefing], |row| {
-            let (id, text, briefing, origin) =
-                (row.get("id")?, row.get("text")?, row.get("briefing")?, row.get("origin")?);
-            Ok(Memory { id, kind: json(row, "kind")?, text, briefing, origin, at: instant(row, "at")? }
-                .corrected())
+            Ok(Memory {
+                id: row.get("id")?,
+                kind: row.get("kind")?,
+                text: row.get("text")?,
+                briefing: row.get("briefing")?,
+                origin: row.get("origin")?,
+                at: instant(row, "at")?,
+            }
+            .corrected())
         })
     }
 
-    pub fn forget(&self, id: i64) -> Result<bool> {
+    pub fn forget(&self, id: MemoryId) -> Result<bool> {
         Ok(self.execute("DELETE FROM memories WHERE id = ?", params![id])? == 1)
     }
 }

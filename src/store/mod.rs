@@ -1,45 +1,41 @@
 //! All SQL. One SQLite file in WAL mode is the only state.
 
-mod care;
+mod backup;
+mod columns;
 mod documents;
 mod drafts;
 mod embeddings;
 mod interests;
 mod items;
-mod marks;
+
+mod files;
 mod memories;
 mod outbox;
+mod prune;
 mod review;
 mod runs;
 mod search;
+mod sign_ins;
 mod slots;
 mod trace;
+mod values;
 
 use std::{
-    fs::{self, File},
-    io::Write,
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
-use chrono::{DateTime, Utc};
-use rusqlite::{
-    Connection, Row, ToSql, Transaction, TransactionBehavior,
-    types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef},
-};
-use serde::{Serialize, de::DeserializeOwned};
+use rusqlite::{Connection, Row, ToSql, Transaction, TransactionBehavior};
+
+use self::columns::{Json, instant, json};
 
 pub use self::{
-    care::take_service_lock,
-    drafts::{DraftId, DraftState, Revision},
-    outbox::{Delivery, OutboxRow, Subscriber},
-    review::{Actor, Approval, Offer},
-    runs::RunId,
-    slots::SlotState,
+    backup::take_service_lock,
+    files::{create_private_folder, private_file, write_whole},
+    runs::StoredReason,
+    sign_ins::Pass,
 };
-use crate::domain::time::Published;
 
 const FILE: &str = "briefd.db";
 const MIGRATIONS: &[&str] = &[
@@ -49,6 +45,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/004_memory.sql"),
     include_str!("../../migrations/005_channels.sql"),
     include_str!("../../migrations/006_vectors.sql"),
+    include_str!("../../migrations/007_schedules.sql"),
 ];
 
 pub struct Store {
@@ -56,48 +53,23 @@ pub struct Store {
     folder: PathBuf,
 }
 
-pub fn create_private_folder(folder: &Path) -> Result<()> {
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(|| {
-        format!(
-            "cannot create {}; check its permissions, or name another folder with --state-dir",
-            folder.display()
-        )
-    })
-}
-
-pub fn private_file(path: &Path) -> Result<File> {
-    File::options().create(true).append(true).mode(0o600).open(path).with_context(|| {
-        format!(
-            "cannot write {}; check its permissions, or name another folder with --state-dir",
-            path.display()
-        )
-    })
-}
-
-/// A reader sees the whole file or none of it.
-pub fn write_whole(file: &Path, content: &[u8]) -> Result<()> {
-    let folder = file.parent().unwrap_or(Path::new("."));
-    create_private_folder(folder)?;
-    let write = || -> Result<()> {
-        let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
-        temporary.write_all(content)?;
-        temporary.persist(file)?;
-        Ok(())
-    };
-    write()
-        .with_context(|| format!("cannot write {}; check the free space and the permissions", file.display()))
-}
-
 /// 96 random bits, as 24 characters.
 pub fn new_token() -> Result<String> {
     let mut bytes = [0; 12];
     getrandom::fill(&mut bytes)
         .map_err(|error| anyhow::anyhow!("the system gives no random numbers: {error}"))?;
-    Ok(crate::domain::text::hex(&bytes))
+    Ok(crate::text::hex(&bytes))
 }
 
-/// Adds the remedy to a fault of the database file.
-pub fn advice(error: &anyhow::Error) -> Option<&'static str> {
+/// The error with its causes, and with the remedy if the database file is at fault.
+pub fn explained(error: &anyhow::Error) -> String {
+    match remedy(error) {
+        Some(remedy) => format!("{error:#}\n{remedy}"),
+        None => format!("{error:#}"),
+    }
+}
+
+fn remedy(error: &anyhow::Error) -> Option<&'static str> {
     use rusqlite::ErrorCode::*;
     match error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>())?.sqlite_error_code()? {
         DiskFull | SystemIoFailure => {
@@ -181,6 +153,7 @@ impl Store {
         Ok(self.connection.prepare_cached(sql)?.execute(values)?)
     }
 
+    /// Returns the number of the new row.
     fn insert(&self, sql: &str, values: &[&dyn ToSql]) -> Result<i64> {
         Ok(self.connection.prepare_cached(sql)?.insert(values)?)
     }
@@ -201,41 +174,5 @@ impl Store {
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
         Ok(self.connection.prepare_cached(sql)?.query_map(values, read)?.next().transpose()?)
-    }
-}
-
-/// A value that is stored as JSON text.
-struct Json<T>(T);
-
-impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
-        let text = serde_json::to_string(&self.0);
-        text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?.to_sql(slot)
-    }
-}
-
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Json).map_err(FromSqlError::other)
-    }
-}
-
-fn json<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
-    row.get(column).map(|Json(value)| value)
-}
-
-fn instant(row: &Row, column: &str) -> rusqlite::Result<DateTime<Utc>> {
-    Ok(DateTime::from_timestamp(row.get(column)?, 0).unwrap_or_default())
-}
-
-impl ToSql for Published {
-    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
-        self.to_string().to_sql(slot)
-    }
-}
-
-impl FromSql for Published {
-    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        value.as_str()?.parse().map_err(FromSqlError::other)
     }
 }

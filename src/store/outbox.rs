@@ -5,73 +5,15 @@ use std::fs::File;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rusqlite::{Row, params};
-use serde::{Deserialize, Serialize, Serializer};
 
-use super::{DraftId, Json, Store, json, new_token, private_file};
-use crate::domain::letter::{Letter, Posts};
+use super::{Json, Store, json, new_token, private_file};
+use crate::model::{
+    ids::{DraftId, OutboxRowId},
+    letter::{Letter, Posts},
+    outbox::{Delivery, OutboxRow, Stopped, Subscriber},
+};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Delivery {
-    Queued,
-    Claimed,
-    Sending,
-    Sent,
-    Failed,
-    Unknown,
-    Skipped,
-    Cancelled,
-}
-
-impl Delivery {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    pub fn is_waiting(self) -> bool {
-        matches!(self, Self::Queued | Self::Claimed | Self::Sending)
-    }
-
-    pub fn needs_attention(self) -> bool {
-        matches!(self, Self::Failed | Self::Unknown)
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct OutboxRow {
-    pub id: i64,
-    /// None for a notice to the owner.
-    pub draft: Option<DraftId>,
-    pub briefing: Option<String>,
-    /// A mail address, or a channel's label.
-    pub recipient: Option<String>,
-    /// None for a mail. For an issue, the destination that was approved.
-    #[serde(rename = "chat", serialize_with = "is_some")]
-    pub channel: Option<String>,
-    /// How many of its chat messages have arrived.
-    pub parts_sent: u32,
-    pub state: Delivery,
-    pub attempts: u32,
-    pub detail: Option<String>,
-    #[serde(skip)]
-    pub nonce: String,
-}
-
-fn is_some<S: Serializer>(value: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bool(value.is_some())
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Subscriber {
-    pub briefing: String,
-    pub address: String,
-    #[serde(skip)]
-    pub token: String,
-    /// "unsubscribed" or "suspended".
-    pub stopped: Option<String>,
-}
-
-const ROWS: &str = "SELECT outbox.id, approval, briefing, recipient, channel, parts_sent, json_quote(outbox.state) AS state, attempts, detail, nonce
+const ROWS: &str = "SELECT outbox.id, approval, briefing, recipient, channel, parts_sent, outbox.state, attempts, detail, nonce
                     FROM outbox LEFT JOIN drafts ON drafts.id = approval";
 /// No wait is as long as a day, so a later time was set by a wrong clock.
 const IS_DUE: &str = "outbox.state = 'queued' AND (due <= ?1 OR due > ?1 + 86400)";
@@ -84,7 +26,7 @@ fn read_row(row: &Row) -> rusqlite::Result<OutboxRow> {
         recipient: row.get("recipient")?,
         channel: row.get("channel")?,
         parts_sent: row.get("parts_sent")?,
-        state: json(row, "state")?,
+        state: row.get("state")?,
         attempts: row.get("attempts")?,
         detail: row.get("detail")?,
         nonce: row.get("nonce")?,
@@ -101,7 +43,7 @@ fn read_subscriber(row: &Row) -> rusqlite::Result<Subscriber> {
 }
 
 impl Store {
-    pub fn queue_notice(&self, notice: &Letter, now: DateTime<Utc>) -> Result<()> {
+    pub fn queue_mail_notice(&self, notice: &Letter, now: DateTime<Utc>) -> Result<()> {
         self.queue_for_owner(notice, None, now)
     }
 
@@ -159,7 +101,7 @@ impl Store {
     }
 
     /// One message of a chat row has arrived.
-    pub fn count_part(&self, row: i64) -> Result<()> {
+    pub fn count_part(&self, row: OutboxRowId) -> Result<()> {
         self.execute(
             "UPDATE outbox SET state = 'claimed', parts_sent = parts_sent + 1 WHERE id = ?",
             params![row],
@@ -168,7 +110,7 @@ impl Store {
     }
 
     /// At the owner's word, after a channel's address was mended.
-    pub fn redirect(&self, row: i64, destination: &str) -> Result<()> {
+    pub fn redirect(&self, row: OutboxRowId, destination: &str) -> Result<()> {
         let sql = "UPDATE outbox SET channel = ?1, parts_sent = 0 WHERE id = ?2 AND channel != ?1";
         self.execute(sql, params![destination, row]).map(drop)
     }
@@ -176,17 +118,17 @@ impl Store {
     /// False if the row is no longer in the state `from`.
     pub fn advance(
         &self,
-        row: i64,
+        row: OutboxRowId,
         from: Delivery,
         to: Delivery,
         detail: Option<&str>,
         now: DateTime<Utc>,
     ) -> Result<bool> {
         let sql = "UPDATE outbox SET state = ?, detail = ?, changed = ? WHERE id = ? AND state = ?";
-        Ok(self.execute(sql, params![to.name(), detail, now.timestamp(), row, from.name()])? == 1)
+        Ok(self.execute(sql, params![to, detail, now.timestamp(), row, from])? == 1)
     }
 
-    pub fn put_off(&self, row: i64, until: DateTime<Utc>, detail: &str) -> Result<()> {
+    pub fn put_off(&self, row: OutboxRowId, until: DateTime<Utc>, detail: &str) -> Result<()> {
         let sql =
             "UPDATE outbox SET state = 'queued', attempts = attempts + 1, due = ?, detail = ? WHERE id = ?";
         self.execute(sql, params![until.timestamp(), detail, row]).map(drop)
@@ -202,7 +144,7 @@ impl Store {
     }
 
     /// At the owner's word. False if the row is sent, or being sent.
-    pub fn requeue(&self, row: i64) -> Result<bool> {
+    pub fn requeue(&self, row: OutboxRowId) -> Result<bool> {
         self.atomically(|| {
             self.execute("UPDATE approvals SET reported = 'progress' WHERE reported = 'result' AND draft = (SELECT approval FROM outbox WHERE id = ? AND state != 'sent')", params![row])?;
             let sql = "UPDATE outbox SET state = 'queued', attempts = 0, due = 0 WHERE id = ? AND state NOT IN ('sent', 'claimed', 'sending')";
@@ -210,13 +152,13 @@ impl Store {
         })
     }
 
-    pub fn letter_of(&self, row: i64) -> Result<Option<Letter>> {
+    pub fn letter_of(&self, row: OutboxRowId) -> Result<Option<Letter>> {
         let sql = "SELECT coalesce(notice, issue) AS letter FROM outbox LEFT JOIN approvals ON approvals.draft = approval
                    LEFT JOIN offers USING (draft, revision) WHERE id = ?";
         self.first(sql, params![row], |row| json(row, "letter"))
     }
 
-    pub fn posts_of(&self, row: i64) -> Result<Option<Posts>> {
+    pub fn posts_of(&self, row: OutboxRowId) -> Result<Option<Posts>> {
         let sql = "SELECT posts.value FROM outbox JOIN approvals ON approvals.draft = approval JOIN offers USING (draft, revision),
                    json_each(channels) AS posts WHERE outbox.id = ? AND posts.value ->> 'channel' = recipient";
         self.first(sql, params![row], |row| json(row, "value"))
@@ -277,7 +219,7 @@ impl Store {
         self.all("SELECT * FROM subscribers WHERE stopped IS NOT NULL ORDER BY address", &[], read_subscriber)
     }
 
-    pub fn set_stopped(&self, subscriber: &Subscriber, why: Option<&str>) -> Result<()> {
+    pub fn set_stopped(&self, subscriber: &Subscriber, why: Option<Stopped>) -> Result<()> {
         self.execute("UPDATE subscribers SET stopped = ? WHERE token = ?", params![why, subscriber.token])
             .map(drop)
     }

@@ -5,43 +5,12 @@ use chrono::{DateTime, Utc};
 use rusqlite::{Row, params};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{DraftId, Json, Revision, Store, instant, json, new_token};
-use crate::domain::letter::{Letter, Posts};
-
-/// One revision as it is put to the owner.
-#[derive(Clone, Debug)]
-pub struct Offer {
-    pub draft: DraftId,
-    pub revision: u32,
-    pub token: String,
-    pub recipients: Vec<String>,
-    pub issue: Letter,
-    pub channels: Vec<Posts>,
-}
-
-impl Offer {
-    pub fn channel_labels(&self) -> Vec<String> {
-        self.channels.iter().map(|posts| posts.channel.clone()).collect()
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Approval {
-    pub draft: DraftId,
-    pub revision: u32,
-    pub who: String,
-    pub how: String,
-    pub at: DateTime<Utc>,
-    #[serde(skip)]
-    pub reported: String,
-}
-
-/// Who acts, and by which way in.
-#[derive(Clone, Debug)]
-pub struct Actor {
-    pub who: String,
-    pub how: &'static str,
-}
+use super::{Json, Store, instant, json, new_token};
+use crate::model::{
+    ids::DraftId,
+    letter::{Letter, Posts},
+    review::{Actor, Approval, Offer, Reported, Revision},
+};
 
 fn read_offer(row: &Row) -> rusqlite::Result<Offer> {
     Ok(Offer {
@@ -55,14 +24,13 @@ fn read_offer(row: &Row) -> rusqlite::Result<Offer> {
 }
 
 fn read_approval(row: &Row) -> rusqlite::Result<Approval> {
-    let (who, how, reported) = (row.get("who")?, row.get("how")?, row.get("reported")?);
     Ok(Approval {
         draft: row.get("draft")?,
         revision: row.get("revision")?,
-        who,
-        how,
+        who: row.get("who")?,
+        how: row.get("how")?,
         at: instant(row, "at")?,
-        reported,
+        reported: row.get("reported")?,
     })
 }
 
@@ -179,7 +147,7 @@ impl Store {
         self.all("SELECT * FROM approvals WHERE reported != 'result'", &[], read_approval)
     }
 
-    pub fn mark_reported(&self, draft: DraftId, what: &str) -> Result<()> {
+    pub fn mark_reported(&self, draft: DraftId, what: Reported) -> Result<()> {
         self.execute("UPDATE approvals SET reported = ? WHERE draft = ?", params![what, draft]).map(drop)
     }
 

@@ -7,14 +7,25 @@ use chrono::{DateTime, Utc};
 use rusqlite::params;
 
 use super::{Store, instant, private_file};
-use crate::domain::{draft::Outcome, item::ItemId, reason::Reason, time::Window};
+use crate::model::{
+    draft::RunOutcome,
+    ids::{ItemId, RunId},
+    reason::{Reason, ReasonKind},
+    time::Window,
+};
 
-pub type RunId = i64;
+pub struct StoredRun {
+    pub id: RunId,
+    pub window_to: DateTime<Utc>,
+    pub outcome: String,
+    /// It failed, or was killed.
+    pub has_failed: bool,
+}
 
 pub struct StoredReason {
     pub run: RunId,
     pub window_to: DateTime<Utc>,
-    pub kind: String,
+    pub kind: ReasonKind,
     pub detail: String,
 }
 
@@ -23,7 +34,7 @@ impl Store {
     pub fn take_run_lock(&self) -> Result<File> {
         let lock = private_file(&self.folder.join("run.lock"))?;
         if lock.try_lock().is_err() {
-            eprintln!("Waiting for another run to finish");
+            tracing::info!("Waiting for another run to finish");
             lock.lock()?;
         }
         self.execute("UPDATE runs SET outcome = 'interrupted' WHERE outcome = 'running'", &[])?;
@@ -35,15 +46,16 @@ impl Store {
             "INSERT INTO runs (briefing, window_from, window_to, outcome) VALUES (?, ?, ?, 'running')",
             params![briefing, window.from.timestamp(), window.to.timestamp()],
         )
+        .map(RunId)
     }
 
-    pub fn end_run(&self, run: RunId, outcome: Outcome, reasons: &[(ItemId, Reason)]) -> Result<()> {
+    pub fn end_run(&self, run: RunId, outcome: RunOutcome, reasons: &[(ItemId, Reason)]) -> Result<()> {
         self.atomically(|| {
             for (item, reason) in reasons {
-                let values = params![run, item, reason.kind.name(), reason.detail];
+                let values = params![run, item, reason.kind, reason.detail];
                 self.execute("INSERT OR REPLACE INTO reasons VALUES (?, ?, ?, ?)", values)?;
             }
-            self.set_outcome(run, outcome.name())
+            self.set_outcome(run, &outcome.to_string())
         })
     }
 
@@ -51,11 +63,17 @@ impl Store {
         self.execute("UPDATE runs SET outcome = ? WHERE id = ?", params![outcome, run]).map(drop)
     }
 
-    /// Its number, time and outcome.
-    pub fn last_run(&self, briefing: &str) -> Result<Option<(RunId, DateTime<Utc>, String)>> {
-        let sql = "SELECT id, window_to, outcome FROM runs WHERE briefing = ? ORDER BY id DESC";
+    pub fn last_run(&self, briefing: &str) -> Result<Option<StoredRun>> {
+        let sql =
+            "SELECT id, window_to, outcome, outcome IN ('failed', 'interrupted') AS has_failed FROM runs
+               WHERE briefing = ? ORDER BY id DESC";
         self.first(sql, params![briefing], |row| {
-            Ok((row.get("id")?, instant(row, "window_to")?, row.get("outcome")?))
+            Ok(StoredRun {
+                id: row.get("id")?,
+                window_to: instant(row, "window_to")?,
+                outcome: row.get("outcome")?,
+                has_failed: row.get("has_failed")?,
+            })
         })
     }
 
@@ -66,8 +84,12 @@ impl Store {
              WHERE item = ?1 AND (?2 IS NULL OR briefing = ?2) ORDER BY run DESC",
             params![item, briefing],
             |row| {
-                let (run, kind, detail) = (row.get("run")?, row.get("kind")?, row.get("detail")?);
-                Ok(StoredReason { run, window_to: instant(row, "window_to")?, kind, detail })
+                Ok(StoredReason {
+                    run: row.get("run")?,
+                    window_to: instant(row, "window_to")?,
+                    kind: row.get("kind")?,
+                    detail: row.get("detail")?,
+                })
             },
         )
     }

@@ -6,7 +6,8 @@ use rusqlite::params;
 use super::{Json, Store};
 use crate::{
     config::Source,
-    domain::{item::Item, terms::search_terms, text},
+    model::{ids::ItemId, item::Item},
+    text::{self, terms::search_terms},
 };
 
 const INDEXED_CHARACTERS: usize = 20_000;
@@ -22,7 +23,7 @@ impl Store {
         let sql = "SELECT id, title, items.text || ' ' || coalesce(articles.text, '') FROM unindexed_items
                    JOIN items ON id = unindexed_items.item LEFT JOIN articles ON articles.item = id LIMIT 500";
         loop {
-            let batch: Vec<(i64, String, String)> = self.all(sql, &[], |row| row.try_into())?;
+            let batch: Vec<(ItemId, String, String)> = self.all(sql, &[], |row| row.try_into())?;
             if batch.is_empty() {
                 return Ok(());
             }
@@ -46,12 +47,12 @@ impl Store {
         let terms: Vec<String> =
             tokens(query).iter().take(MOST_QUERY_TERMS).map(|term| format!("\"{term}\"")).collect();
         let keys: Vec<String> = sources.iter().map(Source::key).collect();
-        let mut found: Vec<(i64, String)> = Vec::new();
+        let mut found: Vec<(ItemId, String)> = Vec::new();
         for joiner in [" AND ", " OR "] {
             if terms.is_empty() || found.len() >= limit {
                 break;
             }
-            let matches: Vec<(i64, String)> = self.all(
+            let matches: Vec<(ItemId, String)> = self.all(
                 "SELECT id, source FROM item_terms JOIN items ON id = item_terms.rowid
                  WHERE item_terms MATCH ? AND source IN (SELECT value FROM json_each(?))
                  ORDER BY bm25(item_terms, 4.0, 1.0) LIMIT ?",

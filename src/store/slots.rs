@@ -1,19 +1,11 @@
-//! The ledger of scheduled times.
+//! What became of each scheduled time.
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rusqlite::params;
-use serde::Deserialize;
 
-use super::{Store, instant, json};
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SlotState {
-    Trying,
-    Done,
-    Failed,
-}
+use super::{Store, instant};
+use crate::model::schedule::SlotState;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
@@ -25,11 +17,11 @@ pub struct Slot {
 
 impl Store {
     pub fn slot(&self, briefing: &str, slot: DateTime<Utc>) -> Result<Option<Slot>> {
-        let sql = "SELECT json_quote(state) AS state, attempts, due, words_only FROM slots WHERE briefing = ? AND slot = ?";
+        let sql = "SELECT state, attempts, due, words_only FROM slots WHERE briefing = ? AND slot = ?";
         self.first(sql, params![briefing, slot.timestamp()], |row| {
             let attempts = row.get::<_, u32>("attempts")? as usize;
             Ok(Slot {
-                state: json(row, "state")?,
+                state: row.get("state")?,
                 attempts,
                 due: instant(row, "due")?,
                 words_only: row.get("words_only")?,
@@ -51,7 +43,7 @@ impl Store {
 
     pub fn end_slot(&self, briefing: &str, slot: DateTime<Utc>, state: SlotState) -> Result<()> {
         let sql = "INSERT INTO slots (briefing, slot, state) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?3";
-        self.execute(sql, params![briefing, slot.timestamp(), format!("{state:?}").to_lowercase()]).map(drop)
+        self.execute(sql, params![briefing, slot.timestamp(), state]).map(drop)
     }
 
     /// Undoes what was recorded while the clock was ahead, so that those times fire when they really come.

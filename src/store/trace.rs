@@ -4,8 +4,12 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rusqlite::params;
 
-use super::{Json, RunId, Store, json};
-use crate::domain::{draft::Usage, trace::Step};
+use super::{Json, Store, json};
+use crate::model::{
+    draft::Usage,
+    ids::{ReservationId, RunId},
+    trace::Step,
+};
 
 impl Store {
     pub fn trace(&self, run: RunId, step: &Step) -> Result<()> {
@@ -26,13 +30,13 @@ impl Store {
     }
 
     /// Returns the row for [`Self::settle`].
-    pub fn reserve(&self, run: RunId, at: DateTime<Utc>, worst: &Usage) -> Result<i64> {
+    pub fn reserve(&self, run: RunId, at: DateTime<Utc>, worst: &Usage) -> Result<ReservationId> {
         let values =
             params![run, at.timestamp(), worst.input_tokens as i64, worst.output_tokens as i64, worst.cost];
-        self.insert("INSERT INTO spending VALUES (NULL, ?, ?, ?, ?, ?)", values)
+        self.insert("INSERT INTO spending VALUES (NULL, ?, ?, ?, ?, ?)", values).map(ReservationId)
     }
 
-    pub fn settle(&self, reservation: i64, used: &Usage) -> Result<()> {
+    pub fn settle(&self, reservation: ReservationId, used: &Usage) -> Result<()> {
         let values = params![used.input_tokens as i64, used.output_tokens as i64, used.cost, reservation];
         self.execute("UPDATE spending SET input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?", values)
             .map(drop)

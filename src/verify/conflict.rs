@@ -3,21 +3,24 @@
 
 use chrono_tz::Tz;
 
-use crate::domain::{
-    cues,
-    document::{Document, Passage},
-    draft::Status,
-    pattern,
-    quantity::{Quantity, Value, quantities},
-    sentences,
-    terms::{TermSet, coverage, term_set},
+use crate::{
+    model::{
+        document::{Document, Passage},
+        draft::Status,
+    },
+    text::{
+        cues, pattern,
+        quantity::{Quantity, Value, quantities},
+        sentences,
+        terms::{TermSet, coverage, term_set},
+    },
 };
 
 /// The words of a sentence without its figures.
 fn topic(sentence: &str) -> TermSet {
     let mut terms = term_set(sentence);
     terms.retain(|term| {
-        !term.starts_with(|c: char| c.is_ascii_digit()) && crate::domain::dates::month_number(term).is_none()
+        !term.starts_with(|c: char| c.is_ascii_digit()) && crate::text::dates::month_number(term).is_none()
     });
     terms
 }
@@ -172,7 +175,7 @@ pub fn effect(other: Passage, claim: &str, source: &Document, zone: Tz) -> Optio
         return Some(Status::Superseded);
     }
     // A party knows its own figures better than those who retell them.
-    let is_own_figure = source.voice.primary && !document.voice.primary;
+    let is_own_figure = source.attribution.primary && !document.attribution.primary;
     let is_outdated = is_earlier && (cues::change(claim) || corrects(source) || is_rumour(text, document));
     let contradicts =
         ignores_limit(claim, text) || denies(text, claim) || (!is_own_figure && disputes_figure(text, claim));
@@ -187,7 +190,7 @@ pub fn against<'a>(
     zone: Tz,
 ) -> Option<(Status, Passage<'a>)> {
     let mine = topic(claim);
-    let others = story.iter().filter(|document| document.id != source.id && !document.voice.forum);
+    let others = story.iter().filter(|document| document.id != source.id && !document.attribution.forum);
     let passages = others
         .flat_map(|document| document.body().take(60).map(move |(number, _)| Passage { document, number }));
     let related = passages.filter(|passage| {
@@ -197,5 +200,7 @@ pub fn against<'a>(
                 || !topic(passage.text()).is_disjoint(&mine))
     });
     let effects = related.filter_map(|passage| Some((effect(passage, claim, source, zone)?, passage)));
-    effects.min_by_key(|(status, passage)| (*status != Status::Superseded, !passage.document.voice.primary))
+    effects.min_by_key(|(status, passage)| {
+        (*status != Status::Superseded, !passage.document.attribution.primary)
+    })
 }

@@ -1,10 +1,12 @@
 //! Finds the passages that bear on a claim, and the context in which to read them.
 
-use crate::domain::{
-    document::{Document, Passage},
-    quantity::quantities,
-    terms::{TermSet, term_set},
-    text,
+use crate::{
+    model::document::{Document, Passage},
+    text::{
+        self,
+        quantity::quantities,
+        terms::{TermSet, term_set},
+    },
 };
 
 const MOST_PASSAGES: usize = 4;

@@ -8,14 +8,14 @@ use serde_json::json;
 
 use super::evidence;
 use crate::{
-    domain::{
-        document::{Document, Passage, PassageId},
+    clients::llm::{Llm, Prompt, Purpose},
+    model::document::{Document, Passage, PassageId},
+    text::{
+        self,
         language::Language,
         sentences,
         terms::{coverage, term_set},
-        text,
     },
-    llm::{Llm, Prompt, Purpose},
 };
 
 /// Passages of other reports that are shown beside each claim.
@@ -91,7 +91,7 @@ impl Judgement {
 fn other_reports<'a>(statement: &Statement, story: &'a [Document]) -> Vec<Passage<'a>> {
     let own = term_set(&statement.cites.iter().map(Passage::text).collect::<Vec<_>>().join(" "));
     let others = story.iter().filter(|other| {
-        !other.voice.forum && statement.cites.iter().all(|cited| cited.document.id != other.id)
+        !other.attribution.forum && statement.cites.iter().all(|cited| cited.document.id != other.id)
     });
     let closest = |document: &'a Document| {
         let body = evidence::passages(document)
@@ -100,7 +100,7 @@ fn other_reports<'a>(statement: &Statement, story: &'a [Document]) -> Vec<Passag
             .filter(|passage| sentences::is_statement(passage.text()));
         let closeness = |passage: &Passage| {
             coverage(&own, &term_set(passage.text()))
-                + if crate::domain::cues::change(passage.text()) { 0.1 } else { 0.0 }
+                + if crate::text::cues::change(passage.text()) { 0.1 } else { 0.0 }
         };
         body.map(|passage| (closeness(&passage), passage)).max_by(|a, b| a.0.total_cmp(&b.0))
     };
@@ -131,7 +131,7 @@ pub async fn ask(
             statement
                 .cites
                 .iter()
-                .filter(|passage| Language::of(passage.text()) != language)
+                .filter(|passage| Language::detect(passage.text()) != language)
                 .map(Passage::id),
         );
         let context = statement.cites.iter().flat_map(|passage| {

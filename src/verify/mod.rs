@@ -13,11 +13,11 @@ use chrono_tz::Tz;
 
 use self::support::Case;
 use crate::{
-    domain::{
+    clients::local_models::Models,
+    model::{
         document::{Document, Passage},
         draft::{Claim, Role},
     },
-    nlp::Models,
 };
 
 /// What an editor would like to say, and the passages that it rests on.
@@ -36,13 +36,14 @@ impl<'a> Proposal<'a> {
 
     /// A source's own sentence.
     pub fn quoting(passage: Passage<'a>, role: Role) -> Self {
-        Self { text: crate::domain::sentences::tidied(passage.text()), cites: vec![passage], role }
+        Self { text: crate::text::sentences::tidied(passage.text()), cites: vec![passage], role }
     }
 }
 
 /// A claim with its status, or why it is refused.
 pub type Verdict = Result<Claim, String>;
 
+#[derive(Clone, Copy)]
 pub struct Verifier<'a> {
     pub models: &'a Models,
     pub zone: Tz,

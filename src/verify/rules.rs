@@ -1,12 +1,11 @@
 //! The faults that rules find more surely than a model: figures, names, quotes and dropped hedges.
 
 use super::{conflict, evidence, support::Case};
-use crate::domain::{
-    cues, pattern,
+use crate::text::{
+    self, cues, pattern,
     quantity::{Quantity, Value, quantities},
     sentences,
     terms::{self, TermSet, coverage, term_set},
-    text,
 };
 
 pub fn objection(case: &Case) -> Option<String> {
@@ -65,7 +64,7 @@ fn names(case: &Case, whole: &str) -> Option<String> {
             || name.len() <= 3
             || figures.iter().any(|figure| figure.written.to_lowercase().ends_with(name))
             || pattern!(r"day$").is_match(name)
-            || crate::domain::dates::month_number(name).is_some()
+            || crate::text::dates::month_number(name).is_some()
     };
     let missing = terms::proper_names(case.claim).into_iter().find(|name| !is_known(name))?;
     Some(format!("the source does not name \"{missing}\""))

@@ -5,20 +5,20 @@ use chrono_tz::Tz;
 
 use super::{conflict, evidence, rules, support::Case};
 use crate::{
-    domain::{
-        cues,
+    clients::local_models::Models,
+    model::{
         document::{Document, Passage},
         draft::{Caveat, Claim, Evidence, Role, Status},
-        pattern, sentences,
-        terms::{self, coverage, term_set},
-        text,
     },
-    nlp::Models,
+    text::{
+        self, cues, pattern, sentences,
+        terms::{self, coverage, term_set},
+    },
 };
 
 /// A primary source speaks for its own party, and not for others.
 fn speaks_of_itself(passage: &Passage, claim: &str) -> bool {
-    let (voice, sentence) = (&passage.document.voice, passage.text());
+    let (attribution, sentence) = (&passage.document.attribution, passage.text());
     if pattern!(r"(?i)rival|competitor|竞争对手|友商|竞品").is_match(sentence) || cues::rumour(sentence)
     {
         return false;
@@ -28,8 +28,8 @@ fn speaks_of_itself(passage: &Passage, claim: &str) -> bool {
         pattern!(r"^(?:[A-Z][\w-]+ ){1,3}(?:is|has|was|will|said|says|plans|announced) ").is_match(claim);
     let own = text::letters(&format!(
         "{} {} {}",
-        voice.speaks_for.join(" "),
-        voice.publisher,
+        attribution.speaks_for.join(" "),
+        attribution.publisher,
         passage.document.title()
     ));
     subject.is_none_or(|subject| {
@@ -43,11 +43,11 @@ fn boasts(claim: &str) -> bool {
 
 fn is_own_word(case: &Case) -> bool {
     let (own, other): (Vec<Passage>, Vec<Passage>) =
-        case.passages.iter().partition(|passage| passage.document.voice.primary);
+        case.passages.iter().partition(|passage| passage.document.attribution.primary);
     // A second citation takes nothing away, as long as the party's own words carry the claim.
     let is_enough = || {
         rules::objection(&Case::new(case.claim, &own, &[])).is_none()
-            && case.passages[0].document.voice.primary
+            && case.passages[0].document.attribution.primary
     };
     !boasts(case.claim)
         && own.iter().all(|passage| speaks_of_itself(passage, case.claim))
@@ -57,7 +57,8 @@ fn is_own_word(case: &Case) -> bool {
 /// The passages of other, independent publishers that come closest to the claim.
 fn candidates<'a>(case: &Case<'a>, story: &'a [Document]) -> Vec<(f32, Case<'a>)> {
     let claimed = term_set(case.claim);
-    let is_independent = |document: &&Document| document.voice.can_second(&case.passages[0].document.voice);
+    let is_independent =
+        |document: &&Document| document.attribution.can_second(&case.passages[0].document.attribution);
     let closest = |document: &'a Document| {
         let body = evidence::passages(document)
             .skip(1)
@@ -82,9 +83,9 @@ fn candidates<'a>(case: &Case<'a>, story: &'a [Document]) -> Vec<(f32, Case<'a>)
 
 /// Whether `other` may count as a second witness, if it says the same.
 pub fn could_second(case: &Case, other: Passage) -> bool {
-    let (voice, cited) = (&other.document.voice, &case.passages[0].document.voice);
+    let (attribution, cited) = (&other.document.attribution, &case.passages[0].document.attribution);
     let alone = Case::new(case.claim, &[other], &[]);
-    voice.can_second(cited)
+    attribution.can_second(cited)
         && other.number > 0
         && !cues::rumour(other.text())
         && rules::objection(&alone).is_none()
@@ -115,7 +116,7 @@ pub fn second_witnesses<'a>(
 /// The case with a tool's passage first, if the publishers that it also cites do not say all of it themselves.
 fn resting_on_tool<'a>(case: &Case<'a>) -> Option<Case<'a>> {
     let (tools, others): (Vec<Passage>, Vec<Passage>) =
-        case.passages.iter().partition(|passage| passage.document.voice.tool);
+        case.passages.iter().partition(|passage| passage.document.attribution.tool);
     let is_carried = || {
         let said = term_set(&others.iter().map(Passage::text).collect::<Vec<_>>().join(" "));
         term_set(case.claim).is_subset(&said)
@@ -133,7 +134,7 @@ pub fn claim(case: &Case, role: Role, second: Option<Passage>, story: &[Document
     let (case, second) = of_tool.as_ref().map_or((case, second), |case| (case, None));
     let source = case.passages[0].document;
     let mut evidence: Vec<Evidence> = case.passages.iter().copied().map(Evidence::from).collect();
-    let from_party = source.voice.primary;
+    let from_party = source.attribution.primary;
     let (status, caveat) = if let Some((status, other)) = conflict::against(case.claim, source, story, zone) {
         evidence.push(Evidence { against: true, ..other.into() });
         (status, None)
@@ -141,10 +142,11 @@ pub fn claim(case: &Case, role: Role, second: Option<Passage>, story: &[Document
         (Status::Confirmed, None)
     } else if from_party && (boasts(case.claim) || second.is_none()) {
         (Status::Reported, Some(Caveat::PartySays))
-    } else if cues::rumour(case.claim) || cues::rumour(case.passages[0].text()) || source.voice.forum {
+    } else if cues::rumour(case.claim) || cues::rumour(case.passages[0].text()) || source.attribution.forum {
         (Status::Reported, Some(Caveat::Hearsay))
     } else if let Some(second) = second.filter(|second| {
-        !boasts(case.claim) && (!second.document.voice.primary || speaks_of_itself(second, second.text()))
+        !boasts(case.claim)
+            && (!second.document.attribution.primary || speaks_of_itself(second, second.text()))
     }) {
         evidence.extend(case.passages.iter().all(|cited| cited.id() != second.id()).then(|| second.into()));
         (Status::Confirmed, None)

@@ -4,16 +4,15 @@ use anyhow::Result;
 
 use super::{evidence, rules};
 use crate::{
-    domain::{
-        cues,
-        document::{Document, Passage},
+    clients::local_models::{Entailment, Models},
+    model::document::{Document, Passage},
+    text::{
+        self, cues,
         language::Language,
         quantity::quantities,
         sentences,
         terms::{coverage, term_set},
-        text,
     },
-    nlp::{Entailment, Models},
 };
 
 /// In [`text::weight`].
@@ -73,12 +72,12 @@ impl<'a> Case<'a> {
         documents.dedup_by_key(|document| document.id);
         documents
             .iter()
-            .map(|document| format!("{}\n{}\n", document.voice.publisher, document.passages.join("\n")))
+            .map(|document| format!("{}\n{}\n", document.attribution.publisher, document.passages.join("\n")))
             .collect()
     }
 
     pub fn is_translated(&self) -> bool {
-        Language::of(self.claim) != Language::of(&self.context)
+        Language::detect(self.claim) != Language::detect(&self.context)
     }
 }
 
@@ -114,7 +113,7 @@ pub fn bears_out_title(case: &Case) -> bool {
 /// Too few of its words are in the source for it to be a rewording.
 pub fn strays(case: &Case) -> Option<String> {
     let shared = coverage(&term_set(case.claim), &term_set(&case.whole_text()));
-    (!case.is_translated() && shared < Language::of(case.claim).pick(0.35, 0.2))
+    (!case.is_translated() && shared < Language::detect(case.claim).pick(0.35, 0.2))
         .then(|| "little of it is in the cited sources".into())
 }
 
@@ -141,12 +140,12 @@ pub fn doubts(cases: &[&Case], models: &Models) -> Result<Vec<Option<String>>> {
 fn weighed(case: &Case, opinion: Option<Entailment>) -> Finding {
     let shared = coverage(&term_set(case.claim), &term_set(&case.whole_text()));
     let Some(Entailment { follows, contradicts }) = opinion else {
-        let supported = !case.is_translated() && shared >= Language::of(case.claim).pick(0.8, 0.56);
+        let supported = !case.is_translated() && shared >= Language::detect(case.claim).pick(0.8, 0.56);
         return Finding { supported, reason: format!("the source has {:.0}% of its words", shared * 100.0) };
     };
     // The model is sure of too much in Chinese, and loses track of a long claim that joins several sentences.
     let is_foreign = shared < 0.25
-        && Language::of(case.claim) == Language::Zh
+        && Language::detect(case.claim) == Language::Zh
         && text::weight(case.claim) >= LONG_CLAIM
         && !case.is_translated();
     let restates = text::weight(case.claim) >= LONG_CLAIM && shared >= 0.7 && contradicts < 0.5;

@@ -9,16 +9,12 @@ use super::{
     support::{self, Case},
 };
 use crate::{
-    domain::{
-        cues,
+    clients::llm::Llm,
+    model::{
         document::{Document, Passage},
         draft::{Claim, Evidence, Status},
-        language::Language,
-        pattern,
-        quantity::quantities,
-        text,
     },
-    llm::Llm,
+    text::{self, cues, language::Language, pattern, quantity::quantities},
 };
 
 pub struct Written<'a> {
@@ -56,7 +52,7 @@ fn bad_form(sentence: &str, language: Language, longest: usize) -> Option<String
                 .into(),
         );
     }
-    (Language::of(sentence) != language).then(|| format!("it is not in {}", language.name()))
+    (Language::detect(sentence) != language).then(|| format!("it is not in {}", language.name()))
 }
 
 impl Verifier<'_> {
@@ -202,7 +198,7 @@ fn translation(evidence: &Evidence, judgement: &Judgement) -> Option<String> {
     let known = quantities(&evidence.quote);
     judgement.translation(evidence.passage).filter(|translation| {
         text::weight(translation) <= 2 * text::weight(&evidence.quote) + 40
-            && Language::of(translation) != Language::of(&evidence.quote)
+            && Language::detect(translation) != Language::detect(&evidence.quote)
             && quantities(translation)
                 .iter()
                 .all(|figure| figure.spelled || known.iter().any(|known| figure.agrees_with(known)))

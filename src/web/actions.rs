@@ -14,12 +14,22 @@ use super::{
     visit::{COOKIE, Page, Visit},
 };
 use crate::{
-    domain::{language::say, letter::Letter, memory::MemoryKind},
-    review::command::Change,
-    store::Actor,
+    deliver::subscribers,
+    model::{
+        ids::DraftId,
+        memory::MemoryKind,
+        outbox::Stopped,
+        review::{Actor, Way},
+    },
+    notify::{notices, tell_owner},
+    review::{Change, Gate, feedback},
+    store::Pass,
 };
 
 const SESSION_DAYS: i64 = 180;
+/// Names a stored value.
+const LAST_LINK_SENT: &str = "sign-in mail";
+/// Keeps a stranger from flooding the owner with sign-in links.
 const BETWEEN_LINKS: Duration = Duration::minutes(5);
 
 #[derive(Default, Deserialize)]
@@ -43,52 +53,69 @@ fn unconfirmed(visit: &Visit) -> Page {
     )
 }
 
+/// What a form on a draft's page asks for.
+enum Action {
+    Approve,
+    Reject(String),
+    Wish(MemoryKind, usize),
+    Change(Change),
+}
+
+impl Fields {
+    /// None for an unknown action, or a decision whose box is not ticked.
+    fn into_action(self) -> Option<Action> {
+        let Self { action, confirm, entry, claim, near_miss, text, .. } = self;
+        Some(match action.as_str() {
+            "approve" if confirm == "yes" => Action::Approve,
+            "reject" if confirm == "yes" => Action::Reject(text),
+            "more" => Action::Wish(MemoryKind::More, entry),
+            "less" => Action::Wish(MemoryKind::Less, entry),
+            "drop" => Action::Change(Change::Drop { entry, reason: text }),
+            "swap" => Action::Change(Change::Swap { entry, near_miss }),
+            "headline" => Action::Change(Change::Headline { entry, text }),
+            "claim" => Action::Change(Change::Claim { entry, claim, text }),
+            "note" => Action::Change(Change::Note { text }),
+            "redo" => Action::Change(Change::Redo { wish: text }),
+            _ => return None,
+        })
+    }
+}
+
 pub async fn act(
     State(site): State<Site>,
-    Path(id): Path<i64>,
+    Path(id): Path<DraftId>,
     visit: Visit,
     Form(fields): Form<Fields>,
 ) -> Page {
     if visit.csrf().is_none_or(|expected| expected != fields.csrf) {
         return visit.not_signed_in(StatusCode::FORBIDDEN);
     }
-    let Fields { revision, entry, claim, near_miss, text, .. } = fields;
-    let actor = Actor { who: visit.config.owner().to_owned(), how: "web" };
-    let change = match fields.action.as_str() {
-        "approve" | "reject" if fields.confirm != "yes" => return unconfirmed(&visit),
-        "approve" => Err(visit.gate().approve(id, revision, &actor).map(drop)),
-        "reject" => Err(visit.gate().reject(id, revision, &text, &actor)),
-        "more" | "less" => {
-            let kind = if fields.action == "more" { MemoryKind::More } else { MemoryKind::Less };
-            let Some(shown) = visit.store.revision(id, Some(revision))? else { return unconfirmed(&visit) };
-            match visit.gate().note_feedback(&shown, entry, kind, "web") {
-                Ok(_) => {
-                    return visit.message(
-                        StatusCode::OK,
-                        "Saved. `briefd memory` lists it.",
-                        "已保存，可用 `briefd memory` 查看。",
-                    );
-                }
-                Err(error) => Err(Err(error)),
-            }
-        }
-        "drop" => Ok(Change::Drop { entry, reason: text }),
-        "swap" => Ok(Change::Swap { entry, near_miss }),
-        "headline" => Ok(Change::Headline { entry, text }),
-        "claim" => Ok(Change::Claim { entry, claim, text }),
-        "note" => Ok(Change::Note { text }),
-        "redo" => Ok(Change::Redo { wish: text }),
-        _ => return unconfirmed(&visit),
-    };
+    let revision = fields.revision;
+    let Some(action) = fields.into_action() else { return unconfirmed(&visit) };
     let config = visit.config.clone();
-    let done = match change {
-        Ok(change) => site.child.change(&config, id, revision, &change).await,
-        Err(decided) => decided,
+    let actor = Actor { who: config.owner().to_owned(), how: Way::Web };
+    let done = match action {
+        Action::Approve => Gate::new(&config, &visit.store).approve(id, revision, &actor).map(drop),
+        Action::Reject(reason) => Gate::new(&config, &visit.store).reject(id, revision, &reason, &actor),
+        Action::Wish(kind, entry) => return remember_wish(&visit, id, revision, entry, kind),
+        Action::Change(change) => site.worker.change(id, revision, &change, &config).await,
     };
-    done.map_or_else(
-        |error| visit.refusal(error, id),
-        |()| Ok(Redirect::to(&format!("/drafts/{id}")).into_response()),
-    )
+    match done {
+        Ok(()) => Ok(Redirect::to(&format!("/drafts/{id}")).into_response()),
+        Err(error) => visit.refusal(error, id),
+    }
+}
+
+fn remember_wish(visit: &Visit, id: DraftId, revision: u32, entry: usize, kind: MemoryKind) -> Page {
+    let Some(shown) = visit.store.revision(id, Some(revision))? else { return unconfirmed(visit) };
+    match feedback::remember_wish(&shown, entry, kind, Way::Web, &visit.store) {
+        Ok(_) => visit.message(
+            StatusCode::OK,
+            "Saved. `briefd memory` lists it.",
+            "已保存，可用 `briefd memory` 查看。",
+        ),
+        Err(error) => visit.refusal(error, id),
+    }
 }
 
 /// Anyone may ask, but the link goes only to the owner, and seldom.
@@ -96,20 +123,12 @@ pub async fn mail_link(visit: Visit, Form(fields): Form<Fields>) -> Page {
     if fields.confirm != "yes" || !visit.config.mails_owner() {
         return unconfirmed(&visit);
     }
-    let (now, language) = (Utc::now(), visit.language());
-    if visit
-        .store
-        .mark::<DateTime<Utc>>("sign-in mail")?
-        .is_none_or(|last| (now - last).abs() > BETWEEN_LINKS)
-    {
+    let now = Utc::now();
+    let last_sent: Option<DateTime<Utc>> = visit.store.value(LAST_LINK_SENT)?;
+    if last_sent.is_none_or(|last| (now - last).abs() > BETWEEN_LINKS) {
         let link = sign_in_link(&visit.config, &visit.store)?;
-        let text = say!(
-            language,
-            "Open this within 30 minutes, in the browser that you review with. Do not forward it.\n\n{link}\n\nIf you did not ask for it, ignore it.",
-            "请在 30 分钟内用你审阅时使用的浏览器打开，不要转发。\n\n{link}\n\n如果不是你本人申请的，请忽略。"
-        );
-        visit.gate().notify(&Letter::plain(say!(language, "Sign in to briefd", "登录 briefd"), text))?;
-        visit.store.set_mark("sign-in mail", &now)?;
+        tell_owner(&notices::sign_in_link(&link, visit.language()), &visit.config, &visit.store)?;
+        visit.store.set_value(LAST_LINK_SENT, &now)?;
     }
     visit.message(
         StatusCode::OK,
@@ -122,16 +141,14 @@ pub async fn sign_in(Path(code): Path<String>, visit: Visit, Form(fields): Form<
     if fields.confirm != "yes" {
         return unconfirmed(&visit);
     }
-    let (store, now) = (&visit.store, Utc::now());
+    let store = &visit.store;
+    let now = Utc::now();
     let session = store.atomically(|| {
-        let is_valid = store.is_valid_pass("code", &code, now)?;
-        is_valid
-            .then(|| {
-                store
-                    .void_pass(&code)
-                    .and_then(|()| store.new_pass("session", now + Duration::days(SESSION_DAYS)))
-            })
-            .transpose()
+        if !store.is_valid_pass(Pass::Code, &code, now)? {
+            return Ok(None);
+        }
+        store.void_pass(&code)?;
+        store.new_pass(Pass::Session, now + Duration::days(SESSION_DAYS)).map(Some)
     })?;
     let Some(session) = session else { return visit.not_signed_in(StatusCode::FORBIDDEN) };
     let secure = if visit.config.web.is_public() { "; Secure" } else { "" };
@@ -155,6 +172,6 @@ pub async fn unsubscribe(Path(token): Path<String>, visit: Visit, body: String) 
     let Some(subscriber) = visit.store.subscriber_with(&token)?.filter(|_| is_meant) else {
         return unconfirmed(&visit);
     };
-    visit.gate().stop_mail_to(&subscriber, "unsubscribed")?;
+    subscribers::stop(&subscriber, Stopped::Unsubscribed, &visit.config, &visit.store)?;
     visit.message(StatusCode::OK, "You are unsubscribed.", "你已退订。")
 }

@@ -18,7 +18,11 @@ use axum::{
 use chrono::{Duration, Utc};
 use tokio::{net::TcpListener, sync::watch};
 
-use crate::{config::Config, pipeline::child::Child, store::Store};
+use crate::{
+    config::Config,
+    store::{Pass, Store},
+    worker::Worker,
+};
 
 const SECURITY_HEADERS: [(&str, &str); 5] = [
     (
@@ -35,14 +39,14 @@ const SECURITY_HEADERS: [(&str, &str); 5] = [
 pub struct Site {
     pub config: watch::Receiver<Arc<Config>>,
     pub state: PathBuf,
-    pub child: Child,
+    pub worker: Worker,
 }
 
 pub fn sign_in_link(config: &Config, store: &Store) -> Result<String> {
     Ok(format!(
         "{}/signin/{}",
         config.web.base_url(),
-        store.new_pass("code", Utc::now() + Duration::minutes(30))?
+        store.new_pass(Pass::Code, Utc::now() + Duration::minutes(30))?
     ))
 }
 

@@ -7,15 +7,17 @@ use serde_json::{Value, json};
 
 use super::visit::{Page, Visit};
 use crate::{
-    deliver::report,
-    domain::{
+    model::{
         document::Document,
         draft::{Claim, Entry, Evidence},
-        time::Published,
+        ids::DraftId,
+        review::{DraftState, Revision},
     },
-    pipeline::status::Status,
-    render::{self, FIRST_NEAR_MISS, day_name},
-    store::{DraftState, Revision},
+    ops::status::Status,
+    render::{self, FIRST_NEAR_MISS, day_name, delivery},
+    review::current,
+    store::Pass,
+    text::published::Published,
 };
 
 const DRAFTS_LISTED: usize = 60;
@@ -36,12 +38,12 @@ pub async fn home(visit: Visit) -> Page {
         anyhow::Ok(json!({
             "id": revision.id, "title": revision.draft.title, "date": revision.draft.window.today(), "state": revision.state,
             "entries": revision.draft.entries.iter().map(|entry| &entry.title).collect::<Vec<_>>(),
-            "delivery": delivery.map(|rows| report::summary(&rows, language)),
+            "delivery": delivery.map(|rows| delivery::summary(&rows, language)),
         }))
     };
     let drafts: Vec<Value> =
         visit.store.drafts(None)?.iter().take(DRAFTS_LISTED).map(row).collect::<Result<_>>()?;
-    let status = Status::of(&visit.config, &visit.store, Utc::now())?;
+    let status = Status::gather(&visit.config, &visit.store, Utc::now())?;
     visit.page(StatusCode::OK, "home.html", language, json!({"drafts": drafts, "status": status}))
 }
 
@@ -83,7 +85,7 @@ fn draft_page(visit: &Visit, revision: &Revision, is_outdated: bool) -> Page {
     let offer = visit.store.offer(revision.id, revision.number)?.filter(|_| visit.session.is_some());
     let rows = visit.store.outbox(Some(revision.id))?;
     let delivery = (!rows.is_empty() && visit.session.is_some())
-        .then(|| [vec![report::summary(&rows, language)], report::details(&rows, language)].concat());
+        .then(|| [vec![delivery::summary(&rows, language)], delivery::details(&rows, language)].concat());
     let content = json!({
         "id": revision.id, "revision": revision.number, "state": revision.state, "outdated": is_outdated,
         "can_act": revision.state == DraftState::Open && visit.session.is_some() && !is_outdated,
@@ -101,10 +103,14 @@ pub async fn by_secret_link(Path(token): Path<String>, visit: Visit) -> Page {
     let Some(revision) = visit.store.revision(offer.draft, Some(offer.revision))? else {
         return gone(&visit);
     };
-    draft_page(&visit, &revision, visit.gate().latest(offer.draft)?.number != offer.revision)
+    draft_page(
+        &visit,
+        &revision,
+        current::latest_revision(&visit.store, offer.draft)?.number != offer.revision,
+    )
 }
 
-pub async fn draft(Path(id): Path<i64>, visit: Visit) -> Page {
+pub async fn draft(Path(id): Path<DraftId>, visit: Visit) -> Page {
     if visit.session.is_none() {
         return visit.not_signed_in(StatusCode::FORBIDDEN);
     }
@@ -115,7 +121,7 @@ pub async fn draft(Path(id): Path<i64>, visit: Visit) -> Page {
 }
 
 pub async fn sign_in(Path(code): Path<String>, visit: Visit) -> Page {
-    if !visit.store.is_valid_pass("code", &code, Utc::now())? {
+    if !visit.store.is_valid_pass(Pass::Code, &code, Utc::now())? {
         return gone(&visit);
     }
     let language = visit.language();
@@ -135,7 +141,7 @@ pub async fn unsubscribe(Path(token): Path<String>, visit: Visit) -> Page {
 }
 
 pub async fn health(visit: Visit) -> Page {
-    Ok(match Status::of(&visit.config, &visit.store, Utc::now())?.faults.is_empty() {
+    Ok(match Status::gather(&visit.config, &visit.store, Utc::now())?.faults.is_empty() {
         true => (StatusCode::OK, "ok\n"),
         false => (StatusCode::SERVICE_UNAVAILABLE, "not ok; `briefd status` says why\n"),
     }

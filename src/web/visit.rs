@@ -14,11 +14,12 @@ use serde_json::{Value, json};
 
 use super::Site;
 use crate::{
-    config::{BadInput, Config},
-    domain::{language::Language, text},
+    config::Config,
+    error::is_for_user,
+    model::ids::DraftId,
     render,
-    review::{Gate, Refused},
-    store::Store,
+    store::{Pass, Store},
+    text::{self, language::Language},
 };
 
 pub const COOKIE: &str = "briefd_session";
@@ -46,7 +47,7 @@ impl<E: Into<anyhow::Error>> From<E> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        eprintln!("A page failed: {}", text::printable(&format!("{:#}", self.0)));
+        tracing::error!("A page failed: {:#}", self.0);
         (StatusCode::INTERNAL_SERVER_ERROR, "Something failed. The service's log says what.\n")
             .into_response()
     }
@@ -70,7 +71,7 @@ impl FromRequestParts<Site> for Visit {
             .find(|(name, _)| *name == COOKIE)
             .map(|(_, secret)| secret);
         let is_valid =
-            offered.map(|secret| store.is_valid_pass("session", secret, Utc::now())).transpose()?
+            offered.map(|secret| store.is_valid_pass(Pass::Session, secret, Utc::now())).transpose()?
                 == Some(true);
         Ok(Self {
             config: site.config.borrow().clone(),
@@ -81,10 +82,6 @@ impl FromRequestParts<Site> for Visit {
 }
 
 impl Visit {
-    pub fn gate(&self) -> Gate<'_> {
-        Gate::new(&self.config, &self.store)
-    }
-
     pub fn language(&self) -> Language {
         self.config.briefings[0].language
     }
@@ -99,7 +96,8 @@ impl Visit {
         TEMPLATES.iter().try_for_each(|(name, source)| environment.add_template(name, source))?;
         environment
             .add_function("t", move |english: String, chinese: String| language.pick(english, chinese));
-        (content["csrf"], content["can_mail"]) = (json!(self.csrf()), json!(self.config.mails_owner()));
+        content["csrf"] = json!(self.csrf());
+        content["can_mail"] = json!(self.config.mails_owner());
         let html = environment.get_template(template)?.render(minijinja::Value::from(Serde(&content)))?;
         Ok((status, Html(html)).into_response())
     }
@@ -118,8 +116,8 @@ impl Visit {
     }
 
     /// Shows the owner why an action was refused; any other error stays in the log.
-    pub fn refusal(&self, error: anyhow::Error, draft: i64) -> Page {
-        if !(error.is::<Refused>() || error.is::<BadInput>()) {
+    pub fn refusal(&self, error: anyhow::Error, draft: DraftId) -> Page {
+        if !is_for_user(&error) {
             return Err(error.into());
         }
         self.page(

@@ -2,7 +2,10 @@
 
 use url::Url;
 
-use crate::domain::{item::Posting, link, pattern};
+use crate::{
+    model::item::Posting,
+    text::{link, pattern},
+};
 
 /// Takes the dates off what the feed at `address` only passes on. Gives a warning for the owner, if one is due.
 pub fn pass_on(postings: &mut [Posting], address: &Url) -> Option<String> {

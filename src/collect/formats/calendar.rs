@@ -9,11 +9,14 @@ use ical::{parser::ical::component::IcalEvent, property::Property};
 use rrule::{RRule, Unvalidated};
 use windows_timezones::WindowsTimezone;
 
-use crate::domain::{
-    item::Posting,
-    language::{Language, say},
-    pattern, text,
-    time::in_zone,
+use crate::{
+    model::item::Posting,
+    text::{
+        self,
+        language::{Language, say},
+        pattern,
+        published::in_zone,
+    },
 };
 
 const OCCURRENCES_READ: u16 = 60;
@@ -103,7 +106,7 @@ fn occurrences(
 }
 
 fn described(title: &str, mut all: Vec<Occurrence>, zone: Tz, now: DateTime<Utc>) -> String {
-    let language = Language::of(title);
+    let language = Language::detect(title);
     all.sort_by_key(|one| one.start);
     all.dedup_by_key(|one| one.start);
     let when = |one: &Occurrence| {

@@ -6,7 +6,10 @@ use encoding_rs::Encoding;
 use mail_parser::MessageParser;
 
 use super::html;
-use crate::domain::{charset, dates, item::Posting, pattern, text};
+use crate::{
+    model::item::Posting,
+    text::{self, charset, dates, pattern},
+};
 
 /// Its links are left out: in a newsletter they often sign its subscriber in, or out.
 pub fn read(raw: &[u8], link: String) -> Result<Posting> {

@@ -14,7 +14,10 @@ use super::{
     html,
     isolate::isolated,
 };
-use crate::domain::{dates, item::Posting, link, pattern, text, time::Published};
+use crate::{
+    model::item::Posting,
+    text::{self, dates, link, pattern, published::Published},
+};
 
 const MAX_TEXT: usize = 200_000;
 

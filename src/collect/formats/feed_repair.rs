@@ -11,7 +11,7 @@ use super::{
     html::MAX_DEPTH,
     xml_tags::{Tag, tags},
 };
-use crate::domain::{dates, pattern};
+use crate::text::{dates, pattern};
 
 /// Where the feed's root element starts.
 pub fn root(content: &str) -> Option<usize> {

@@ -7,7 +7,7 @@ use ego_tree::iter::Edge;
 use scraper::{ElementRef, Html, Node, node::Element};
 use url::Url;
 
-use crate::domain::{link, pattern, text};
+use crate::text::{self, link, pattern};
 
 /// The parser's time grows with the square of the depth. Browsers stop nesting at 512.
 pub const MAX_DEPTH: usize = 1000;

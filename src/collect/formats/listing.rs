@@ -9,11 +9,9 @@ use scraper::{ElementRef, Selector};
 use url::Url;
 
 use super::html::{self, selector};
-use crate::domain::{
-    dates,
-    item::{Posting, Selectors},
-    link, text,
-    time::Published,
+use crate::{
+    model::item::{Posting, Selectors},
+    text::{self, dates, link, published::Published},
 };
 
 const LEAST_ITEMS: usize = 3;

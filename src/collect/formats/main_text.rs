@@ -3,7 +3,7 @@
 use scraper::node::Element;
 
 use super::html::{Layout, Line, Region};
-use crate::domain::{cues, pattern, text};
+use crate::text::{self, cues, pattern};
 
 fn names(element: &Element) -> String {
     ["class", "id", "role"].map(|name| element.attr(name).unwrap_or_default()).join(" ").to_ascii_lowercase()
@@ -28,7 +28,7 @@ fn within(totals: &[f32], region: &Region) -> f32 {
 }
 
 /// Marks the lines of elements that are named as something other than the article.
-fn furniture(layout: &Layout) -> Vec<bool> {
+fn boilerplate(layout: &Layout) -> Vec<bool> {
     let comments =
         pattern!(r"(^|[ _-])(comments?|commentlist|disqus|respond|replies|cookies?|consent)([ _-]|$)");
     let appendage = pattern!(r"(^|[ _-])(footer|modal|gdpr)([ _-]|$)");
@@ -77,9 +77,9 @@ fn furniture(layout: &Layout) -> Vec<bool> {
 }
 
 pub fn main_lines<'a>(layout: &'a Layout) -> Vec<&'a Line> {
-    let furniture = furniture(layout);
+    let boilerplate = boilerplate(layout);
     let values =
-        layout.lines.iter().zip(&furniture).map(|(line, &marked)| if marked { -1.0 } else { worth(line) });
+        layout.lines.iter().zip(&boilerplate).map(|(line, &marked)| if marked { -1.0 } else { worth(line) });
     let totals = running_totals(values);
     let score = |region: &Region| {
         let declared = region.element.attr("itemprop") == Some("articleBody");
@@ -98,10 +98,10 @@ pub fn main_lines<'a>(layout: &'a Layout) -> Vec<&'a Line> {
             r"(?i)^(advert\w*|comments?|related\b.{0,40}|tags?:.*|.{0,160}\((image|photo): [^)]*\))$"
         )
         .is_match(&line.text);
-        line.linked * 10 < length * 9 && !is_label && !(length < 120 && cues::furniture(&line.text))
+        line.linked * 10 < length * 9 && !is_label && !(length < 120 && cues::boilerplate(&line.text))
     };
     range
-        .filter(|&index| !furniture[index])
+        .filter(|&index| !boilerplate[index])
         .map(|index| &layout.lines[index])
         .filter(|line| is_content(line))
         .collect()

@@ -4,10 +4,13 @@ use chrono_tz::Tz;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::html;
-use crate::domain::{
-    dates::{self, Stamp},
-    item::Posting,
-    link, pattern, text,
+use crate::{
+    model::item::Posting,
+    text::{
+        self,
+        dates::{self, Stamp},
+        link, pattern,
+    },
 };
 
 pub struct Note {

@@ -7,7 +7,7 @@ use super::{
     html,
     xml_tags::{Tag, tags},
 };
-use crate::domain::{pattern, text};
+use crate::text::{self, pattern};
 
 const MOST_FEEDS: usize = 5000;
 

@@ -10,7 +10,10 @@ use super::{
     main_text::main_lines,
     page_date::{self, Outline, PageDate},
 };
-use crate::domain::{item::Posting, pattern, text};
+use crate::{
+    model::item::Posting,
+    text::{self, pattern},
+};
 
 pub struct Page {
     pub title: String,
@@ -51,7 +54,7 @@ impl Page {
             title: &title,
             article: start.unwrap_or(0)..end.map_or(0, |end| end + 1),
         };
-        // A wall's own words are often dropped as furniture, which leaves no text.
+        // A wall's own words are often dropped as boilerplate, which leaves no text.
         let is_walled = match text.is_empty() {
             true => tells_of_wall(&title) || layout.lines.iter().any(|line| tells_of_wall(&line.text)),
             false => {

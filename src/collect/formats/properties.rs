@@ -8,7 +8,10 @@ use url::Url;
 use super::{
     aggregators, calendar, eml, feed, feed_repair, listing, note, outlines, page::Page, xml_tags::tags,
 };
-use crate::domain::{charset, dates, item::Posting, link, text, time::Published};
+use crate::{
+    model::item::Posting,
+    text::{self, charset, dates, link, published::Published},
+};
 
 const ZONE: Tz = Tz::Asia__Shanghai;
 

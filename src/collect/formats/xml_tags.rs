@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memmem};
 
-use crate::domain::pattern;
+use crate::text::pattern;
 
 pub struct Tag<'a> {
     pub span: Range<usize>,

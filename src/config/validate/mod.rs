@@ -7,7 +7,7 @@ use std::ops::Range;
 use toml_edit::{Document, Item, TableLike, TomlError};
 
 use super::schema::{Keys, Kind, REQUIREMENTS, ROOT, filled, nearest};
-use crate::domain::text;
+use crate::text;
 
 pub struct Fault {
     pub line: usize,

@@ -1,6 +1,6 @@
 //! Keeps text from outside from calling anyone, or becoming markup.
 
-use crate::domain::pattern;
+use crate::text::pattern;
 
 /// The full-width form, which reads the same and means nothing to a parser.
 fn wide(c: char) -> char {

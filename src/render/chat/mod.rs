@@ -10,7 +10,8 @@ use self::dialects::Dialect;
 use super::{Audience, Layout, view::View};
 use crate::{
     config::ChannelKind,
-    domain::{draft::Draft, letter::Letter, text},
+    model::{draft::Draft, ids::DraftId, letter::Letter},
+    text,
 };
 
 const LONGEST_TITLE: usize = 80;
@@ -46,7 +47,7 @@ impl Line {
 }
 
 /// `id` and `briefing` are for a webhook's receiver.
-pub fn issue(kind: ChannelKind, draft: &Draft, id: i64, briefing: &str) -> Vec<Value> {
+pub fn issue(kind: ChannelKind, draft: &Draft, id: DraftId, briefing: &str) -> Vec<Value> {
     match Dialect::of(kind) {
         Some(dialect) => packed(&dialect, &draft.title, lines(draft)),
         None => vec![webhook::issue(draft, id, briefing, &lines(draft))],
@@ -68,7 +69,7 @@ pub fn notice(kind: ChannelKind, notice: &Letter) -> Vec<Value> {
 
 /// Each entry has its own sources under it, as it may be read in a message of its own.
 fn lines(draft: &Draft) -> Vec<Line> {
-    let view = View::of(draft, &Layout::of(Audience::Readers));
+    let view = View::of(draft, &Layout::new(Audience::Readers));
     let mut lines = vec![Line::plain(&view.dateline)];
     lines.extend(view.note.as_deref().map(Line::apart));
     for (number, entry) in (1..).zip(&view.entries) {

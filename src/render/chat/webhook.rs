@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 
 use super::{Line, dialects::joined, escape::without_calls};
 use crate::{
-    domain::draft::{Claim, Draft, Entry, Evidence},
+    model::{
+        draft::{Claim, Draft, Entry, Evidence},
+        ids::DraftId,
+    },
     render::live,
 };
 
@@ -17,7 +20,7 @@ fn text(title: &str, lines: &[Line]) -> String {
     format!("{}\n{}", without_calls(title), joined(lines, "\n", written))
 }
 
-pub fn issue(draft: &Draft, id: i64, briefing: &str, lines: &[Line]) -> Value {
+pub fn issue(draft: &Draft, id: DraftId, briefing: &str, lines: &[Line]) -> Value {
     let evidence = |evidence: &Evidence| {
         json!({"link": live(&evidence.link), "quote": without_calls(&evidence.quote),
                "publisher": without_calls(&evidence.publisher), "against": evidence.against})

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::domain::language::Language;
+use crate::text::language::Language;
 
 macro_rules! fields {
     ($($id:literal),*) => { [$(($id, include_str!(concat!("catalogue/", $id, ".toml")))),*] };
@@ -158,7 +158,7 @@ mod tests {
         for topic in CATALOGUE.topics() {
             assert_eq!(CATALOGUE.all.iter().filter(|other| other.id == topic.id).count(), 1, "{}", topic.id);
             for language in [Language::En, Language::Zh] {
-                let own = topic.examples.iter().filter(|example| Language::of(example) == language);
+                let own = topic.examples.iter().filter(|example| Language::detect(example) == language);
                 assert!(own.count() >= 10, "{}", topic.id);
             }
             assert!(topic.keywords().count() >= 60, "{}", topic.id);

@@ -9,9 +9,9 @@ use serde::Deserialize;
 
 use super::{CATALOGUE, FIELDS, GROUPS};
 use crate::{
-    domain::{language::Language, text},
-    nlp::{Vector, WIDTH, files::EMBEDDING, unit},
+    clients::local_models::{Vector, WIDTH, files::EMBEDDING, unit},
     select::embedder::Embedder,
+    text::{self, language::Language},
 };
 
 const KINDS: &str = include_str!("kinds.toml");
@@ -105,14 +105,14 @@ pub fn compute(embedder: &Embedder) -> Result<String> {
     let (mut lines, mut vectors) = (vec![heading()], Vectors::default());
     for language in [Language::En, Language::Zh] {
         let examples = CATALOGUE.topics().iter().flat_map(|topic| &topic.examples);
-        let own = examples.filter(|example| Language::of(example) == language);
+        let own = examples.filter(|example| Language::detect(example) == language);
         let shared = mean(own.map(|example| &raw[example.as_str()]));
         lines.push(line("language", language.pick("en", "zh"), &shared));
         vectors.languages.push(shared);
     }
     for (group, id, texts) in groups {
         let centred: Vec<Vector> =
-            texts.iter().map(|text| vectors.centred(raw[text].clone(), Language::of(text))).collect();
+            texts.iter().map(|text| vectors.centred(raw[text].clone(), Language::detect(text))).collect();
         lines.push(line(group, id, &unit(mean(centred.iter()))));
     }
     Ok(lines.join("\n"))

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{CATALOGUE, Topic};
 use crate::{
-    domain::terms::{self, TermSet},
     select::spellings::in_latin,
+    text::terms::{self, TermSet},
 };
 
 /// How a topic uses a term.

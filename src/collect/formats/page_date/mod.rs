@@ -11,9 +11,9 @@ use url::Url;
 
 use self::stated::Statements;
 use super::html::Layout;
-use crate::domain::{
+use crate::text::{
     dates::{self, Stamp},
-    time::Published,
+    published::Published,
 };
 
 #[derive(Clone, Copy, Debug)]

@@ -7,10 +7,14 @@ use chrono::Datelike;
 use chrono_tz::Tz;
 use scraper::ElementRef;
 
-use super::{super::note::is_other_date, FIRST_YEAR, Outline, is_plainly_before, read};
-use crate::domain::{
-    dates::{self, Stamp},
-    pattern, text,
+use super::{FIRST_YEAR, Outline, is_plainly_before, read};
+use crate::{
+    collect::formats::note::is_other_date,
+    text::{
+        self,
+        dates::{self, Stamp},
+        pattern,
+    },
 };
 
 /// The most that a date costs if it is plainly the byline's, probably the article's, or better than none.

@@ -5,8 +5,11 @@ use chrono_tz::Tz;
 use scraper::ElementRef;
 use url::Url;
 
-use super::{super::html::Layout, is_plainly_before, read};
-use crate::domain::{dates::Stamp, pattern};
+use super::{is_plainly_before, read};
+use crate::{
+    collect::formats::html::Layout,
+    text::{dates::Stamp, pattern},
+};
 
 pub struct Statements<'a> {
     layout: &'a Layout<'a>,

@@ -1,0 +1,80 @@
+//! Puts a letter into the form in which it travels.
+
+use anyhow::{Context, Result};
+use lettre::{
+    Address, Message,
+    message::{
+        Mailbox, MultiPart, SinglePart,
+        header::{ContentTransferEncoding, ContentType, HeaderName, HeaderValue},
+    },
+};
+
+use crate::{
+    model::letter::{Letter, UNSUBSCRIBE_PLACEHOLDER},
+    text,
+};
+
+/// Marks briefd's own mail, and carries the nonce where a provider replaces the Message-ID.
+pub const OWN_HEADER: &str = "X-Briefd";
+
+pub struct Unsubscribe {
+    pub mailto: String,
+    /// An HTTPS address for RFC 8058 one-click.
+    pub web: Option<String>,
+}
+
+pub struct Addressing<'a> {
+    pub from: &'a str,
+    pub to: &'a str,
+    pub reply_to: Option<&'a str>,
+    pub nonce: &'a str,
+    /// None for a notice.
+    pub unsubscribe: Option<Unsubscribe>,
+}
+
+pub fn address(text: &str) -> Result<Address> {
+    text.parse().with_context(|| format!("{text} is not a mail address"))
+}
+
+pub fn message(letter: &Letter, addressing: &Addressing) -> Result<Vec<u8>> {
+    let (from, unsubscribe) = (address(addressing.from)?, addressing.unsubscribe.as_ref());
+    let mut headers = vec![
+        (OWN_HEADER, addressing.nonce.to_owned()),
+        ("Auto-Submitted", "auto-generated".into()),
+        ("X-Auto-Response-Suppress", "OOF, AutoReply".into()),
+    ];
+    if let Some(Unsubscribe { mailto, web }) = unsubscribe {
+        let targets: Vec<String> = web.iter().chain([mailto]).map(|target| format!("<{target}>")).collect();
+        headers.push(("List-Unsubscribe", targets.join(", ")));
+        headers.extend(web.as_ref().map(|_| ("List-Unsubscribe-Post", "List-Unsubscribe=One-Click".into())));
+    }
+    let mut builder = Message::builder()
+        .message_id(Some(format!("<{}.briefd@{}>", addressing.nonce, from.domain())))
+        .from(Mailbox::from(from))
+        .to(address(addressing.to)?.into())
+        .subject(text::one_line(&letter.subject));
+    if let Some(reply_to) = addressing.reply_to {
+        builder = builder.reply_to(address(reply_to)?.into());
+    }
+    for (name, value) in headers {
+        builder = builder.raw_header(HeaderValue::new(HeaderName::new_from_ascii_str(name), value));
+    }
+    let link = unsubscribe.map_or("", |targets| targets.web.as_deref().unwrap_or(&targets.mailto));
+    // Base64 keeps bare line ends and dots in the text away from the SMTP dialogue.
+    let part = |kind, body: &str, link: &str| {
+        SinglePart::builder()
+            .header(kind)
+            .header(ContentTransferEncoding::Base64)
+            .body(body.replace(UNSUBSCRIBE_PLACEHOLDER, link))
+    };
+    let plain = part(ContentType::TEXT_PLAIN, &letter.text, link);
+    let message = match &letter.html {
+        Some(html) => builder.multipart(MultiPart::alternative().singlepart(plain).singlepart(part(
+            ContentType::TEXT_HTML,
+            html,
+            &link.replace('&', "&amp;"),
+        )))?,
+        None => builder.singlepart(plain)?,
+    };
+    Ok(message.formatted())
+}

@@ -1,0 +1,61 @@
+//! Sends a notice at once and stores nothing. An issue has no way out but the outbox.
+
+use anyhow::{Result, anyhow};
+
+use super::by_chat;
+use crate::{
+    clients::{
+        chat::{self, Endpoint},
+        mail::{
+            Login,
+            compose::{self, Addressing},
+            smtp::Connection,
+        },
+    },
+    config::{Channel, Config, Mail},
+    model::letter::Letter,
+    notify::{Notice, Routed},
+    render,
+    store::new_token,
+};
+
+/// Tells the owner when the database itself is what failed. It goes by chat only if it cannot go by mail.
+pub async fn tell_owner(notice: &Notice, config: &Config) -> Result<()> {
+    let Routed { by_mail, by_chat } = notice.route(config);
+    let chat = by_chat.zip(config.review.channel.as_ref());
+    if let Some((letter, mail)) = by_mail.zip(config.mail.as_ref()) {
+        let mailed = send_mail(letter, mail, config.owner()).await;
+        if mailed.is_ok() || chat.is_none() {
+            return mailed;
+        }
+    }
+    match chat {
+        Some((letter, channel)) => post(&by_chat::under_own_name(letter.clone()), channel).await,
+        None => Ok(()),
+    }
+}
+
+pub async fn post(letter: &Letter, channel: &Channel) -> Result<()> {
+    let endpoint = Endpoint::for_channel(channel)?;
+    for (index, message) in render::chat::notice(channel.kind, letter).iter().enumerate() {
+        if index > 0 {
+            tokio::time::sleep(chat::pause(channel.kind)).await;
+        }
+        endpoint.post(message, &new_token()?).await.map_err(|refusal| anyhow!("{}", refusal.said()))?;
+    }
+    Ok(())
+}
+
+async fn send_mail(letter: &Letter, mail: &Mail, to: &str) -> Result<()> {
+    let addressing =
+        Addressing { from: &mail.from, to, reply_to: None, nonce: &new_token()?, unsubscribe: None };
+    let message = compose::message(letter, &addressing)?;
+    let login = Login::for_account(&mail.account, mail, None).await?;
+    let mut connection = Connection::open(mail, &login).await?;
+    let sent = match connection.begin(&mail.from, to).await {
+        Ok(()) => connection.finish(&message).await,
+        refused => refused,
+    };
+    connection.close().await;
+    sent.map_err(|refusal| anyhow!("the notice was not accepted: {}", refusal.said()))
+}

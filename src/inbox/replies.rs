@@ -1,0 +1,145 @@
+//! Carries out the command in the owner's reply to a draft.
+
+use anyhow::{Context, Result};
+
+use super::command::Command;
+use crate::{
+    clients::mail::incoming::Incoming,
+    config::Config,
+    error::{self, Refused},
+    model::review::{Actor, DraftState, Offer, Revision, Way},
+    notify::{notices, reply_help, tell_owner, token_in_subject},
+    review::{Approved, Change, Gate, current, feedback, not_done},
+    store::Store,
+    text::{self, language::say},
+};
+
+/// In characters.
+const LONGEST_REASON: usize = 1000;
+
+pub async fn receive(
+    incoming: &Incoming<'_>,
+    is_in_sent_folder: bool,
+    config: &Config,
+    store: &Store,
+    make_change: &impl AsyncFn(&Offer, &Change) -> Result<()>,
+) -> Result<()> {
+    let Some(token) = token_in_subject(incoming.subject()) else { return Ok(()) };
+    let Some(offer) = store.offer_with(token)? else { return Ok(()) };
+    let owner = config.owner().to_lowercase();
+    // A stranger gets no answer, and what the owner wrote to someone else is not meant for briefd.
+    let is_for_us = config.mail.as_ref().is_some_and(|mail| incoming.is_addressed_to(&mail.from));
+    if !is_for_us || incoming.sender().as_ref() != Some(&owner) {
+        return Ok(());
+    }
+    let is_proven = is_in_sent_folder
+        || config.review.accept_unproven_replies
+        || incoming.is_proven(&owner, &config.trusted_authservs());
+    let reply = Reply { latest: current::latest_revision(store, offer.draft)?, offer, config, store };
+    if !is_proven {
+        return reply.answer_unproven();
+    }
+    match reply.carry_out(incoming, &Actor { who: owner, how: Way::Mail }, make_change).await {
+        Err(refusal) if error::is_for_user(&refusal) => reply.answer_refusal(&refusal)?,
+        done => done?,
+    }
+    store.mark_handled(&incoming.identity())
+}
+
+struct Reply<'a> {
+    /// The offer that it answers.
+    offer: Offer,
+    /// The draft as it stood when the reply came.
+    latest: Revision,
+    config: &'a Config,
+    store: &'a Store,
+}
+
+impl Reply<'_> {
+    async fn carry_out(
+        &self,
+        incoming: &Incoming<'_>,
+        actor: &Actor,
+        make_change: &impl AsyncFn(&Offer, &Change) -> Result<()>,
+    ) -> Result<()> {
+        let Offer { draft, revision, .. } = self.offer;
+        let language = self.latest.draft.language;
+        let gate = Gate::new(self.config, self.store);
+        match Command::parse(&incoming.first_line()) {
+            None => {
+                let help = reply_help(language);
+                self.answer(say!(
+                    language,
+                    "That reply was not understood, so nothing was done.\n\n{help}",
+                    "未能理解这封回复，未执行任何操作。\n\n{help}"
+                ))
+            }
+            Some(Command::Approve) => match gate.approve(draft, revision, actor)? {
+                // The report on the delivery is the answer.
+                Approved::Now => Ok(()),
+                Approved::Before => self.answer(say!(
+                    language,
+                    "It was already approved. Nothing is sent twice.",
+                    "此前已批准，不会重复发送。"
+                )),
+            },
+            Some(Command::Reject(mut reason)) => {
+                if reason.is_empty() {
+                    reason = incoming.own_lines()[1..].join(" ");
+                }
+                gate.reject(draft, revision, text::head(&reason, LONGEST_REASON), actor)?;
+                self.answer(say!(language, "Rejected. Nothing is sent.", "已拒绝，不会发送。"))
+            }
+            Some(Command::Feedback(kind, entry)) => {
+                let offered =
+                    self.store.revision(draft, Some(revision))?.context("an offer has lost its revision")?;
+                let id = feedback::remember_wish(&offered, entry, kind, actor.how, self.store)?.id;
+                self.answer(say!(
+                    language,
+                    "Saved as memory {id}; `briefd forget {id}` undoes it.",
+                    "已存为记忆 {id}，`briefd forget {id}` 可撤销。"
+                ))
+            }
+            Some(Command::Change(change)) => {
+                current::open_revision(self.store, draft, revision)?;
+                make_change(&self.offer, &change).await
+            }
+        }
+    }
+
+    /// Says why nothing was done. After a reply to an outdated draft, the current one goes with it.
+    fn answer_refusal(&self, refusal: &anyhow::Error) -> Result<()> {
+        let why = not_done(&refusal.to_string(), self.latest.draft.language);
+        match self.store.open_draft(&self.latest.briefing)? {
+            // The refusal itself made a new revision, and mailed it.
+            Some(open) if open.id == self.latest.id && open.number > self.latest.number => Ok(()),
+            Some(open) if refusal.is::<Refused>() => {
+                let offer = self.store.offer(open.id, open.number)?.context("the draft was never offered")?;
+                tell_owner(&notices::draft_again(&open, &offer, why, self.config)?, self.config, self.store)
+            }
+            _ => self.answer(why),
+        }
+    }
+
+    /// Says that the reply was ignored, once for each offer, so that a forger cannot flood the owner.
+    fn answer_unproven(&self) -> Result<()> {
+        let once = format!("unproven {}", self.offer.token);
+        // In one mailbox, the copy that counts may still be on its way to the Sent folder.
+        if self.config.is_one_mailbox()
+            || self.latest.state != DraftState::Open
+            || self.store.was_handled(&once)?
+        {
+            return Ok(());
+        }
+        self.store.mark_handled(&once)?;
+        self.answer(say!(
+            self.latest.draft.language,
+            "A reply in your name was ignored, because the mail provider did not vouch for its sender. If it was yours, use the review page or the terminal, and check [review] authserv_id.",
+            "有一封以你的名义发来的回复被忽略，因为邮件服务商未能证实发件人。如果是你发的，请改用审阅页面或终端，并检查 [review] authserv_id。"
+        ))
+    }
+
+    fn answer(&self, text: String) -> Result<()> {
+        tell_owner(&notices::answer_to_reply(&self.offer, text), self.config, self.store)
+    }
+}

@@ -1,0 +1,120 @@
+//! Evidence: a text as it was read, cut into numbered passages.
+
+use std::fmt;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::ids::{DocumentId, ItemId};
+use crate::text::{language::Language, published::Published, sentences};
+
+/// Passage 0 is the title; the body's sentences count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PassageId {
+    pub document: DocumentId,
+    pub number: usize,
+}
+
+impl fmt::Display for PassageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "d{}.{}", self.document, self.number)
+    }
+}
+
+impl std::str::FromStr for PassageId {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (document, number) = text.trim().trim_start_matches('d').split_once('.').ok_or(())?;
+        Ok(Self { document: document.parse().map_err(drop)?, number: number.parse().map_err(drop)? })
+    }
+}
+
+/// Who stands behind a text. Stored as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Attribution {
+    /// The name shown to readers.
+    pub publisher: String,
+    /// Equal for copies of one text, and for texts that credit the same reporter.
+    pub witness: String,
+    pub primary: bool,
+    pub speaks_for: Vec<String>,
+    pub forum: bool,
+    /// A tool's result, which may repeat any publisher without saying so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tool: bool,
+}
+
+impl Attribution {
+    /// Whether it is a second witness, if it says what `first` does.
+    pub fn can_second(&self, first: &Self) -> bool {
+        self.witness != first.witness && !self.forum && !self.tool && !first.tool
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Document {
+    pub id: DocumentId,
+    pub item: Option<ItemId>,
+    pub link: String,
+    pub published: Option<Published>,
+    pub attribution: Attribution,
+    pub passages: Vec<String>,
+    pub links: Vec<String>,
+}
+
+impl Document {
+    pub fn cut(title: &str, body: &str) -> Vec<String> {
+        std::iter::once(title).chain(sentences::split(body)).map(str::to_owned).collect()
+    }
+
+    pub fn title(&self) -> &str {
+        self.passages.first().map_or("", String::as_str)
+    }
+
+    /// The numbered passages after the title.
+    pub fn body(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.passages.iter().map(String::as_str).enumerate().skip(1)
+    }
+
+    /// Who published it and when, as a model is told.
+    pub fn byline(&self, zone: chrono_tz::Tz) -> String {
+        let date = self.published.map_or("undated".to_owned(), |date| {
+            crate::text::head(&date.in_zone(zone), 16).replace('T', " ")
+        });
+        let kind = if self.attribution.primary {
+            " (primary source)"
+        } else if self.attribution.forum {
+            " (forum)"
+        } else {
+            ""
+        };
+        format!("{}{kind}, {date}", self.attribution.publisher)
+    }
+
+    pub fn language(&self) -> Language {
+        Language::detect(&self.passages.iter().take(4).map(String::as_str).collect::<String>())
+    }
+}
+
+/// One passage together with the document that gives it context.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage<'a> {
+    pub document: &'a Document,
+    pub number: usize,
+}
+
+impl<'a> Passage<'a> {
+    pub fn find(documents: &'a [Document], id: PassageId) -> Option<Self> {
+        let document = documents.iter().find(|document| document.id == id.document)?;
+        (id.number < document.passages.len()).then_some(Self { document, number: id.number })
+    }
+
+    pub fn id(&self) -> PassageId {
+        PassageId { document: self.document.id, number: self.number }
+    }
+
+    pub fn text(&self) -> &'a str {
+        &self.document.passages[self.number]
+    }
+}

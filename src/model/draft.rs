@@ -1,0 +1,244 @@
+//! A draft: what recipients would get, and what only the owner sees. Stored as JSON, so a new
+//! field needs a default.
+
+use chrono::{Datelike, NaiveDate};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    document::{Passage, PassageId},
+    ids::{ItemId, RunId},
+    time::Window,
+    trace::Step,
+};
+use crate::text::{
+    language::Language,
+    published::Published,
+    quantity::{Value, quantities},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Confirmed,
+    Reported,
+    Disputed,
+    Superseded,
+}
+
+/// Why a claim is only `reported`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Caveat {
+    OneSource,
+    Hearsay,
+    /// A party praises itself, or speaks of someone else.
+    PartySays,
+}
+
+/// Where a claim stands in its entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    #[default]
+    Fact,
+    SinceThen,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub passage: PassageId,
+    pub link: String,
+    pub quote: String,
+    pub publisher: String,
+    pub published: Option<Published>,
+    pub primary: bool,
+    /// The quote contradicts or replaces the claim.
+    pub against: bool,
+    /// By a model, and shown as such.
+    #[serde(default)]
+    pub translation: Option<String>,
+}
+
+impl From<Passage<'_>> for Evidence {
+    fn from(passage: Passage) -> Self {
+        let document = passage.document;
+        Self {
+            passage: passage.id(),
+            link: document.link.clone(),
+            quote: crate::text::sentences::without_dateline(passage.text()).to_owned(),
+            publisher: document.attribution.publisher.clone(),
+            published: document.published,
+            primary: document.attribution.primary,
+            against: false,
+            translation: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub text: String,
+    pub status: Status,
+    pub caveat: Option<Caveat>,
+    pub role: Role,
+    pub evidence: Vec<Evidence>,
+    /// The owner's wording, which no passage carries.
+    #[serde(default)]
+    pub by_owner: bool,
+}
+
+impl Claim {
+    /// Nothing contradicts or replaces it.
+    pub fn stands(&self) -> bool {
+        matches!(self.status, Status::Confirmed | Status::Reported)
+    }
+
+    /// It stands, and gives this day.
+    pub fn names_day(&self, day: NaiveDate) -> bool {
+        let day = Value::Day { month: Some(day.month()), day: Some(day.day()) };
+        self.stands() && quantities(&self.text).iter().any(|figure| figure.value == day)
+    }
+
+    pub fn as_step(&self) -> Step {
+        let passages = self.evidence.iter().map(|evidence| evidence.passage).collect();
+        Step::Check { claim: self.text.clone(), passages, kept: true, reason: self.status.to_string() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    pub title: String,
+    pub title_by_owner: bool,
+    pub published: Option<Published>,
+    /// The date of the latest development that the entry tells.
+    pub updated: Option<Published>,
+    /// A new development in something that was told, or happened, before the window.
+    pub is_update: bool,
+    pub act_by: Option<NaiveDate>,
+    /// The lead source first.
+    pub links: Vec<String>,
+    pub items: Vec<ItemId>,
+    pub claims: Vec<Claim>,
+    /// Opinion, shown as such.
+    pub for_us: Option<String>,
+    pub not_known: Option<String>,
+    /// For the owner: why the story was chosen.
+    pub why: String,
+}
+
+impl Entry {
+    /// Names the story on the shortlist, among the near misses and here: by its most typical report.
+    pub fn story(&self) -> Option<ItemId> {
+        self.items.first().copied()
+    }
+}
+
+/// A story that is not in the draft, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aside {
+    /// As [`Entry::story`] gives it. None for what is not a whole story.
+    #[serde(default)]
+    pub story: Option<ItemId>,
+    pub title: String,
+    pub link: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceReport {
+    pub name: String,
+    pub items: usize,
+    pub error: Option<String>,
+    /// Faults that cost a part of the source only, such as one file in a folder.
+    pub warnings: Vec<String>,
+}
+
+/// How many items or stories were left after each step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Funnel {
+    pub items: usize,
+    pub old: usize,
+    pub future: usize,
+    pub undated: usize,
+    pub in_window: usize,
+    pub events: usize,
+    pub retold: usize,
+    pub roundups: usize,
+    pub avoided: usize,
+    pub already_told: usize,
+    pub off_topic: usize,
+    pub relevant: usize,
+    pub unreadable: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum RunOutcome {
+    Complete,
+    Short,
+    Empty,
+    Failed,
+    Limit,
+}
+
+/// What a hosted model was asked for, and what that cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    pub requests: usize,
+    pub input_tokens: usize,
+    pub output_tokens: usize,
+    pub cost: f64,
+}
+
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            requests: self.requests + other.requests,
+            input_tokens: self.input_tokens + other.input_tokens,
+            output_tokens: self.output_tokens + other.output_tokens,
+            cost: self.cost + other.cost,
+        }
+    }
+}
+
+/// What only the owner sees.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Review {
+    pub run: RunId,
+    pub editor: String,
+    pub model: Option<String>,
+    pub usage: Option<Usage>,
+    /// None if the config gives no prices.
+    pub currency: Option<String>,
+    /// Said before anything else, such as why the model was not used.
+    pub warning: Option<String>,
+    pub notes: Vec<String>,
+    pub funnel: Funnel,
+    pub near_misses: Vec<Aside>,
+    pub unreadable: Vec<Aside>,
+    pub undated: Vec<Aside>,
+    /// Claims that no stored passage backs.
+    pub removed: Vec<Aside>,
+    pub sources: Vec<SourceReport>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub title: String,
+    pub language: Language,
+    pub window: Window,
+    pub sample: bool,
+    /// The owner's note to readers.
+    #[serde(default)]
+    pub note: Option<String>,
+    pub entries: Vec<Entry>,
+    pub shortfall: Option<String>,
+    pub review: Review,
+}

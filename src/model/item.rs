@@ -1,0 +1,130 @@
+//! One thing that a source published.
+
+use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
+
+use super::ids::ItemId;
+use crate::text::{self, link, published::Published, terms};
+
+/// An item as its source gave it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Posting {
+    pub link: String,
+    pub title: String,
+    /// Plain text, a paragraph to a line.
+    pub text: String,
+    /// The addresses that the text links to.
+    pub links: Vec<String>,
+    pub published: Option<Published>,
+    pub updated: Option<Published>,
+    /// The publisher, where the item names one.
+    pub publisher: Option<String>,
+    /// Posted to a forum, whoever wrote the page that it links to.
+    pub forum: bool,
+}
+
+impl Posting {
+    /// Identifies the item within its source. GUIDs are not used: feeds reuse and change them.
+    pub fn key(&self) -> String {
+        if self.link.is_empty() {
+            return text::fingerprint(&format!("{}\n{}", self.title, text::head(&self.text, 200)));
+        }
+        let fragment = self.link.split_once('#').map_or("", |(_, fragment)| fragment);
+        // A changelog gives each release an anchor on one page.
+        if fragment.contains(|c: char| c.is_ascii_digit()) && !fragment.contains('=') {
+            return format!("{}#{fragment}", link::canonical(&self.link));
+        }
+        link::canonical(&self.link)
+    }
+}
+
+/// The page that an item links to.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Article {
+    pub text: String,
+    pub links: Vec<String>,
+    pub published: Option<Published>,
+    /// Why the page gave no text.
+    pub problem: Option<String>,
+}
+
+/// What the owner's config says about where an item came from.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Origin {
+    pub name: String,
+    pub primary: bool,
+    pub speaks_for: Vec<String>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub weight: Option<f32>,
+    pub muted: bool,
+}
+
+/// Where a listing page keeps its items. The other three count from an item.
+#[derive(Clone, Debug, serde::Deserialize)]
+pub struct Selectors {
+    pub item: String,
+    pub title: Option<String>,
+    pub link: Option<String>,
+    pub date: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Item {
+    pub id: ItemId,
+    pub origin: Origin,
+    pub posting: Posting,
+    pub article: Option<Article>,
+    pub first_seen: DateTime<Utc>,
+}
+
+impl Item {
+    /// The earlier of the source's date and the article's.
+    pub fn published(&self, zone: Tz) -> Option<Published> {
+        match (self.posting.published, self.article.as_ref().and_then(|article| article.published)) {
+            (Some(source), Some(page)) if page.is_before(source, zone) => Some(page),
+            (source, page) => source.or(page),
+        }
+    }
+
+    fn fuller_article(&self) -> Option<&Article> {
+        self.article.as_ref().filter(|article| article.text.len() > self.posting.text.len())
+    }
+
+    /// The fullest text that was read.
+    pub fn body(&self) -> &str {
+        self.fuller_article().map_or(&self.posting.text, |article| &article.text)
+    }
+
+    pub fn body_links(&self) -> &[String] {
+        self.fuller_article().map_or(&self.posting.links, |article| &article.links)
+    }
+
+    /// Who published the article, which need not be who ran the feed.
+    pub fn publisher(&self) -> String {
+        let named = self.posting.publisher.clone();
+        named.or_else(|| link::site(&self.posting.link)).unwrap_or_else(|| self.origin.name.clone())
+    }
+
+    /// Why the source's settings leave it out, if they do. A keyword must be a whole word, in any of its forms.
+    pub fn filtered_out(&self) -> Option<String> {
+        let Origin { include, exclude, muted, name, .. } = &self.origin;
+        if *muted {
+            return Some(format!("its source, {name}, is muted"));
+        }
+        let whole = (!include.is_empty() || !exclude.is_empty())
+            .then(|| format!("{}\n{}", self.posting.title, self.posting.text))?;
+        let words = terms::stemmed(&whole);
+        let holds = |keyword: &&String| words.contains(&terms::stemmed(keyword));
+        let excluded = exclude
+            .iter()
+            .find(holds)
+            .map(|keyword| format!("it holds \"{keyword}\", which its source excludes"));
+        let is_wanted = include.is_empty() || include.iter().any(|keyword| holds(&keyword));
+        excluded.or((!is_wanted).then(|| "it holds none of its source's `include` keywords".to_owned()))
+    }
+
+    pub fn is_forum(&self) -> bool {
+        self.posting.forum || link::is_forum(&self.posting.link)
+    }
+}

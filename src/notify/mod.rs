@@ -1,0 +1,67 @@
+//! The one way to tell the owner anything. A notice is worded in [`notices`], and queued by [`tell_owner`].
+
+mod draft_mail;
+pub mod notices;
+
+use anyhow::Result;
+use chrono::Utc;
+
+use crate::{config::Config, model::letter::Letter, store::Store};
+
+pub use self::draft_mail::{reply_help, token_in_subject};
+
+/// Something that the owner should know, and the ways by which it may reach them.
+pub enum Notice {
+    /// For what holds a secret or a draft, since others may read the owner's channel.
+    Mail(Letter),
+    Chat(Letter),
+    /// By chat only where there is no mail.
+    MailOrChat(Letter),
+    MailAndChat {
+        mail: Letter,
+        chat: Letter,
+    },
+}
+
+/// What of a notice goes out under a config.
+#[derive(Default)]
+pub struct Routed<'a> {
+    pub by_mail: Option<&'a Letter>,
+    pub by_chat: Option<&'a Letter>,
+}
+
+/// Puts the notice in the outbox. Inside a transaction, it is sent only if that is committed.
+pub fn tell_owner(notice: &Notice, config: &Config, store: &Store) -> Result<()> {
+    let Routed { by_mail, by_chat } = notice.route(config);
+    let now = Utc::now();
+    if let Some(letter) = by_chat {
+        store.queue_chat_notice(letter, now)?;
+    }
+    if let Some(letter) = by_mail {
+        store.queue_mail_notice(letter, now)?;
+    }
+    Ok(())
+}
+
+impl Notice {
+    /// The same words by mail and by chat.
+    fn everywhere(letter: Letter) -> Self {
+        Self::MailAndChat { mail: letter.clone(), chat: letter }
+    }
+
+    /// Keeps the ways that the config has. With `email_draft = false` there are none.
+    pub fn route(&self, config: &Config) -> Routed<'_> {
+        if !config.review.email_draft {
+            return Routed::default();
+        }
+        let has_mail = config.mail.is_some();
+        let has_chat = config.review.channel.is_some();
+        let (by_mail, by_chat) = match self {
+            Self::Mail(letter) => (Some(letter), None),
+            Self::MailOrChat(letter) if has_mail => (Some(letter), None),
+            Self::Chat(letter) | Self::MailOrChat(letter) => (None, Some(letter)),
+            Self::MailAndChat { mail, chat } => (Some(mail), Some(chat)),
+        };
+        Routed { by_mail: by_mail.filter(|_| has_mail), by_chat: by_chat.filter(|_| has_chat) }
+    }
+}

@@ -1,0 +1,211 @@
+//! Tries everything that the config names, and sends nothing unless asked to.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use chrono::Utc;
+use chrono_tz::Tz;
+use serde::Serialize;
+
+use crate::{
+    clients::{
+        chat::Endpoint,
+        llm::{Llm, Prompt, Purpose},
+        local_models::{Job, Models},
+        mail::{Login, imap::Mailbox, smtp::Connection},
+        mcp::Toolbox,
+    },
+    collect::{Collector, Expect},
+    config::{Briefing, Channel, Config, EditorKind, Imap, Mail, McpServer, Model, Places},
+    deliver::unqueued,
+    model::{
+        draft::{Draft, Entry, Review, SourceReport},
+        letter::Letter,
+        time::Window,
+    },
+    render::{Audience, Format, Layout, local_time},
+    store::Store,
+    text::{
+        self,
+        language::{Language, counted},
+    },
+};
+
+const NEXT_RUNS_LISTED: usize = 3;
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub what: String,
+    pub ok: bool,
+    pub detail: String,
+}
+
+/// Gives `found` each finding as it comes, since some take long. With `post`, each chat channel gets a test line.
+pub async fn check(
+    config: &Config,
+    places: &Places,
+    post: bool,
+    mut found: impl FnMut(Finding) -> Result<()>,
+) -> Result<()> {
+    let mut add = |what: &str, result: Result<String>| {
+        let ok = result.is_ok();
+        found(Finding { what: what.into(), ok, detail: result.unwrap_or_else(|error| format!("{error:#}")) })
+    };
+    let config_file = match &places.config {
+        Some(file) => format!("{} is valid", file.display()),
+        None => "there is none, so the defaults apply; `briefd init` writes one".into(),
+    };
+    add("config", Ok(config_file))?;
+    let (store, opened) = match Store::open(&places.state) {
+        Ok(store) => (Some(store), Ok(places.state.display().to_string())),
+        Err(error) => (None, Err(error)),
+    };
+    add("state", opened)?;
+
+    let folder = tempfile::tempdir()?;
+    let scratch = Store::open(folder.path())?;
+    for report in Collector::new(config, &scratch, Utc::now()).poll(&config.sources, Expect::Feed).await? {
+        add(&format!("source {}", report.name), source(report))?;
+    }
+    add("local models", local_models(config).await)?;
+    if let Some(settings) = &config.model {
+        add("model", model(settings, config, &scratch).await)?;
+    }
+    for server in &config.mcp {
+        add(&format!("MCP server {}", server.name), tool_server(server, config).await)?;
+    }
+    if let Some(mail) = &config.mail {
+        add("SMTP", smtp(mail, store.as_ref()).await)?;
+        if let Some(settings) = &mail.imap {
+            add("IMAP", imap(settings, mail, config, store.as_ref()).await)?;
+        }
+    }
+    for briefing in &config.briefings {
+        for settings in &briefing.channels {
+            let what = format!("channel {} of {}", settings.label, briefing.name);
+            add(&what, channel(settings, briefing.title(), post).await)?;
+        }
+    }
+    if let Some(settings) = &config.review.channel {
+        add("the owner's channel", channel(settings, "briefd", post).await)?;
+    }
+    if let Some(folder) = &config.review.templates {
+        add("templates", templates(folder, config.timezone))?;
+    }
+    for briefing in &config.briefings {
+        add(&format!("next runs of {}", briefing.name), Ok(next_runs(briefing, config.timezone)))?;
+    }
+    Ok(())
+}
+
+fn source(report: SourceReport) -> Result<String> {
+    match report.error {
+        Some(error) => bail!(error),
+        None => Ok([vec![counted(report.items, "item")], report.warnings].concat().join("; ")),
+    }
+}
+
+async fn local_models(config: &Config) -> Result<String> {
+    if !config.local_models.enabled {
+        return Ok("switched off; briefd goes by words alone".into());
+    }
+    let models = Models::prepare(&config.local_models, &[Job::Embedding, Job::Entailment]).await;
+    if let Some(problem) = &models.problem {
+        bail!("{problem}");
+    }
+    models.embed(&["A test."])?;
+    models.entail(&[("A test.", "A test.")]).map(|_| "both run".into())
+}
+
+async fn model(model: &Model, config: &Config, scratch: &Store) -> Result<String> {
+    let run = scratch.begin_run("check", &Window::ending(Utc::now(), 1, config.timezone))?;
+    let llm = Llm::new(model, scratch, run, config.timezone)?;
+    llm.ask(&Prompt::new("Answer with the word OK.".into(), "Hello.".into()), Purpose::Probing).await?;
+    Ok(format!("{} answers", model.name))
+}
+
+async fn tool_server(server: &McpServer, config: &Config) -> Result<String> {
+    let mut toolbox = Toolbox::open([server]).await;
+    toolbox.close().await;
+    let listed = |names: &[String]| {
+        if names.is_empty() { "none".to_owned() } else { text::shortened(&names.join(", "), 600) }
+    };
+    let others = listed(&toolbox.withheld);
+    if let Some((_, fault)) = toolbox.faults.first() {
+        bail!(
+            "{fault}{}",
+            if toolbox.withheld.is_empty() { String::new() } else { format!("; its other tools: {others}") }
+        );
+    }
+    let has_agent = config.model.as_ref().is_some_and(|model| model.editor == EditorKind::Agent);
+    let unused =
+        if has_agent { "" } else { "; nothing calls it without a [model] whose editor is \"agent\"" };
+    Ok(format!("allowed tools: {}; not allowed: {others}{unused}", listed(&server.tools)))
+}
+
+async fn smtp(mail: &Mail, store: Option<&Store>) -> Result<String> {
+    Connection::open(mail, &Login::for_account(&mail.account, mail, store).await?).await?.close().await;
+    Ok(format!("{} takes the connection and the login", mail.account.host))
+}
+
+async fn imap(imap: &Imap, mail: &Mail, config: &Config, store: Option<&Store>) -> Result<String> {
+    let mut mailbox =
+        Mailbox::open(imap, mail, &Login::for_account(&imap.account, mail, store).await?).await?;
+    mailbox.headers_after(imap.folder.as_deref().unwrap_or("INBOX"), Default::default(), Utc::now()).await?;
+    let proof = match imap.sent_folder.clone() {
+        _ if config.review.accept_unproven_replies => {
+            "replies count without proof of their sender".to_owned()
+        }
+        _ if !config.is_one_mailbox() => {
+            format!("replies need Authentication-Results from {}", config.trusted_authservs().join(" or "))
+        }
+        Some(folder) => format!("replies count once they are in {folder}"),
+        None => format!(
+            "replies count once they are in {}",
+            mailbox.sent_folder().await?.context("no Sent folder was found; set [mail.imap] sent_folder")?
+        ),
+    };
+    mailbox.close().await;
+    Ok(proof)
+}
+
+async fn channel(channel: &Channel, title: &str, post: bool) -> Result<String> {
+    let endpoint = Endpoint::for_channel(channel)?;
+    if !post {
+        return Ok(format!(
+            "it leads to {}, and was not tried; `briefd check --post` posts a test line",
+            endpoint.host()
+        ));
+    }
+    let line = Letter::plain(title.into(), "This is a test. 这是一条测试消息。".into());
+    unqueued::post(&line, channel).await.map(|()| format!("{} took a test line", endpoint.host()))
+}
+
+/// Renders an invented draft in each format.
+fn templates(folder: &Path, zone: Tz) -> Result<String> {
+    if !folder.is_dir() {
+        bail!("it is not a folder; check [review] templates");
+    }
+    let draft = Draft {
+        title: String::new(),
+        language: Language::En,
+        window: Window::ending(Utc::now(), 7, zone),
+        sample: true,
+        note: None,
+        entries: vec![Entry::default()],
+        shortfall: None,
+        review: Review::default(),
+    };
+    let layout = Layout { templates: Some(folder), ..Layout::new(Audience::Recipients) };
+    for format in [Format::Text, Format::Markdown, Format::Html] {
+        layout.render(&draft, format)?;
+    }
+    Ok("they render".into())
+}
+
+fn next_runs(briefing: &Briefing, zone: Tz) -> String {
+    let Some(schedule) = briefing.schedule() else { return "none; it has no `schedule`".into() };
+    let first = schedule.next_after(Utc::now(), zone);
+    let slots = std::iter::successors(first, |&slot| schedule.next_after(slot, zone));
+    slots.take(NEXT_RUNS_LISTED).map(|slot| local_time(slot, zone)).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,127 @@
+//! The gate: offer, approve and reject.
+
+use anyhow::{Result, bail};
+use chrono::Utc;
+
+use super::{
+    current, feedback,
+    reach::{self, Reach},
+};
+use crate::{
+    config::Config,
+    error::Refused,
+    model::{
+        draft::Draft,
+        ids::DraftId,
+        review::{Actor, Offer, Revision},
+    },
+    notify::{notices, tell_owner},
+    render::issue,
+    store::Store,
+    text::language::{Language, say},
+};
+
+pub struct Gate<'a> {
+    config: &'a Config,
+    store: &'a Store,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Approved {
+    Now,
+    Before,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(config: &'a Config, store: &'a Store) -> Self {
+        Self { config, store }
+    }
+
+    /// Puts a new draft before the owner.
+    pub fn offer(&self, revision: &Revision, is_scheduled: bool) -> Result<()> {
+        self.store.atomically(|| {
+            let offer = self.freeze(revision)?;
+            tell_owner(
+                &notices::new_draft(revision, &offer, is_scheduled, self.config)?,
+                self.config,
+                self.store,
+            )
+        })
+    }
+
+    /// Offers `draft` as the next revision, provided that `base` is still the current one. `why` heads the
+    /// owner's mail.
+    pub fn offer_revision(&self, base: &Revision, draft: Draft, why: String) -> Result<Revision> {
+        self.store.atomically(|| {
+            let base = current::open_revision(self.store, base.id, base.number)?;
+            let revision = self.store.save_revision(&base, draft)?;
+            let offer = self.freeze(&revision)?;
+            tell_owner(&notices::draft_again(&revision, &offer, why, self.config)?, self.config, self.store)?;
+            Ok(revision)
+        })
+    }
+
+    /// Stores the approval and its outbox rows together. If recipients were added since the offer, it offers a
+    /// new revision and refuses.
+    pub fn approve(&self, id: DraftId, number: u32, actor: &Actor) -> Result<Approved> {
+        /// A refusal that is no error yet, so that its new revision is committed.
+        enum Decision {
+            Approved(Approved),
+            OfferedAgain(String),
+        }
+        let decision = self.store.atomically(|| {
+            if self.store.approval(id)?.is_some_and(|approval| approval.revision == number) {
+                return Ok(Decision::Approved(Approved::Before));
+            }
+            let revision = current::open_revision(self.store, id, number)?;
+            match reach::compare(&revision, self.config, self.store)? {
+                Reach { offer: Some(offer), recipients, channels, added } if added.is_empty() => {
+                    self.store.save_approval(&offer, &recipients, &channels, actor, Utc::now())?;
+                    Ok(Decision::Approved(Approved::Now))
+                }
+                Reach { added, .. } => {
+                    self.offer_with_new_list(&revision, &added).map(Decision::OfferedAgain)
+                }
+            }
+        })?;
+        match decision {
+            Decision::Approved(approved) => Ok(approved),
+            Decision::OfferedAgain(why) => bail!(Refused(why)),
+        }
+    }
+
+    pub fn reject(&self, id: DraftId, number: u32, reason: &str, actor: &Actor) -> Result<()> {
+        self.store.atomically(|| {
+            let revision = current::open_revision(self.store, id, number)?;
+            feedback::remember_reason(&revision, reason, None, self.store)?;
+            self.store.save_rejection(id, reason, actor, Utc::now())
+        })
+    }
+
+    /// Stores exactly what would be sent, and to whom.
+    fn freeze(&self, revision: &Revision) -> Result<Offer> {
+        let letter = issue::letter(&revision.draft, self.config)?;
+        let briefing = self.config.briefing(Some(&revision.briefing))?;
+        let recipients = reach::recipients(briefing, self.config);
+        self.store.save_offer(revision, recipients, letter, issue::posts(revision, briefing), Utc::now())
+    }
+
+    /// Returns why the approval is refused.
+    fn offer_with_new_list(&self, revision: &Revision, added: &[String]) -> Result<String> {
+        let language = revision.draft.language;
+        let names = added.join(", ");
+        let next = format!("{}@{}", revision.id, revision.number + 1);
+        let why = say!(
+            language,
+            "recipients were added since the draft was made ({names}); {next} has the new list",
+            "草稿生成后新增了收件人（{names}），{next} 已使用新名单"
+        );
+        self.offer_revision(revision, revision.draft.clone(), not_done(&why, language))?;
+        Ok(why)
+    }
+}
+
+/// Tells the owner why something that they asked for was refused.
+pub fn not_done(why: &str, language: Language) -> String {
+    say!(language, "Nothing was done: {why}.", "未执行任何操作：{why}。")
+}

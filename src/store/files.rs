@@ -1,0 +1,42 @@
+//! Files and folders beside the database, which only their owner can read.
+
+use std::{
+    fs::{self, File},
+    io::Write,
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+
+pub fn create_private_folder(folder: &Path) -> Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(|| {
+        format!(
+            "cannot create {}; check its permissions, or name another folder with --state-dir",
+            folder.display()
+        )
+    })
+}
+
+pub fn private_file(path: &Path) -> Result<File> {
+    File::options().create(true).append(true).mode(0o600).open(path).with_context(|| {
+        format!(
+            "cannot write {}; check its permissions, or name another folder with --state-dir",
+            path.display()
+        )
+    })
+}
+
+/// A reader sees the whole file or none of it.
+pub fn write_whole(file: &Path, content: &[u8]) -> Result<()> {
+    let folder = file.parent().unwrap_or(Path::new("."));
+    create_private_folder(folder)?;
+    let write = || -> Result<()> {
+        let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
+        temporary.write_all(content)?;
+        temporary.persist(file)?;
+        Ok(())
+    };
+    write()
+        .with_context(|| format!("cannot write {}; check the free space and the permissions", file.display()))
+}

@@ -1,0 +1,24 @@
+//! Reads text: sentences, terms, dates, quantities and links. Nothing here reads a file, a socket or the clock.
+
+pub mod charset;
+pub mod cues;
+pub mod dates;
+pub mod language;
+pub mod link;
+pub mod published;
+pub mod quantity;
+pub mod sentences;
+mod strings;
+pub mod terms;
+
+pub use self::strings::*;
+
+/// A regular expression that is compiled once, on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new(&$source).expect("a fixed pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;

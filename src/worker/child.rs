@@ -1,0 +1,86 @@
+//! The child's side: does one job. It sends nothing; the service does that.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use chrono::{DateTime, Utc};
+
+use super::{Ending, Order, WorkerJob};
+use crate::{
+    config::{Config, Places},
+    error::Refused,
+    ops::upkeep,
+    review::files,
+    run::{self, Cause, Request},
+    store::{self, Store},
+    text::{
+        self,
+        language::{counted, say},
+    },
+};
+
+/// In characters.
+const LONGEST_REASON: usize = 4000;
+
+pub async fn work(places: &Places) -> Result<()> {
+    // If memory runs out, the kernel should take this process and leave the service.
+    let _ = std::fs::write("/proc/self/oom_score_adj", "500");
+    let order: Order =
+        serde_json::from_reader(std::io::stdin().lock()).context("only `briefd serve` starts a worker")?;
+    let ending = match carry_out(order, places).await {
+        Ok(()) => Ending::Done,
+        Err(error) => {
+            let why = text::shortened(&text::printable(&store::explained(&error)), LONGEST_REASON);
+            if error.is::<Refused>() { Ending::Refused(why) } else { Ending::Failed(why) }
+        }
+    };
+    Ok(serde_json::to_writer(std::io::stdout().lock(), &ending)?)
+}
+
+async fn carry_out(order: Order, places: &Places) -> Result<()> {
+    let config = Config::parse(&order.config_text, places.config.as_deref().unwrap_or(Path::new("")))?;
+    let store = Store::open(&places.state)?;
+    match order.job {
+        WorkerJob::ScheduledRun { briefing, slot, words_only } => {
+            scheduled_run(&briefing, slot, words_only, config, &store).await?
+        }
+        WorkerJob::Collect => {
+            let reports = upkeep::collect(&config, &store).await?;
+            tracing::debug!("Polled {}", counted(reports.len(), "source"));
+        }
+        WorkerJob::Change { draft, revision, change } => {
+            files::save(
+                &run::change_draft(draft, revision, &change, &config, &store).await?,
+                store.folder(),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+async fn scheduled_run(
+    name: &str,
+    slot: DateTime<Utc>,
+    words_only: bool,
+    mut config: Config,
+    store: &Store,
+) -> Result<()> {
+    let mut request =
+        Request::as_configured(config.briefing(Some(name))?, &config, Utc::now(), Cause::Slot(slot));
+    if words_only {
+        config.local_models.enabled = false;
+        request.notes.push(say!(
+            request.briefing.language,
+            "The first try ran out of memory, so this one did without the local models.",
+            "首次尝试内存不足，本次未使用本地模型。"
+        ));
+    }
+    let report = run::run(&request, &config, store).await?;
+    if let Some(why) = report.failure() {
+        bail!("there is no draft. {why}");
+    }
+    if let Some(revision) = &report.revision {
+        files::save(revision, store.folder())?;
+    }
+    Ok(())
+}
