@@ -10,8 +10,10 @@ pub mod quantity;
 pub mod sentences;
 mod strings;
 pub mod terms;
+pub mod word_list;
 
 pub use self::strings::*;
+pub(crate) use self::word_list::word_list;
 
 /// A regular expression that is compiled once, on first use.
 macro_rules! pattern {
