@@ -1,12 +1,13 @@
 //! Answers one question from the archive, the memories and the allowed folders, with the loop, the
 //! checks, the budgets and the trace of a briefing.
 
+mod answer;
+mod deadline;
 mod finding;
-mod wording;
+pub mod saving;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use serde::Serialize;
 
 use crate::{
     clients::{
@@ -16,47 +17,22 @@ use crate::{
     collect::{Collector, Expect},
     config::{Config, EditorKind, Source},
     editor::{self, Assignment, Candidate, Exchange, Question, Task, access::SourceAccess},
-    model::{
-        draft::{Evidence, Usage},
-        ids::RunId,
-        time::Window,
-        trace::Step,
-    },
+    model::{time::Window, trace::Step},
     store::Store,
     text::language::Language,
     verify::Verifier,
 };
 
-/// Names a stored value.
+pub use self::answer::{Answer, AskOutcome};
+
+/// The name under which the last turns are stored.
 const CONVERSATION: &str = "conversation";
 /// Older turns are dropped, so that a conversation stays within the context window.
 const TURNS_KEPT: usize = 4;
+/// A run needs a window. A question uses only its end, and may be answered from anything older.
+const WINDOW_DAYS: u32 = 7;
 
-#[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum AskOutcome {
-    Answered,
-    NeedsInput,
-    Limit,
-    Failed,
-}
-
-pub struct Answer {
-    pub run: RunId,
-    pub outcome: AskOutcome,
-    pub text: String,
-    /// The lines of the text that will still hold on another day.
-    lasting: Vec<String>,
-    pub evidence: Vec<Evidence>,
-    pub notes: Vec<String>,
-    pub usage: Option<Usage>,
-}
-
-pub fn conversation(store: &Store) -> Result<Vec<Exchange>> {
-    Ok(store.value(CONVERSATION)?.unwrap_or_default())
-}
-
+/// Answers the question in `text`, which goes on from the `earlier` turns, and stores the new turn.
 pub async fn ask(
     text: &str,
     mut earlier: Vec<Exchange>,
@@ -65,7 +41,7 @@ pub async fn ask(
     store: &Store,
 ) -> Result<Answer> {
     let _lock = store.take_run_lock()?;
-    let window = Window::ending(now, 7, config.timezone);
+    let window = Window::ending(now, WINDOW_DAYS, config.timezone);
     let language = Language::detect(text);
     let run = store.begin_run("(question)", &window)?;
     let sources = config.sources_for_questions();
@@ -73,10 +49,11 @@ pub async fn ask(
     let collector = Collector::new(config, store, now);
     let reports = collector.poll(&on_disk, Expect::Feed).await?;
 
-    let topic = earlier.iter().map(|turn| turn.question.as_str()).chain([text]).collect::<Vec<_>>().join(" ");
-    let found = finding::find(text, &topic, &sources, store, &window)?;
-    let unread = finding::unread(&reports, &found, &topic);
-    let (items, events) = finding::without_other_events(found, &topic);
+    let topic = all_questions(&earlier, text);
+    let mut items = finding::find(text, &topic, &sources, store, &window)?;
+    let unread = finding::unread(&reports, &items, &topic);
+    finding::drop_other_events(&mut items, &topic);
+    let events = finding::event_titles(&items);
     let access = SourceAccess {
         collector: config.fetch.articles.then_some(&collector),
         ..SourceAccess::new(config, store, run, &sources, &items)
@@ -86,14 +63,14 @@ pub async fn ask(
     }
     let story = as_candidate(text, &access)?;
 
-    let mut answer = Answer::new(run);
+    let mut answer = Answer::new(run, language, window);
     let model = config.model.as_ref().filter(|model| model.editor != EditorKind::Builtin);
     let has_outside_tools = model.is_some_and(|model| model.editor == EditorKind::Agent)
         && config.mcp.iter().any(|server| !server.tools.is_empty());
     if events.len() > 1 {
-        answer.ask_which(&events, language);
+        answer.ask_which(&events);
     } else if items.is_empty() && !has_outside_tools {
-        answer.say_nothing_matches(language);
+        answer.say_nothing_matches();
     } else if model.is_some() {
         let models = Models::prepare(&config.local_models, &[Job::Entailment]).await;
         let assignment = Assignment {
@@ -105,17 +82,33 @@ pub async fn ask(
         };
         let edited =
             editor::edit(std::slice::from_ref(&story), &assignment, &access, model, Spent::default()).await?;
-        answer.take_from(edited, &story, &topic, language, &window);
+        answer.take_from(edited, &story, &topic);
     } else {
-        answer.give_passages(&story, &topic, language, &window);
+        answer.give_passages(&story, &topic);
     }
-    answer.warn_of_unread(&unread, language);
+    answer.warn_of_unread(&unread);
 
-    let lasting = Some(answer.lasting.join(" ")).filter(|lasting| !lasting.is_empty());
-    earlier.push(Exchange { question: text.into(), answer: answer.text.clone(), lasting });
-    store.set_value(CONVERSATION, &&earlier[earlier.len().saturating_sub(TURNS_KEPT)..])?;
+    earlier.push(Exchange {
+        question: text.into(),
+        answer: answer.text.clone(),
+        lasting: answer.lasting_text(),
+    });
+    let last_turns = &earlier[earlier.len().saturating_sub(TURNS_KEPT)..];
+    store.set_value(CONVERSATION, &last_turns)?;
     store.set_outcome(run, &answer.outcome.to_string())?;
     Ok(answer)
+}
+
+/// The last turns, oldest first.
+pub fn conversation(store: &Store) -> Result<Vec<Exchange>> {
+    Ok(store.value(CONVERSATION)?.unwrap_or_default())
+}
+
+/// The conversation's questions as one text, since a follow-up need not name its subject again.
+fn all_questions(earlier: &[Exchange], latest: &str) -> String {
+    let mut questions: Vec<&str> = earlier.iter().map(|turn| turn.question.as_str()).collect();
+    questions.push(latest);
+    questions.join(" ")
 }
 
 /// Stores the items that were found as evidence, and makes them the one story that an editor works on.

@@ -1,22 +1,23 @@
 //! `briefd ask`.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Result, bail};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
 use super::{
-    Context, Exit,
+    context::Context,
+    exit::Exit,
+    instant::instant,
     output::{print, print_json, remark},
-    run::instant,
 };
 use crate::{
-    ask::{self, Answer, AskOutcome},
+    ask::{self, Answer, AskOutcome, saving::save},
     error::BadInput,
-    store::write_whole,
     text::{self, pattern},
 };
+
+/// Bounds a question, in characters.
+const LONGEST_QUESTION: usize = 2000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,36 +33,9 @@ pub struct Args {
     save: Option<String>,
 }
 
-fn with_sources(answer: &Answer) -> String {
-    let mut sources: Vec<String> =
-        answer.evidence.iter().map(|evidence| format!("- “{}” {}", evidence.quote, evidence.link)).collect();
-    sources.dedup();
-    text::printable(&[answer.text.clone(), sources.join("\n"), answer.notes.join("\n")].join("\n\n"))
-        .trim()
-        .to_owned()
-        + "\n"
-}
-
-fn save(content: &str, name: &str, state: &Path) -> Result<PathBuf> {
-    let file = std::path::absolute(state.join("drafts").join(if name.contains('.') {
-        name.to_owned()
-    } else {
-        format!("{name}.txt")
-    }))?;
-    if file.exists() {
-        bail!("{} exists; choose another name", file.display());
-    }
-    write_whole(&file, content.as_bytes())?;
-    std::fs::read_to_string(&file)
-        .ok()
-        .filter(|read| read == content)
-        .map(|_| file)
-        .context("it could not be read back")
-}
-
 pub async fn ask(args: Args, context: &Context) -> Result<Exit> {
     let question = text::one_line(&args.question);
-    if !(1..=2000).contains(&question.chars().count()) {
+    if !(1..=LONGEST_QUESTION).contains(&question.chars().count()) {
         bail!(BadInput("a question must have 1 to 2,000 characters".into()));
     }
     if args.save.as_ref().is_some_and(|name| !pattern!(r"^\w[\w .-]{0,60}$").is_match(name)) {
@@ -72,7 +46,9 @@ pub async fn ask(args: Args, context: &Context) -> Result<Exit> {
     let mut answer =
         ask::ask(&question, turns, args.now.unwrap_or_else(Utc::now), &context.config, &store).await?;
     let mut file = None;
-    if let Some(name) = args.save.filter(|_| answer.outcome == AskOutcome::Answered) {
+    if let Some(name) = args.save
+        && answer.outcome == AskOutcome::Answered
+    {
         match save(&with_sources(&answer), &name, store.folder()) {
             Ok(saved) => file = Some(saved),
             Err(error) => {
@@ -94,16 +70,27 @@ pub async fn ask(args: Args, context: &Context) -> Result<Exit> {
             .iter()
             .map(|evidence| json!({"link": evidence.link, "quote": evidence.quote}))
             .collect();
-        print_json(
-            &json!({"outcome": answer.outcome, "answer": answer.text, "evidence": evidence, "notes": answer.notes, "file": file, "run": answer.run.to_string(), "usage": answer.usage}),
-        )?;
+        print_json(&json!({
+            "outcome": answer.outcome,
+            "answer": answer.text,
+            "evidence": evidence,
+            "notes": answer.notes,
+            "file": file,
+            "run": answer.run.to_string(),
+            "usage": answer.usage,
+        }))?;
     } else {
-        print(&format!(
-            "{heading}{}{}",
-            with_sources(&answer),
-            file.map(|file| format!("\nSaved as {file}")).unwrap_or_default()
-        ))?;
+        let saved = file.map(|file| format!("\nSaved as {file}")).unwrap_or_default();
+        print(&format!("{heading}{}{saved}", with_sources(&answer)))?;
         remark(&format!("`briefd trace {}` shows the steps.", answer.run));
     }
     Ok(code)
+}
+
+fn with_sources(answer: &Answer) -> String {
+    let mut sources: Vec<String> =
+        answer.evidence.iter().map(|evidence| format!("- “{}” {}", evidence.quote, evidence.link)).collect();
+    sources.dedup();
+    let whole = format!("{}\n\n{}\n\n{}", answer.text, sources.join("\n"), answer.notes.join("\n"));
+    format!("{}\n", text::printable(&whole).trim())
 }

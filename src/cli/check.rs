@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Context, Exit,
+    context::Context,
+    exit::Exit,
     output::{print, print_json},
 };
 use crate::{ops, text};

@@ -3,24 +3,28 @@
 use std::{path::PathBuf, str::FromStr};
 
 use anyhow::Result;
+use chrono_tz::Tz;
 use serde_json::{Value, json};
 
 use super::{
-    Context,
+    context::Context,
     output::{print, print_json},
 };
 use crate::{
     error::BadInput,
     model::{
-        draft::{Claim, Entry},
+        draft::{Claim, Entry, Evidence},
         ids::DraftId,
         review::Revision,
     },
     render::{Audience, Format, render},
     review::files,
     store::Store,
-    text::{self, language::say, published::Published},
+    text::{self, language::say},
 };
+
+/// `briefd drafts` cuts the titles of a draft to this width.
+const TITLES_WIDTH: usize = 70;
 
 /// `ID` or `ID@REV`.
 #[derive(Clone, Copy)]
@@ -33,10 +37,12 @@ impl FromStr for DraftName {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (id, revision) = text.split_once('@').map_or((text, None), |(id, revision)| (id, Some(revision)));
-        let parsed =
-            id.parse().and_then(|id| Ok(Self { id, revision: revision.map(str::parse).transpose()? }));
-        parsed.map_err(|_| "give a number from `briefd drafts`, such as 4, or 4@2 for its second revision")
+        let advice = "give a number from `briefd drafts`, such as 4, or 4@2 for its second revision";
+        let (id, revision) = match text.split_once('@') {
+            Some((id, revision)) => (id, Some(revision.parse().map_err(|_| advice)?)),
+            None => (text, None),
+        };
+        Ok(Self { id: id.parse().map_err(|_| advice)?, revision })
     }
 }
 
@@ -58,51 +64,6 @@ pub struct ShowArgs {
     as_reader: bool,
     #[arg(long, default_value = "text", value_parser = ["text", "markdown", "html"])]
     format: String,
-}
-
-/// The labels of the channels that an approval of this revision would cover.
-pub fn channels_of(revision: &Revision, store: &Store) -> Result<Vec<String>> {
-    Ok(store.offer(revision.id, revision.number)?.map(|offer| offer.channel_labels()).unwrap_or_default())
-}
-
-/// The draft with its notes, and where it would be posted.
-pub fn for_owner(revision: &Revision, store: &Store) -> Result<String> {
-    let (shown, channels) =
-        (render(&revision.draft, Format::Text, Audience::Owner)?, channels_of(revision, store)?.join(", "));
-    let line = say!(revision.draft.language, "\nChat channels: {channels}\n", "\n聊天频道：{channels}\n");
-    Ok(if channels.is_empty() { shown } else { shown + &line })
-}
-
-pub fn draft_json(revision: &Revision, files: &[PathBuf], channels: &[String]) -> Value {
-    let draft = &revision.draft;
-    let date = |date: Option<Published>| date.map(|date| date.in_zone(draft.window.zone));
-    let claim = |claim: &Claim| {
-        let evidence = claim.evidence.iter().map(|evidence| {
-            json!({"link": evidence.link, "quote": evidence.quote, "publisher": evidence.publisher,
-                   "published": date(evidence.published), "against": evidence.against, "translation": evidence.translation})
-        });
-        json!({"text": claim.text, "status": claim.status, "caveat": claim.caveat, "by_owner": claim.by_owner, "evidence": evidence.collect::<Vec<_>>()})
-    };
-    let entry = |entry: &Entry| {
-        json!({"story": entry.story(), "title": entry.title, "published": date(entry.published), "updated": date(entry.updated),
-               "is_update": entry.is_update, "act_by": entry.act_by, "links": entry.links,
-               "claims": entry.claims.iter().map(claim).collect::<Vec<_>>(),
-               "for_us": entry.for_us, "not_known": entry.not_known, "why": entry.why})
-    };
-    json!({
-        "id": revision.id.to_string(),
-        "revision": revision.number,
-        "run": revision.run.to_string(),
-        "briefing": revision.briefing,
-        "state": revision.state,
-        "sample": draft.sample,
-        "note": draft.note,
-        "channels": channels,
-        "files": files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>(),
-        "shortfall": draft.shortfall,
-        "entries": draft.entries.iter().map(entry).collect::<Vec<_>>(),
-        "review": draft.review,
-    })
 }
 
 pub fn show(args: &ShowArgs, context: &Context) -> Result<()> {
@@ -131,22 +92,98 @@ pub fn list(context: &Context) -> Result<()> {
     };
     if context.json {
         let row = |revision: &Revision| {
-            json!({"id": revision.id.to_string(), "revision": revision.number, "briefing": revision.briefing,
-                   "state": revision.state, "date": revision.draft.window.today(), "titles": titles(revision)})
+            json!({
+                "id": revision.id.to_string(),
+                "revision": revision.number,
+                "briefing": revision.briefing,
+                "state": revision.state,
+                "date": revision.draft.window.today(),
+                "titles": titles(revision),
+            })
         };
         return print_json(&drafts.iter().map(row).collect::<Vec<_>>());
     }
     if drafts.is_empty() {
         return print("There are no drafts yet. `briefd run` writes one.");
     }
-    drafts.iter().try_for_each(|revision| {
+    for revision in &drafts {
+        let Revision { state, briefing, .. } = revision;
         let name = revision.name();
-        let (day, state, stories) =
-            (revision.draft.window.today(), revision.state, titles(revision).join("; "));
-        print(&text::printable(&format!(
-            "{name:<7} {day}  {state:<10}  {}  {}",
-            revision.briefing,
-            text::shortened(&stories, 70)
-        )))
+        let day = revision.draft.window.today();
+        let stories = text::shortened(&titles(revision).join("; "), TITLES_WIDTH);
+        print(&text::printable(&format!("{name:<7} {day}  {state:<10}  {briefing}  {stories}")))?;
+    }
+    Ok(())
+}
+
+/// The labels of the channels that an approval of this revision would cover.
+pub fn channels_of(revision: &Revision, store: &Store) -> Result<Vec<String>> {
+    Ok(store.offer(revision.id, revision.number)?.map(|offer| offer.channel_labels()).unwrap_or_default())
+}
+
+/// The draft with its notes, and where it would be posted.
+pub fn for_owner(revision: &Revision, store: &Store) -> Result<String> {
+    let shown = render(&revision.draft, Format::Text, Audience::Owner)?;
+    let channels = channels_of(revision, store)?.join(", ");
+    let line = say!(revision.draft.language, "\nChat channels: {channels}\n", "\n聊天频道：{channels}\n");
+    Ok(if channels.is_empty() { shown } else { shown + &line })
+}
+
+pub fn draft_json(revision: &Revision, files: &[PathBuf], channels: &[String]) -> Value {
+    let draft = &revision.draft;
+    let entries: Vec<Value> =
+        draft.entries.iter().map(|entry| entry_json(entry, draft.window.zone)).collect();
+    json!({
+        "id": revision.id.to_string(),
+        "revision": revision.number,
+        "run": revision.run.to_string(),
+        "briefing": revision.briefing,
+        "state": revision.state,
+        "sample": draft.sample,
+        "note": draft.note,
+        "channels": channels,
+        "files": files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>(),
+        "shortfall": draft.shortfall,
+        "entries": entries,
+        "review": draft.review,
+    })
+}
+
+fn entry_json(entry: &Entry, zone: Tz) -> Value {
+    let claims: Vec<Value> = entry.claims.iter().map(|claim| claim_json(claim, zone)).collect();
+    json!({
+        "story": entry.story(),
+        "title": entry.title,
+        "published": entry.published.map(|date| date.in_zone(zone)),
+        "updated": entry.updated.map(|date| date.in_zone(zone)),
+        "is_update": entry.is_update,
+        "act_by": entry.act_by,
+        "links": entry.links,
+        "claims": claims,
+        "for_us": entry.for_us,
+        "not_known": entry.not_known,
+        "why": entry.why,
+    })
+}
+
+fn claim_json(claim: &Claim, zone: Tz) -> Value {
+    let evidence: Vec<Value> = claim.evidence.iter().map(|evidence| evidence_json(evidence, zone)).collect();
+    json!({
+        "text": claim.text,
+        "status": claim.status,
+        "caveat": claim.caveat,
+        "by_owner": claim.by_owner,
+        "evidence": evidence,
+    })
+}
+
+fn evidence_json(evidence: &Evidence, zone: Tz) -> Value {
+    json!({
+        "link": evidence.link,
+        "quote": evidence.quote,
+        "publisher": evidence.publisher,
+        "published": evidence.published.map(|date| date.in_zone(zone)),
+        "against": evidence.against,
+        "translation": evidence.translation,
     })
 }

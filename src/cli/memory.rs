@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result};
 use serde_json::json;
 
 use super::{
-    Context,
+    context::Context,
     drafts::DraftName,
     output::{print, print_json},
 };
@@ -18,14 +18,6 @@ use crate::{
     review::feedback,
     text,
 };
-
-fn confirm(memory: &Memory, context: &Context) -> Result<()> {
-    if context.json {
-        print_json(memory)
-    } else {
-        print(&format!("Saved as memory {0}: {memory}\n`briefd forget {0}` undoes it.", memory.id))
-    }
-}
 
 pub fn remember(words: &str, context: &Context) -> Result<()> {
     let store = context.store().context("nothing was stored")?;
@@ -42,10 +34,12 @@ pub fn list(context: &Context) -> Result<()> {
     let line = |memory: &Memory| {
         format!("{:<4} {memory}\n     from {}, {}", memory.id, memory.origin, memory.at.date_naive())
     };
-    match memories.is_empty() {
-        _ if context.json => print_json(&memories),
-        true => print("Nothing is remembered yet. `briefd remember TEXT` stores something."),
-        false => print(&text::printable(&memories.iter().map(line).collect::<Vec<_>>().join("\n"))),
+    if context.json {
+        print_json(&memories)
+    } else if memories.is_empty() {
+        print("Nothing is remembered yet. `briefd remember TEXT` stores something.")
+    } else {
+        print(&text::printable(&memories.iter().map(line).collect::<Vec<_>>().join("\n")))
     }
 }
 
@@ -55,5 +49,13 @@ pub fn forget(id: MemoryId, context: &Context) -> Result<()> {
         print_json(&json!({"forgotten": id}))
     } else {
         print(&format!("Memory {id} is forgotten."))
+    }
+}
+
+fn confirm(memory: &Memory, context: &Context) -> Result<()> {
+    if context.json {
+        print_json(memory)
+    } else {
+        print(&format!("Saved as memory {0}: {memory}\n`briefd forget {0}` undoes it.", memory.id))
     }
 }

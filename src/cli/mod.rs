@@ -3,9 +3,12 @@
 mod arguments;
 mod ask;
 mod check;
+mod context;
 mod drafts;
+mod exit;
 mod init;
 mod inspect;
+mod instant;
 mod log;
 mod manual;
 mod memory;
@@ -26,15 +29,18 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use self::arguments::{Cli, Command, Global};
+use self::{
+    arguments::{Cli, Command},
+    context::Context,
+    exit::Exit,
+};
 use crate::{
     collect::pdf,
-    config::{Config, Places},
+    config::Places,
     daemon,
     error::{BadInput, Refused},
     model::memory::MemoryKind,
-    store::{self, Store},
-    worker,
+    store, worker,
 };
 
 pub fn main() -> ExitCode {
@@ -61,43 +67,10 @@ fn run_to_the_end(cli: Cli) -> Result<Exit> {
     result
 }
 
-/// The exit codes, which scripts rely on.
-#[derive(Clone, Copy)]
-enum Exit {
-    Done = 0,
-    Failed = 1,
-    BadInput = 2,
-    Limit = 3,
-    NeedsInput = 4,
-    Refused = 5,
-}
-
-/// What most commands start from.
-struct Context {
-    config: Config,
-    places: Places,
-    briefing: Option<String>,
-    json: bool,
-}
-
-impl Context {
-    fn load(places: Places, global: &Global) -> Result<Self> {
-        privileges::become_service_user(&places)?;
-        let config = Config::load(places.config.as_deref())?;
-        if let Some(name) = &global.briefing {
-            config.briefing(Some(name))?;
-        }
-        Ok(Self { config, places, briefing: global.briefing.clone(), json: global.json })
-    }
-    fn store(&self) -> Result<Store> {
-        Store::open(&self.places.state)
-    }
-}
-
 async fn dispatch(Cli { global, command }: Cli) -> Result<Exit> {
     // The PDF reader has no environment, and so no home in which to find the places.
     let places = || Places::find(global.config.clone(), global.state_dir.clone());
-    let context = || Context::load(places()?, &global);
+    let context = || Context::load(places()?, global.briefing.clone(), global.json);
     match command {
         Command::Run(args) => return run::run(args, context()?).await,
         Command::Check { post } => return check::check(post, &context()?).await,

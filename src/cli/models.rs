@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Context,
+    context::Context,
     output::{print, print_json},
 };
 use crate::clients::local_models::files::{EMBEDDING, ENTAILMENT};

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Context,
+    context::Context,
     output::{print, print_json, remark},
 };
 use crate::{
@@ -41,7 +41,8 @@ pub enum Command {
 }
 
 pub async fn outbox(command: Option<Command>, context: &Context) -> Result<()> {
-    let (config, store) = (&context.config, &context.store()?);
+    let config = &context.config;
+    let store = &context.store()?;
     let briefing = context.briefing.as_deref();
     let mut retried = Vec::new();
     match command.unwrap_or(Command::List { all: false }) {
@@ -88,9 +89,11 @@ fn list(all: bool, context: &Context, store: &Store) -> Result<()> {
     if rows.is_empty() {
         lines.push("Nothing waits or needs attention.".into());
     }
-    lines.extend(stopped.iter().filter_map(|reader| {
-        Some(format!("{} is {} ({})", reader.address, reader.stopped?, reader.briefing))
-    }));
+    for reader in &stopped {
+        if let Some(why) = reader.stopped {
+            lines.push(format!("{} is {why} ({})", reader.address, reader.briefing));
+        }
+    }
     print(&text::printable(&lines.join("\n")))
 }
 

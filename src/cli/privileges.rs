@@ -16,8 +16,10 @@ const CREDENTIALS: &str = "/etc/briefd/credentials";
 
 /// As root, starts again as the owner of the service's state, with its secrets. Otherwise does nothing.
 pub fn become_service_user(places: &Places) -> Result<()> {
-    let owner = places.state.metadata().ok().filter(|folder| folder.uid() != 0 && places.is_system());
-    let Some(owner) = owner.filter(|_| rustix::process::geteuid().is_root()) else { return Ok(()) };
+    let Ok(owner) = places.state.metadata() else { return Ok(()) };
+    if !rustix::process::geteuid().is_root() || !places.is_system() || owner.uid() == 0 {
+        return Ok(());
+    }
     let mut command = Command::new(std::env::current_exe()?);
     command.args(std::env::args_os().skip(1)).uid(owner.uid()).gid(owner.gid()).env("HOME", &places.state);
     for name in ["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "TMPDIR"] {
@@ -25,9 +27,8 @@ pub fn become_service_user(places: &Places) -> Result<()> {
     }
     for file in fs::read_dir(Path::new(CREDENTIALS)).into_iter().flatten().flatten() {
         let name = file.file_name().to_string_lossy().into_owned();
-        if let Some(secret) =
-            fs::read_to_string(file.path()).ok().filter(|_| pattern!(r"^\w+$").is_match(&name))
-        {
+        let is_variable_name = pattern!(r"^\w+$").is_match(&name);
+        if is_variable_name && let Ok(secret) = fs::read_to_string(file.path()) {
             command.env(name, secret);
         }
     }

@@ -3,19 +3,24 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use chrono::{DateTime, Datelike, Utc};
+use chrono::{DateTime, Utc};
 use serde_json::json;
 
 use super::{
-    Context, Exit,
+    context::Context,
     drafts::{channels_of, draft_json, for_owner},
+    exit::Exit,
+    instant::instant,
     outbox::send_now,
     output::{print, print_json, remark},
 };
 use crate::{
     config::Source,
     error::BadInput,
-    model::{draft::RunOutcome, review::DraftState},
+    model::{
+        draft::RunOutcome,
+        review::{DraftState, Revision},
+    },
     review::files,
     run::{self, Cause, Report, Request, sample},
     store::Store,
@@ -44,11 +49,104 @@ pub struct Args {
     dry_run: bool,
 }
 
-pub(super) fn instant(text: &str) -> Result<DateTime<Utc>, String> {
-    let parsed = DateTime::parse_from_rfc3339(text).ok().filter(|at| (1971..3000).contains(&at.year()));
-    parsed
-        .map(|at| at.to_utc())
-        .ok_or_else(|| "give a date, a time and an offset, such as 2026-06-15T09:00:00Z".into())
+pub async fn run(args: Args, mut context: Context) -> Result<Exit> {
+    let mut request = request(&args, &context)?;
+
+    let scratch = if args.sample || args.dry_run {
+        Some(tempfile::Builder::new().prefix("briefd-").tempdir()?)
+    } else {
+        None
+    };
+    let store = match &scratch {
+        Some(scratch) if args.sample => {
+            request.sources = sample::write_sources(scratch.path(), request.now)?;
+            context.config.fetch.articles = false;
+            Store::open(scratch.path())?
+        }
+        Some(scratch) => Store::open_copy(&context.places.state, scratch.path())?,
+        None => context.store()?,
+    };
+    let report = run::run(&request, &context.config, &store).await?;
+    let saved = match &report.revision {
+        Some(revision) => save(revision, &args, &store)?,
+        None => Vec::new(),
+    };
+    if context.json {
+        print_json(&report_json(&report, &request, &saved, &store)?)?;
+    } else if let Some(revision) = &report.revision {
+        print(&for_owner(revision, &store)?)?;
+        print(&where_saved(revision, &args, &saved))?;
+    }
+    if scratch.is_none() && !matches!(request.cause, Cause::Standalone) {
+        send_now(&context.config, &store).await?;
+    }
+    if let Some(why) = report.failure() {
+        remark(&format!("briefd: there is no draft. {why}"));
+    }
+    Ok(match report.outcome {
+        RunOutcome::Failed => Exit::Failed,
+        RunOutcome::Limit => Exit::Limit,
+        RunOutcome::Complete | RunOutcome::Short | RunOutcome::Empty => Exit::Done,
+    })
+}
+
+/// Saves the draft as files. Those of a sample go to a folder that outlasts its scratch store.
+fn save(revision: &Revision, args: &Args, store: &Store) -> Result<Vec<PathBuf>> {
+    if args.dry_run {
+        Ok(Vec::new())
+    } else if args.sample {
+        files::save(revision, &tempfile::Builder::new().prefix("briefd-sample-").tempdir()?.keep())
+    } else {
+        files::save(revision, store.folder())
+    }
+}
+
+fn where_saved(revision: &Revision, args: &Args, files: &[PathBuf]) -> String {
+    let id = revision.id;
+    let heading = if args.dry_run {
+        "Dry run: nothing was stored.".to_owned()
+    } else if args.sample {
+        "The sample is saved as:".to_owned()
+    } else if revision.state == DraftState::Open {
+        format!("To send it: briefd approve {id}@1\nDraft {id} is saved as:")
+    } else {
+        format!("Draft {id} is saved as:")
+    };
+    let files: String = files.iter().map(|file| format!("\n  {}", file.display())).collect();
+    format!("\n{heading}{files}")
+}
+
+fn report_json(
+    report: &Report,
+    request: &Request,
+    files: &[PathBuf],
+    store: &Store,
+) -> Result<serde_json::Value> {
+    let local = |instant| Published::At(instant).in_zone(report.window.zone);
+    let mut shortlist = Vec::new();
+    for story in &report.shortlist {
+        shortlist.push(json!({
+            "story": story.id(),
+            "title": story.title,
+            "links": story.links,
+            "why": story.why,
+        }));
+    }
+    let draft = match &report.revision {
+        Some(revision) => Some(draft_json(revision, files, &channels_of(revision, store)?)),
+        None => None,
+    };
+    Ok(json!({
+        "run": report.run.to_string(),
+        "briefing": request.briefing.name,
+        "window": {"from": local(report.window.from), "to": local(report.window.to)},
+        "outcome": report.outcome,
+        "editor": report.editor,
+        "notes": report.notes,
+        "sources": report.sources,
+        "shortlist": shortlist,
+        "draft": draft,
+    }))
 }
 
 fn request(args: &Args, context: &Context) -> Result<Request> {
@@ -72,84 +170,4 @@ fn request(args: &Args, context: &Context) -> Result<Request> {
         request.cause = Cause::Standalone;
     }
     Ok(request)
-}
-
-pub async fn run(args: Args, mut context: Context) -> Result<Exit> {
-    let mut request = request(&args, &context)?;
-
-    let scratch = (args.sample || args.dry_run)
-        .then(|| tempfile::Builder::new().prefix("briefd-").tempdir())
-        .transpose()?;
-    let store = match &scratch {
-        Some(scratch) if args.sample => {
-            request.sources = sample::write_sources(scratch.path(), request.now)?;
-            context.config.fetch.articles = false;
-            Store::open(scratch.path())?
-        }
-        Some(scratch) => Store::open_copy(&context.places.state, scratch.path())?,
-        None => context.store()?,
-    };
-    let report = run::run(&request, &context.config, &store).await?;
-    let saved = match report.revision.as_ref().filter(|_| !args.dry_run) {
-        Some(revision) if args.sample => {
-            files::save(revision, &tempfile::Builder::new().prefix("briefd-sample-").tempdir()?.keep())?
-        }
-        Some(revision) => files::save(revision, store.folder())?,
-        None => Vec::new(),
-    };
-    if context.json {
-        let channels =
-            report.revision.as_ref().map_or(Ok(Vec::new()), |revision| channels_of(revision, &store))?;
-        print_json(&report_json(&report, &request, &saved, &channels))?;
-    } else if let Some(revision) = &report.revision {
-        print(&for_owner(revision, &store)?)?;
-        let heading = match (args.dry_run, args.sample) {
-            (true, _) => "Dry run: nothing was stored.".to_owned(),
-            (_, true) => "The sample is saved as:".to_owned(),
-            _ if revision.state == DraftState::Open => {
-                format!("To send it: briefd approve {0}@1\nDraft {0} is saved as:", revision.id)
-            }
-            _ => format!("Draft {} is saved as:", revision.id),
-        };
-        print(
-            &saved.iter().fold(format!("\n{heading}"), |all, file| format!("{all}\n  {}", file.display())),
-        )?;
-    }
-    if scratch.is_none() && !matches!(request.cause, Cause::Standalone) {
-        send_now(&context.config, &store).await?;
-    }
-    if let Some(why) = report.failure() {
-        remark(&format!("briefd: there is no draft. {why}"));
-    }
-    Ok(match report.outcome {
-        RunOutcome::Failed => Exit::Failed,
-        RunOutcome::Limit => Exit::Limit,
-        RunOutcome::Complete | RunOutcome::Short | RunOutcome::Empty => Exit::Done,
-    })
-}
-
-fn report_json(
-    report: &Report,
-    request: &Request,
-    files: &[PathBuf],
-    channels: &[String],
-) -> serde_json::Value {
-    let [from, to] = [report.window.from, report.window.to]
-        .map(|instant| Published::At(instant).in_zone(report.window.zone));
-    let shortlist: Vec<_> = report
-        .shortlist
-        .iter()
-        .map(|story| json!({"story": story.id(), "title": story.title, "links": story.links, "why": story.why}))
-        .collect();
-    json!({
-        "run": report.run.to_string(),
-        "briefing": request.briefing.name,
-        "window": {"from": from, "to": to},
-        "outcome": report.outcome,
-        "editor": report.editor,
-        "notes": report.notes,
-        "sources": report.sources,
-        "shortlist": shortlist,
-        "draft": report.revision.as_ref().map(|revision| draft_json(revision, files, channels)),
-    })
 }

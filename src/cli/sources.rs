@@ -33,16 +33,6 @@ pub enum Command {
     Export,
 }
 
-/// A path as it is, and an address without its login and query.
-fn place(source: &Source) -> String {
-    source
-        .url
-        .as_deref()
-        .map(link::without_secrets)
-        .or(source.path.as_ref().map(|path| path.display().to_string()))
-        .unwrap_or_default()
-}
-
 pub fn sources(command: Command, file: Option<&Path>, json: bool) -> Result<()> {
     let config = Config::load(file)?;
     match command {
@@ -57,33 +47,34 @@ pub fn sources(command: Command, file: Option<&Path>, json: bool) -> Result<()> 
             add(vec![source], &config, file)
         }
         Command::Import { file: opml } => add(ops::sources::read_opml(&opml)?, &config, file),
-        Command::List if json => print_json(
-            &config
-                .sources
-                .iter()
-                .map(|source| json!({"name": source.name, "place": place(source), "primary": source.primary}))
-                .collect::<Vec<_>>(),
-        ),
-        Command::List => config.sources.iter().try_for_each(|source| {
-            print(&text::printable(&format!(
-                "{}{}  {}",
-                source.name,
-                if source.primary { " (primary)" } else { "" },
-                place(source)
-            )))
-        }),
-        Command::Export => {
-            let mut opml = OPML::default();
-            for (source, url) in config.sources.iter().filter_map(|source| Some((source, source.address()?)))
-            {
-                opml.add_feed(&source.name, url.as_str());
-            }
-            let left_out = config.sources.iter().filter(|source| source.address().is_none());
-            left_out
-                .for_each(|source| remark(&format!("Left out, as it has no web address: {}", source.name)));
-            print(&opml.to_string()?.replace("><", ">\n<"))
+        Command::List => list(&config.sources, json),
+        Command::Export => export(&config.sources),
+    }
+}
+
+fn list(sources: &[Source], json: bool) -> Result<()> {
+    if json {
+        let row =
+            |source: &Source| json!({"name": source.name, "place": place(source), "primary": source.primary});
+        return print_json(&sources.iter().map(row).collect::<Vec<_>>());
+    }
+    for source in sources {
+        let primary = if source.primary { " (primary)" } else { "" };
+        print(&text::printable(&format!("{}{primary}  {}", source.name, place(source))))?;
+    }
+    Ok(())
+}
+
+fn export(sources: &[Source]) -> Result<()> {
+    let mut opml = OPML::default();
+    for source in sources {
+        if let Some(url) = source.address() {
+            opml.add_feed(&source.name, url.as_str());
+        } else {
+            remark(&format!("Left out, as it has no web address: {}", source.name));
         }
     }
+    print(&opml.to_string()?.replace("><", ">\n<"))
 }
 
 fn add(offered: Vec<Source>, config: &Config, file: Option<&Path>) -> Result<()> {
@@ -99,4 +90,13 @@ fn add(offered: Vec<Source>, config: &Config, file: Option<&Path>) -> Result<()>
         file.display(),
         count - added
     ))
+}
+
+/// A path as it is, and an address without its login and query.
+fn place(source: &Source) -> String {
+    match (&source.url, &source.path) {
+        (Some(url), _) => link::without_secrets(url),
+        (None, Some(path)) => path.display().to_string(),
+        (None, None) => String::new(),
+    }
 }

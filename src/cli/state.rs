@@ -7,7 +7,7 @@ use chrono::Utc;
 use serde_json::json;
 
 use super::{
-    Context,
+    context::Context,
     output::{print, print_json},
 };
 use crate::{
@@ -39,23 +39,27 @@ pub fn status(context: &Context) -> Result<()> {
             briefing.name,
             briefing.next_run.as_deref().unwrap_or("none; it has no `schedule`")
         ));
-        lines.extend(briefing.waiting_draft.as_ref().map(|name| format!("  waiting for you: draft {name}")));
+        if let Some(name) = &briefing.waiting_draft {
+            lines.push(format!("  waiting for you: draft {name}"));
+        }
     }
     let troubled = status.outbox.iter().filter(|row| row.state.needs_attention()).count();
     lines.push(format!("Outbox: {} waiting, {troubled} failed or unknown", status.outbox.len() - troubled));
-    let sick: Vec<_> =
-        status.sources.iter().filter_map(|source| Some((source, source.error.as_ref()?))).collect();
-    lines.push(format!("Sources: {} of {} failing", sick.len(), status.sources.len()));
-    lines.extend(sick.iter().map(|(source, error)| {
-        format!("  {} (last read {}): {error}", source.name, source.last_read.as_deref().unwrap_or("never"))
-    }));
-    lines.extend(context.config.model.as_ref().map(|model| {
+    let failing = status.sources.iter().filter(|source| source.error.is_some()).count();
+    lines.push(format!("Sources: {failing} of {} failing", status.sources.len()));
+    for source in &status.sources {
+        if let Some(error) = &source.error {
+            let last_read = source.last_read.as_deref().unwrap_or("never");
+            lines.push(format!("  {} (last read {last_read}): {error}", source.name));
+        }
+    }
+    if let Some(model) = &context.config.model {
         let cap = model.max_cost_per_month.map(|cap| format!(" of {cap}")).unwrap_or_default();
-        match model.input_price {
+        lines.push(match model.input_price {
             Some(_) => format!("Spent this month: {:.4}{cap} {}", status.spent_this_month, model.currency),
             None => "Spent this month: unknown, as [model] has no prices".to_owned(),
-        }
-    }));
+        });
+    }
     print(&text::printable(&lines.join("\n")))
 }
 
@@ -81,12 +85,16 @@ pub fn backup(target: Option<PathBuf>, context: &Context) -> Result<()> {
 
 pub fn restore(backup: &Path, context: &Context) -> Result<()> {
     let before = Store::restore(backup, &context.places.state, Utc::now().timestamp_millis())?;
-    let mut lines = vec!["Restored. Nothing is sent again: open drafts are closed, and old links, replies and sign-ins are void.".to_owned()];
+    let restored = "Restored. Nothing is sent again: open drafts are closed, \
+                    and old links, replies and sign-ins are void.";
+    let mut lines = vec![restored.to_owned()];
     if let Some(before) = &before {
         lines.push(format!("The database from before is kept as {}", before.file.display()));
     }
     if before.is_none_or(|before| !before.was_read) {
-        lines.push("No newer database could be read, so whoever unsubscribed after the backup is not known. Your notices name them: `briefd outbox unsubscribe ADDRESS`.".into());
+        let advice = "No newer database could be read, so whoever unsubscribed after the backup is not known. \
+                      Your notices name them: `briefd outbox unsubscribe ADDRESS`.";
+        lines.push(advice.into());
     }
     lines.push("`briefd run` writes a fresh draft.".into());
     if context.json { print_json(&json!({"notes": lines})) } else { print(&lines.join("\n")) }

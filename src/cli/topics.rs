@@ -5,9 +5,9 @@ use chrono::{DateTime, Utc};
 use serde_json::json;
 
 use super::{
-    Context,
+    context::Context,
+    instant::instant,
     output::{print, print_json},
-    run::instant,
 };
 use crate::{
     error::BadInput,
@@ -22,6 +22,9 @@ use crate::{
         language::{Language, counted},
     },
 };
+
+/// A story's title is cut to this width.
+const TITLE_WIDTH: usize = 100;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -72,33 +75,25 @@ fn list(context: &Context) -> Result<()> {
 fn as_json(trial: &Trial) -> serde_json::Value {
     let reading = |reading: &Reading| {
         let topics: Vec<_> = reading.main_topics().map(|topic| &topic.id).collect();
-        json!({"phrase": reading.phrase, "is_name": reading.is_name, "topics": topics, "cover": reading.cover})
+        json!({
+            "phrase": reading.phrase,
+            "is_name": reading.is_name,
+            "topics": topics,
+            "cover": reading.cover,
+        })
     };
     let interest = &trial.meaning.interest;
     json!({
-        "interest": interest.name, "examples": interest.examples, "must": interest.must, "never": interest.never,
+        "interest": interest.name,
+        "examples": interest.examples,
+        "must": interest.must,
+        "never": interest.never,
         "readings": trial.meaning.readings.iter().map(reading).collect::<Vec<_>>(),
-        "in_window": trial.items_in_window, "floor": FLOOR, "taken": trial.taken, "left": trial.left,
+        "in_window": trial.items_in_window,
+        "floor": FLOOR,
+        "taken": trial.taken,
+        "left": trial.left,
     })
-}
-
-fn understood(reading: &Reading) -> String {
-    let language = Language::detect(&reading.phrase);
-    let topics: Vec<String> =
-        reading.main_topics().map(|topic| format!("“{}”", topic.name(language))).collect();
-    let topics = topics.join(" and ");
-    let sense = match reading {
-        Reading { is_name: true, .. } => "a name, looked for in headlines and openings".to_owned(),
-        _ if reading.is_covered() => format!("the catalogue's {topics}"),
-        _ if topics.is_empty() => {
-            "outside the catalogue, and matched by its own meaning and words".to_owned()
-        }
-        _ => format!("near the catalogue's {topics}, and narrowed by its own meaning and words"),
-    };
-    let narrowing = reading
-        .narrowed_by
-        .map(|topic| format!(" Stories that do not touch “{}” too count for less.", topic.name(language)));
-    format!("“{}” is {sense}.{}", reading.phrase, narrowing.unwrap_or_default())
 }
 
 fn described(trial: &Trial) -> String {
@@ -116,19 +111,21 @@ fn described(trial: &Trial) -> String {
     if interest.examples.is_empty() && trial.meaning.is_outside_catalogue() {
         lines.push("A few `examples` would make it surer. With a [model], the next run writes them.".into());
     }
-    let (days, today) = ((trial.window.to - trial.window.from).num_days(), trial.window.today());
+    let days = (trial.window.to - trial.window.from).num_days();
+    let today = trial.window.today();
     if trial.items_in_window == 0 {
         lines.push(format!(
             "\nNo stored item is from the {days} days up to {today}. Run `briefd collect`, or give --now."
         ));
         return lines.join("\n");
     }
-    let (items, stories) = (counted(trial.items_in_window, "item"), counted(trial.stories_taken, "story"));
+    let items = counted(trial.items_in_window, "item");
+    let stories = counted(trial.stories_taken, "story");
     let row = |story: &Listed| {
         format!(
             "  {:.2}  {} ({})",
             story.fit,
-            text::shortened(&story.title, 100),
+            text::shortened(&story.title, TITLE_WIDTH),
             counted(story.reports, "report")
         )
     };
@@ -141,4 +138,24 @@ fn described(trial: &Trial) -> String {
         lines.extend(trial.left.iter().map(row));
     }
     lines.join("\n")
+}
+
+fn understood(reading: &Reading) -> String {
+    let language = Language::detect(&reading.phrase);
+    let topics: Vec<String> =
+        reading.main_topics().map(|topic| format!("“{}”", topic.name(language))).collect();
+    let topics = topics.join(" and ");
+    let sense = if reading.is_name {
+        "a name, looked for in headlines and openings".to_owned()
+    } else if reading.is_covered() {
+        format!("the catalogue's {topics}")
+    } else if topics.is_empty() {
+        "outside the catalogue, and matched by its own meaning and words".to_owned()
+    } else {
+        format!("near the catalogue's {topics}, and narrowed by its own meaning and words")
+    };
+    let narrowing = reading
+        .narrowed_by
+        .map(|topic| format!(" Stories that do not touch “{}” too count for less.", topic.name(language)));
+    format!("“{}” is {sense}.{}", reading.phrase, narrowing.unwrap_or_default())
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Context,
+    context::Context,
     output::{print, print_json},
 };
 use crate::{
@@ -17,44 +17,34 @@ use crate::{
     text,
 };
 
-fn indented(text: &str) -> String {
-    text.trim_end().lines().map(|line| format!("\n    {line}")).collect()
-}
+/// A document's title is cut to this width.
+const TITLE_WIDTH: usize = 60;
 
-fn listed(passages: &[PassageId]) -> String {
-    passages.iter().map(PassageId::to_string).collect::<Vec<_>>().join(" ")
-}
-
-/// The numbers of the document's body passages that reached the writing model.
-fn shown_of(document: DocumentId, steps: &[Step]) -> Vec<usize> {
-    let shown = steps.iter().flat_map(|step| match step {
-        Step::Shown { passages } => passages.as_slice(),
-        _ => &[],
-    });
-    let mut numbers: Vec<usize> =
-        shown.filter(|id| id.document == document && id.number > 0).map(|id| id.number).collect();
-    numbers.sort_unstable();
-    numbers
+pub fn trace(run: RunId, context: &Context) -> Result<()> {
+    let missing = || BadInput(format!("there is no run {run}; a draft names its run under \"This run\""));
+    let (outcome, steps) = context.store()?.steps(run)?.ok_or_else(missing)?;
+    if context.json {
+        return print_json(&json!({"run": run.to_string(), "outcome": outcome, "steps": steps}));
+    }
+    let used_model = steps.iter().any(|step| matches!(step, Step::Request { .. }));
+    let lines: Vec<String> = steps.iter().filter_map(|step| describe(step, &steps, used_model)).collect();
+    let hint = "An item that is not listed was never read as evidence; `briefd why URL` says why.";
+    print(&text::printable(&format!("Run {run}: {outcome}. {hint}\n{}", lines.join("\n"))))
 }
 
 fn describe(step: &Step, steps: &[Step], used_model: bool) -> Option<String> {
     Some(match step {
         Step::Read { document, link, title, passages } => {
-            let runs: Vec<String> = (shown_of(*document, steps).chunk_by(|a, b| a + 1 == *b))
-                .map(|run| {
-                    if run.len() == 1 {
-                        run[0].to_string()
-                    } else {
-                        format!("{}-{}", run[0], run[run.len() - 1])
-                    }
-                })
-                .collect();
-            let fate = match () {
-                () if !used_model => String::new(),
-                () if runs.is_empty() => ", not shown to the model".to_owned(),
-                () => format!(", shown to the model: {}", runs.join(",")),
+            let numbers = shown_of(*document, steps);
+            let shown = if !used_model {
+                String::new()
+            } else if numbers.is_empty() {
+                ", not shown to the model".to_owned()
+            } else {
+                format!(", shown to the model: {}", as_ranges(&numbers))
             };
-            format!("read d{document} ({passages} passages{fate}) {} {link}", text::shortened(title, 60))
+            let title = text::shortened(title, TITLE_WIDTH);
+            format!("read d{document} ({passages} passages{shown}) {title} {link}")
         }
         Step::Unread { place, problem } => format!("never read: {place}: {problem}"),
         Step::Request { purpose, tokens, input } => {
@@ -83,14 +73,34 @@ fn describe(step: &Step, steps: &[Step], used_model: bool) -> Option<String> {
     })
 }
 
-pub fn trace(run: RunId, context: &Context) -> Result<()> {
-    let missing = || BadInput(format!("there is no run {run}; a draft names its run under \"This run\""));
-    let (outcome, steps) = context.store()?.steps(run)?.ok_or_else(missing)?;
-    if context.json {
-        return print_json(&json!({"run": run.to_string(), "outcome": outcome, "steps": steps}));
+/// The numbers of the document's body passages that reached the writing model.
+fn shown_of(document: DocumentId, steps: &[Step]) -> Vec<usize> {
+    let shown = steps.iter().flat_map(|step| match step {
+        Step::Shown { passages } => passages.as_slice(),
+        _ => &[],
+    });
+    let mut numbers: Vec<usize> =
+        shown.filter(|id| id.document == document && id.number > 0).map(|id| id.number).collect();
+    numbers.sort_unstable();
+    numbers
+}
+
+fn listed(passages: &[PassageId]) -> String {
+    passages.iter().map(PassageId::to_string).collect::<Vec<_>>().join(" ")
+}
+
+fn indented(text: &str) -> String {
+    text.trim_end().lines().map(|line| format!("\n    {line}")).collect()
+}
+
+/// Writes sorted numbers such as 1, 2, 3 and 7 as "1-3,7".
+fn as_ranges(numbers: &[usize]) -> String {
+    let mut ranges = Vec::new();
+    for run in numbers.chunk_by(|a, b| a + 1 == *b) {
+        ranges.push(match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        });
     }
-    let used_model = steps.iter().any(|step| matches!(step, Step::Request { .. }));
-    let lines: Vec<String> = steps.iter().filter_map(|step| describe(step, &steps, used_model)).collect();
-    let hint = "An item that is not listed was never read as evidence; `briefd why URL` says why.";
-    print(&text::printable(&format!("Run {run}: {outcome}. {hint}\n{}", lines.join("\n"))))
+    ranges.join(",")
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Context,
+    context::Context,
     output::{print, print_json},
 };
 use crate::{
@@ -23,10 +23,15 @@ pub fn why(place: &str, context: &Context) -> Result<()> {
     let problem = item.article.as_ref().and_then(|page| page.problem.as_ref());
     if context.json {
         return print_json(&json!({
-            "link": item.posting.link, "title": item.posting.title, "published": date(item.published(zone)),
-            "source_date": by_source, "article_date": by_article, "article_problem": problem,
+            "link": item.posting.link,
+            "title": item.posting.title,
+            "published": date(item.published(zone)),
+            "source_date": by_source,
+            "article_date": by_article,
+            "article_problem": problem,
             "run": reason.as_ref().map(|reason| reason.run.to_string()),
-            "verdict": reason.as_ref().map(|reason| &reason.kind), "reason": reason.as_ref().map(|reason| &reason.detail),
+            "verdict": reason.as_ref().map(|reason| &reason.kind),
+            "reason": reason.as_ref().map(|reason| &reason.detail),
         }));
     }
     let mut lines = vec![item.posting.title.clone()];
@@ -39,7 +44,11 @@ pub fn why(place: &str, context: &Context) -> Result<()> {
         None => "It was collected, but no run has weighed it yet.".to_owned(),
     });
     lines.push(format!("Date by the source: {}", by_source.as_deref().unwrap_or("none")));
-    lines.extend(by_article.map(|date| format!("Date by the article: {date}")));
-    lines.extend(problem.map(|problem| format!("The article could not be read: {problem}")));
+    if let Some(date) = by_article {
+        lines.push(format!("Date by the article: {date}"));
+    }
+    if let Some(problem) = problem {
+        lines.push(format!("The article could not be read: {problem}"));
+    }
     print(&text::printable(&lines.join("\n")))
 }

@@ -7,57 +7,72 @@ use chrono_tz::Tz;
 use super::source_state::SourceState;
 use crate::{config::Source, model::item::Posting, store::Store};
 
+/// Faults are reported for as long as a weekly briefing can be missing items through them.
 const LOOK_BACK: Duration = Duration::days(7);
-/// With fewer items, nothing is usual.
+/// Fewer items do not show what is usual for a feed.
 const LEAST_ITEMS: usize = 5;
+/// A shorter silence is never reported, however busy the feed was.
+const LEAST_SILENCE: Duration = Duration::days(14);
+/// A silence is unusual when it is this many times the longest gap between the feed's items.
+const UNUSUAL_SILENCE_FACTOR: i32 = 3;
 
+/// A warning if the feed's newest item is far older than its usual pace would explain.
 pub fn silence(postings: &[Posting], now: DateTime<Utc>) -> Option<String> {
     let dates = postings.iter().filter_map(|posting| posting.published.or(posting.updated));
     let mut times: Vec<DateTime<Utc>> = dates.map(|date| date.latest(Tz::UTC)).collect();
+    if times.len() < LEAST_ITEMS {
+        return None;
+    }
     times.sort();
-    let longest_gap =
-        times.windows(2).map(|pair| pair[1] - pair[0]).max().filter(|_| times.len() >= LEAST_ITEMS)?;
+    let longest_gap = times.windows(2).map(|pair| pair[1] - pair[0]).max()?;
     let quiet = now - *times.last()?;
-    (quiet > LOOK_BACK * 2 && quiet > longest_gap * 3).then(|| {
-        format!("it has been silent for {} days, far longer than usual; it may have moved", quiet.num_days())
-    })
+    if quiet <= LEAST_SILENCE || quiet <= longest_gap * UNUSUAL_SILENCE_FACTOR {
+        return None;
+    }
+    let days = quiet.num_days();
+    Some(format!("it has been silent for {days} days, far longer than usual; it may have moved"))
 }
 
-/// No item is left from the last poll, so some may have come and gone between the two.
+/// Whether no item is left from the last poll, so that some may have come and gone between the two.
 pub fn has_turned_over(
     source: &Source,
     postings: &[Posting],
     before: &SourceState,
     store: &Store,
 ) -> Result<bool> {
+    if postings.len() < LEAST_ITEMS || before.items < LEAST_ITEMS {
+        return Ok(false);
+    }
     let keys: Vec<String> = postings.iter().map(Posting::key).collect();
-    Ok(postings.len().min(before.items) >= LEAST_ITEMS && !store.knows_any(source, &keys)?)
+    Ok(!store.knows_any(source, &keys)?)
 }
 
-/// What the source may have lost in the last week.
+/// Warnings about what the source may have lost in the last week.
 pub fn gaps(
     source: &Source,
-    known: &SourceState,
+    state: &SourceState,
     store: &Store,
     now: DateTime<Utc>,
     zone: Tz,
 ) -> Result<Vec<String>> {
     let shown = |time: DateTime<Utc>| time.with_timezone(&zone).format("%-d %b %H:%M").to_string();
+    let mut warnings = Vec::new();
     let failures = store.failed_polls(source, now - LOOK_BACK)?;
-    let outage =
-        failures.first().zip(failures.last()).filter(|_| failures.len() > 1).map(|(&first, &last)| {
-            format!(
-                "{} polls failed between {} and {}, so items from then may be missing",
-                failures.len(),
-                shown(first),
-                shown(last)
-            )
-        });
-    let turnover = known.turned_over.filter(|&at| now - at < LOOK_BACK).map(|at| {
-        format!(
+    if let [first, .., last] = failures[..] {
+        warnings.push(format!(
+            "{} polls failed between {} and {}, so items from then may be missing",
+            failures.len(),
+            shown(first),
+            shown(last)
+        ));
+    }
+    if let Some(at) = state.turned_over
+        && now - at < LOOK_BACK
+    {
+        warnings.push(format!(
             "all its items had changed by the poll of {}, so some may be missing; collect more often",
             shown(at)
-        )
-    });
-    Ok(outage.into_iter().chain(turnover).collect())
+        ));
+    }
+    Ok(warnings)
 }

@@ -1,26 +1,31 @@
 //! From sources to dated items and the pages that they link to.
+//!
+//! `poll` reads every source and stores what it gives. `source_kinds` picks the reader for one source, and
+//! is where a new kind of source is added. The readers fetch bytes, and `formats` turns those into items.
 
-pub mod articles;
+mod articles;
+mod collector;
 mod files;
 mod formats;
+mod harvest;
 mod health;
 mod newsletter;
+mod own_binary;
 pub mod pdf;
 mod poll;
 mod response;
+mod robots;
+mod source_kinds;
 mod source_state;
+mod web_source;
 
 pub use self::{
+    collector::Collector,
     files::read_file,
     formats::{calendar, feed, outlines, page},
-    poll::{Collector, Expect},
+    own_binary::own_binary,
+    response::Expect,
 };
 
 #[cfg(fuzzing)]
 pub use self::formats::properties;
-
-/// For a child process. It stays the running version while an upgrade replaces the file.
-pub fn own_binary() -> std::io::Result<std::path::PathBuf> {
-    let own = std::path::Path::new("/proc/self/exe");
-    if own.exists() { Ok(own.to_owned()) } else { std::env::current_exe() }
-}

@@ -11,21 +11,29 @@ use pdf_oxide::PdfDocument;
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
-use super::formats::{
-    isolate::isolated,
-    note::{self, Note},
+use super::{
+    formats::{
+        isolate::isolated,
+        note::{self, Note},
+    },
+    own_binary::own_binary,
 };
 use crate::text;
 
 /// The hidden command that the child is started with.
 pub const COMMAND: &str = "pdf-text";
+/// Reading stops after this many pages, and the owner is warned.
 const MOST_PAGES: usize = 200;
-const MOST_SECONDS: u64 = 30;
-const MOST_MEMORY: u64 = 512 << 20;
+/// Reading stops at the page that takes the text past this size.
 const MOST_BYTES: usize = 600_000;
+/// The processor time after which the child is killed.
+const MOST_SECONDS: u64 = 30;
+/// The bytes that the child may allocate.
+const MOST_MEMORY: u64 = 512 << 20;
 
+/// What the child hands back.
 #[derive(Serialize, Deserialize)]
-struct Printed {
+struct PdfText {
     text: String,
     pages_read: usize,
     pages: usize,
@@ -35,28 +43,36 @@ pub fn is_pdf(bytes: &[u8]) -> bool {
     bytes.trim_ascii_start().starts_with(b"%PDF-")
 }
 
-/// The date is the text's own. The one in a PDF's metadata says when the file was saved.
+/// Reads a PDF as a note. The date is the text's own, as the one in the metadata says when the file was
+/// saved.
 pub fn read(bytes: &[u8], link: String, zone: Tz) -> Result<Note> {
+    let PdfText { text, pages_read, pages } = extract_in_child(bytes)?;
+    let mut note = note::read_printed(&text, link, zone);
+    if pages_read < pages {
+        note.cut = Some(format!("only {pages_read} of its {pages} pages were read; split it"));
+    }
+    Ok(note)
+}
+
+fn extract_in_child(bytes: &[u8]) -> Result<PdfText> {
     let mut input = tempfile::tempfile().context("cannot make a temporary file")?;
-    input.write_all(bytes).and_then(|()| input.rewind())?;
-    let child = Command::new(super::own_binary()?)
+    input.write_all(bytes)?;
+    input.rewind()?;
+    let output = Command::new(own_binary()?)
         .arg(COMMAND)
         .env_clear()
         .stdin(input)
         .stderr(Stdio::null())
-        .output();
-    let output = child.context("cannot start the PDF reader")?;
-    let printed = serde_json::from_slice::<Result<Printed, String>>(&output.stdout).map_err(|_| {
-        anyhow!(
+        .output()
+        .context("cannot start the PDF reader")?;
+    // A child that was killed at a limit leaves no answer.
+    let Ok(answer) = serde_json::from_slice::<Result<PdfText, String>>(&output.stdout) else {
+        bail!(
             "the PDF is damaged, or needs more than {MOST_SECONDS} s or {} MB; save it as text",
             MOST_MEMORY >> 20
-        )
-    })?;
-    let Printed { text, pages_read, pages } = printed.map_err(|why| anyhow!(why))?;
-    let note = note::read_printed(&text, link, zone);
-    let cut =
-        (pages_read < pages).then(|| format!("only {pages_read} of its {pages} pages were read; split it"));
-    Ok(Note { cut, ..note })
+        );
+    };
+    answer.map_err(|why| anyhow!(why))
 }
 
 /// The child's side: a PDF on stdin, and its text or the reason why there is none, as JSON, on stdout.
@@ -69,11 +85,11 @@ pub fn print_text() -> Result<()> {
     }
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes)?;
-    let printed = isolated(|| text_of(bytes)).map_err(|error| error.to_string());
-    Ok(serde_json::to_writer(std::io::stdout().lock(), &printed)?)
+    let answer = isolated(|| extract(bytes)).map_err(|error| error.to_string());
+    Ok(serde_json::to_writer(std::io::stdout().lock(), &answer)?)
 }
 
-fn text_of(bytes: Vec<u8>) -> Result<Printed> {
+fn extract(bytes: Vec<u8>) -> Result<PdfText> {
     if memchr::memmem::rfind(&bytes, b"%%EOF").is_none() {
         bail!("the PDF is damaged, as its end is missing; download or save it again");
     }
@@ -82,15 +98,16 @@ fn text_of(bytes: Vec<u8>) -> Result<Printed> {
     if !document.is_authenticated() {
         bail!("the PDF needs a password; save a copy without one");
     }
-    let mut printed =
-        Printed { text: String::new(), pages_read: 0, pages: document.page_count().map_err(damaged)? };
-    while printed.pages_read < printed.pages.min(MOST_PAGES) && printed.text.len() < MOST_BYTES {
-        printed.text += text::head(&document.extract_text(printed.pages_read).map_err(damaged)?, MOST_BYTES);
-        printed.text.push('\n');
-        printed.pages_read += 1;
+    let mut extracted =
+        PdfText { text: String::new(), pages_read: 0, pages: document.page_count().map_err(damaged)? };
+    while extracted.pages_read < extracted.pages.min(MOST_PAGES) && extracted.text.len() < MOST_BYTES {
+        extracted.text +=
+            text::head(&document.extract_text(extracted.pages_read).map_err(damaged)?, MOST_BYTES);
+        extracted.text.push('\n');
+        extracted.pages_read += 1;
     }
-    if !printed.text.contains(char::is_alphanumeric) {
+    if !extracted.text.contains(char::is_alphanumeric) {
         bail!("the PDF holds no text, so it may be a scan; run text recognition on it");
     }
-    Ok(printed)
+    Ok(extracted)
 }

@@ -3,7 +3,6 @@
 use anyhow::{Result, bail};
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
-use serde_json::Value;
 use url::Url;
 
 use super::{
@@ -11,106 +10,131 @@ use super::{
     formats::{
         aggregators, feed, listing, note,
         page::{Page, is_html},
+        search_results,
     },
+    harvest::Harvest,
     pdf,
-    poll::{Expect, Harvest},
 };
 use crate::{
     clients::http::Fetched,
     model::item::{Posting, Selectors},
-    text::{self, dates, link, pattern},
+    text::{self, pattern},
 };
+
+/// A line of more than this [`text::weight`] is taken for a paragraph, and not for a teaser.
+const PARAGRAPH_WEIGHT: usize = 200;
+
+/// Reads the answer of one source.
+pub struct ResponseReader {
+    pub zone: Tz,
+    pub now: DateTime<Utc>,
+    pub expect: Expect,
+    /// The address gave a feed at the last poll.
+    pub was_feed: bool,
+    pub selectors: Option<Selectors>,
+}
+
+/// What an address is taken for when it gives a web page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Expect {
+    /// A page in place of a feed is usually an error page.
+    Feed,
+    FeedOrPage,
+}
 
 pub enum Response {
     Items(Harvest),
-    /// From a page that lists them, so robots.txt has a say.
+    /// Items from a page that lists them, to which robots.txt applies.
     Listed(Vec<Posting>),
     /// The page names its feed.
     FeedAt(Url),
 }
 
-pub struct Reading {
-    pub zone: Tz,
-    pub now: DateTime<Utc>,
-    pub expect: Expect,
-    pub was_feed: bool,
-    pub selectors: Option<Selectors>,
-}
-
-impl Reading {
-    pub fn of(&self, mut fetched: Fetched) -> Result<Response> {
-        // Relative links would inherit the login, and show it to readers.
-        let _ = fetched.url.set_username("").and(fetched.url.set_password(None));
-        let (url, kind) = (&fetched.url, fetched.content_type.as_deref().unwrap_or_default());
+impl ResponseReader {
+    /// Tells the format of the answer, and calls the parser for it.
+    pub fn read(&self, mut fetched: Fetched) -> Result<Response> {
+        remove_login(&mut fetched.url);
+        let url = &fetched.url;
         if pdf::is_pdf(&fetched.bytes) {
             let note = pdf::read(&fetched.bytes, url.to_string(), self.zone)?;
-            return Ok(Response::Items(Harvest {
-                warnings: note.cut.into_iter().collect(),
-                ..Harvest::of_document(note.posting)
-            }));
+            let mut harvest = Harvest::from_document(note.posting);
+            harvest.warnings.extend(note.cut);
+            return Ok(Response::Items(harvest));
         }
-        let content = files::as_text(&fetched.bytes, Some(kind))?;
+        let content_type = fetched.content_type.as_deref().unwrap_or_default();
+        let content = files::as_text(&fetched.bytes, Some(content_type))?;
         if let Some(selectors) = &self.selectors {
-            return listing::by_selectors(&content, url, selectors, self.zone, self.now)
-                .map(Response::Listed);
+            let postings = listing::by_selectors(&content, url, selectors, self.zone, self.now)?;
+            return Ok(Response::Listed(postings));
         }
-        if !feed::is_feed(&content) {
-            if pattern!(r"(?i)\.(md|markdown|txt)$").is_match(url.path()) {
-                return Ok(Response::Items(Harvest::of_document(
-                    note::read(&content, url.to_string(), self.zone).posting,
-                )));
-            } else if let Some(results) = self.search_results(&content) {
-                return Ok(Response::Items(Harvest::of_list(results)));
-            } else if is_html(&content) || kind.contains("html") {
-                return self.page(&content, url);
-            }
+        if feed::is_feed(&content) {
+            return self.read_feed(&content, url);
         }
-        let mut harvest = Harvest::of_feed(feed::parse(&content, Some(url), self.zone, self.now)?);
-        harvest.warnings.extend(aggregators::pass_on(&mut harvest.postings, url));
+        if names_text_file(url) {
+            let note = note::read(&content, url.to_string(), self.zone);
+            return Ok(Response::Items(Harvest::from_document(note.posting)));
+        }
+        if let Some(results) = search_results::read(&content) {
+            return Ok(Response::Items(Harvest::from_list(results)));
+        }
+        if is_html(&content) || content_type.contains("html") {
+            return self.read_page(&content, url);
+        }
+        // The feed parser has the last try, and says what is wrong.
+        self.read_feed(&content, url)
+    }
+
+    fn read_feed(&self, content: &str, url: &Url) -> Result<Response> {
+        let mut harvest = Harvest::from_feed(feed::parse(content, Some(url), self.zone, self.now)?);
+        aggregators::drop_listing_dates(&mut harvest.postings, url);
+        if let Some(warning) = aggregators::warning(url) {
+            harvest.warnings.push(warning);
+        }
         Ok(Response::Items(harvest))
     }
 
-    /// SearXNG's JSON.
-    fn search_results(&self, content: &str) -> Option<Vec<Posting>> {
-        let answer: Value = serde_json::from_str(content).ok()?;
-        let result = |result: &Value| {
-            let field = |name: &str| result[name].as_str().map(text::one_line);
-            let published = field("publishedDate")
-                .and_then(|date| dates::parse(&date, Tz::UTC))
-                .map(|stamp| stamp.published(Tz::UTC));
-            let link = field("url").filter(|address| link::web_url(address).is_some())?;
-            Some(Posting {
-                link,
-                title: field("title")?,
-                text: field("content").unwrap_or_default(),
-                published,
-                ..Posting::default()
-            })
-        };
-        Some(answer["results"].as_array()?.iter().filter_map(result).collect())
-    }
-
-    fn page(&self, markup: &str, url: &Url) -> Result<Response> {
+    /// A web page may name a feed, list articles, or be an article itself.
+    fn read_page(&self, markup: &str, url: &Url) -> Result<Response> {
         let page = Page::read(markup, Some(url), self.zone)?;
         if page.is_walled {
             bail!("it answered with a paywall, a consent wall or a bot check");
         }
-        let has_prose = page.text.lines().filter(|line| text::weight(line) > 200).count() > 1;
         let is_article = url.path() != "/" && page.date.is_some_and(|date| date.is_stated) && !self.was_feed;
-        if let Some(feed) = page.feed.clone().filter(|feed| !is_article && feed != url) {
-            return Ok(Response::FeedAt(feed));
+        if !is_article {
+            if let Some(feed) = &page.feed
+                && feed != url
+            {
+                return Ok(Response::FeedAt(feed.clone()));
+            }
+            let is_wanted_as_text = self.expect == Expect::FeedOrPage && has_paragraphs(&page);
+            if !self.was_feed && !is_wanted_as_text {
+                let listed = listing::by_layout(markup, url, self.zone, self.now)?;
+                if !listed.is_empty() {
+                    return Ok(Response::Listed(listed));
+                }
+            }
+            if self.expect == Expect::Feed {
+                bail!(
+                    "it answered with a web page, not a feed or a list of articles; \
+                     check the address, or give `selectors`"
+                );
+            }
         }
-        let may_list = !(is_article || self.was_feed || (has_prose && self.expect == Expect::FeedOrPage));
-        let listed =
-            if may_list { listing::by_itself(markup, url, self.zone, self.now)? } else { Vec::new() };
-        if !listed.is_empty() {
-            return Ok(Response::Listed(listed));
-        }
-        if !is_article && self.expect == Expect::Feed {
-            bail!(
-                "it answered with a web page, not a feed or a list of articles; check the address, or give `selectors`"
-            );
-        }
-        Ok(Response::Items(Harvest::of_document(page.into_posting(url.to_string()))))
+        Ok(Response::Items(Harvest::from_document(page.into_posting(url.to_string()))))
     }
+}
+
+/// Relative links would inherit the login, and show it to readers.
+fn remove_login(url: &mut Url) {
+    // These fail only for an address that cannot hold a login.
+    let _ = url.set_username("");
+    let _ = url.set_password(None);
+}
+
+fn names_text_file(url: &Url) -> bool {
+    pattern!(r"(?i)\.(md|markdown|txt)$").is_match(url.path())
+}
+
+fn has_paragraphs(page: &Page) -> bool {
+    page.text.lines().filter(|line| text::weight(line) > PARAGRAPH_WEIGHT).count() > 1
 }

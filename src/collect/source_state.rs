@@ -1,83 +1,88 @@
-//! Being a good guest: robots.txt, conditional requests, `Retry-After` and backoff.
+//! What is kept about a source from one poll to the next, and when it may be polled again.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use chrono::{DateTime, Duration, Utc};
 use serde::{Deserialize, Serialize};
-use texting_robots::Robot;
-use tokio::sync::OnceCell;
-use url::Url;
 
-use super::formats::isolate::isolated;
 use crate::{
     clients::{
-        http::{Access, Validators, Web},
+        http::{AskedToWait, Validators},
         mail::imap::Cursor,
     },
     config::Source,
     store::Store,
 };
 
+/// No pause is longer, so that every source keeps being tried.
 const LONGEST_PAUSE: Duration = Duration::hours(8);
-const ROBOTS_BYTES: usize = 500 << 10;
+/// Doubled for each failure in a row, this is the pause before a failing source is tried again.
+const BASE_PAUSE: Duration = Duration::minutes(25);
+/// Enough to pass [`LONGEST_PAUSE`]. Without a limit the doubling would overflow.
+const MOST_DOUBLINGS: u32 = 5;
 
-/// What is kept about a source from one poll to the next.
+/// Stored as JSON.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SourceState {
+    /// For a conditional request.
     pub validators: Validators,
     /// What the last full answer gave, which an unchanged one still holds.
     pub items: usize,
     pub warnings: Vec<String>,
-    /// A web page in place of a known feed is an error page, not a listing.
+    /// The address last gave a feed, so a web page in its place is an error page and not a listing.
     pub was_feed: bool,
+    /// Failed polls in a row.
     pub failures: u32,
     pub last_try: DateTime<Utc>,
+    /// From `Retry-After`.
     pub asked_to_wait_until: Option<DateTime<Utc>>,
+    /// The last poll that found none of the items seen before.
     pub turned_over: Option<DateTime<Utc>>,
+    /// How far a mail folder has been read.
     pub mailbox: Cursor,
 }
 
 impl SourceState {
     pub fn load(source: &Source, store: &Store) -> Result<Self> {
-        Ok(store.value(&format!("source {}", source.key()))?.unwrap_or_default())
+        Ok(store.value(&store_key(source))?.unwrap_or_default())
     }
 
     pub fn save(&self, source: &Source, store: &Store) -> Result<()> {
-        store.set_value(&format!("source {}", source.key()), self)
+        store.set_value(&store_key(source), self)
     }
 
-    /// No wait is honoured for longer than [`LONGEST_PAUSE`], so every source keeps being tried.
+    /// Notes a poll, with its error if it failed.
+    pub fn record_try(&mut self, error: Option<&anyhow::Error>, now: DateTime<Utc>) {
+        self.last_try = now;
+        self.asked_to_wait_until = None;
+        let Some(error) = error else {
+            self.failures = 0;
+            return;
+        };
+        self.failures += 1;
+        if let Some(&AskedToWait(pause)) = error.downcast_ref() {
+            self.asked_to_wait_until = Some(now + pause);
+        }
+    }
+
+    /// Whether a pause that the site asked for still lasts. It is cut to [`LONGEST_PAUSE`].
     pub fn must_wait(&self, now: DateTime<Utc>) -> bool {
-        self.asked_to_wait_until
-            .is_some_and(|until| (self.last_try..until.min(self.last_try + LONGEST_PAUSE)).contains(&now))
+        let Some(asked) = self.asked_to_wait_until else { return false };
+        let until = asked.min(self.last_try + LONGEST_PAUSE);
+        (self.last_try..until).contains(&now)
     }
 
-    /// Between runs, a source that keeps failing is tried less and less often.
+    /// Whether a poll between runs should skip the source. One that keeps failing is tried less and less
+    /// often.
     pub fn is_resting(&self, now: DateTime<Utc>) -> bool {
-        let pause = (Duration::minutes(25) * (1 << self.failures.min(5))).min(LONGEST_PAUSE);
-        self.must_wait(now) || (self.failures > 1 && (self.last_try..self.last_try + pause).contains(&now))
+        let pause = (BASE_PAUSE * (1 << self.failures.min(MOST_DOUBLINGS))).min(LONGEST_PAUSE);
+        let is_backing_off = self.failures > 1 && (self.last_try..self.last_try + pause).contains(&now);
+        self.must_wait(now) || is_backing_off
     }
 }
 
-/// Each site's robots.txt, fetched once. A site that has none, or gives none, allows everything.
-#[derive(Default)]
-pub struct Robots(RefCell<HashMap<String, Rc<OnceCell<Option<Robot>>>>>);
-
-impl Robots {
-    pub async fn check(&self, url: &Url, web: &Web, access: &Access) -> Result<()> {
-        let rules = self.0.borrow_mut().entry(url.origin().ascii_serialization()).or_default().clone();
-        let fetch = async || {
-            let bytes =
-                web.get(&url.join("/robots.txt").ok()?, access, &Validators::default()).await.ok()?.bytes;
-            isolated(|| Robot::new("briefd", &bytes[..bytes.len().min(ROBOTS_BYTES)])).ok()
-        };
-        if rules.get_or_init(fetch).await.as_ref().is_some_and(|robot| !robot.allowed(url.as_str())) {
-            bail!("the site's robots.txt asks that this page not be read");
-        }
-        Ok(())
-    }
+fn store_key(source: &Source) -> String {
+    format!("source {}", source.key())
 }
 
 #[cfg(test)]

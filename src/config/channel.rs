@@ -10,8 +10,9 @@ use url::Url;
 use super::secret;
 use crate::text::{self, link};
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum ChannelKind {
     Slack,
     Telegram,
@@ -54,15 +55,12 @@ impl Channel {
         secret::read(self.secret_env.as_deref(), self.secret_file.as_deref())
     }
 
+    /// Approved posts are stored with this, so what goes into it must never change.
     fn hash_of_destination(&self) -> String {
         let file = self.url_file.as_ref().map(|file| file.display().to_string());
         let parts =
             [&self.url, &self.url_env, &file, &self.chat_id].map(|part| part.as_deref().unwrap_or_default());
-        text::fingerprint(&format!("{}\n{}", self.kind_name(), parts.join("\n")))
-    }
-
-    fn kind_name(&self) -> String {
-        format!("{:?}", self.kind).to_lowercase()
+        text::fingerprint(&format!("{}\n{}", self.kind, parts.join("\n")))
     }
 
     pub(super) fn paths(&mut self) -> [&mut Option<PathBuf>; 2] {
@@ -75,7 +73,7 @@ pub(super) fn labelled(channels: impl IntoIterator<Item = Channel>) -> Vec<Chann
     let mut kept: Vec<Channel> = Vec::new();
     for channel in channels {
         let name = channel.name.as_ref().map(|name| format!(":{}", text::one_line(name))).unwrap_or_default();
-        let base = channel.kind_name() + &name;
+        let base = format!("{}{name}", channel.kind);
         let label =
             text::distinct(&base, |label| kept.iter().any(|other| other.label.eq_ignore_ascii_case(label)));
         let destination = channel.hash_of_destination();
@@ -84,4 +82,19 @@ pub(super) fn labelled(channels: impl IntoIterator<Item = Channel>) -> Vec<Chann
         }
     }
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_label_and_the_destination_are_made_from_the_kind_as_it_is_written() {
+        for kind in ["slack", "telegram", "feishu", "dingtalk", "wecom", "webhook"] {
+            let channel =
+                labelled([toml::from_str(&format!("kind = '{kind}'\nurl_env = 'HOOK'")).unwrap()]).remove(0);
+            assert_eq!(channel.label, kind);
+            assert_eq!(channel.destination, text::fingerprint(&format!("{kind}\n\nHOOK\n\n")));
+        }
+    }
 }

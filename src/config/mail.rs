@@ -1,12 +1,20 @@
-//! The settings of mail, review, the web page and the service.
+//! The settings of mail: where it is sent through, and where replies are read.
 
-use std::{net::SocketAddr, path::PathBuf};
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use secrecy::SecretString;
 use serde::Deserialize;
 
-use super::secret;
+use super::{
+    presets::{PRESETS, Preset},
+    secret,
+};
+
+/// Mails a minute, for a server that is no known provider's.
+const DEFAULT_PER_MINUTE: u32 = 120;
+/// The SMTP, submission and IMAP ports on which a connection starts in the clear.
+const STARTTLS_PORTS: [u16; 3] = [25, 587, 143];
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -15,30 +23,6 @@ pub enum Tls {
     Starttls,
     None,
 }
-
-pub struct Preset {
-    pub name: &'static str,
-    pub smtp: (&'static str, u16),
-    pub imap: &'static str,
-    /// How the provider signs its Authentication-Results.
-    pub authserv: &'static str,
-    pub per_minute: u32,
-    pub login_advice: &'static str,
-}
-
-#[rustfmt::skip]
-pub const PRESETS: [Preset; 5] = [
-    Preset { name: "gmail", smtp: ("smtp.gmail.com", 465), imap: "imap.gmail.com", authserv: "google.com", per_minute: 30,
-        login_advice: "Gmail needs an app password, which takes 2-step verification, or [mail.oauth2]" },
-    Preset { name: "outlook", smtp: ("smtp.office365.com", 587), imap: "outlook.office365.com", authserv: "microsoft.com", per_minute: 25,
-        login_advice: "Outlook no longer takes passwords; set up [mail.oauth2], and have SMTP AUTH switched on for the mailbox" },
-    Preset { name: "qq", smtp: ("smtp.qq.com", 465), imap: "imap.qq.com", authserv: "qq.com", per_minute: 15,
-        login_advice: "QQ needs IMAP/SMTP switched on, its authorisation code (授权码) as the password, and `from` equal to the login" },
-    Preset { name: "163", smtp: ("smtp.163.com", 465), imap: "imap.163.com", authserv: "163.com", per_minute: 15,
-        login_advice: "163 needs IMAP/SMTP switched on, its authorisation code (授权码) as the password, and `from` equal to the login" },
-    Preset { name: "fastmail", smtp: ("smtp.fastmail.com", 465), imap: "imap.fastmail.com", authserv: "messagingengine.com", per_minute: 30,
-        login_advice: "Fastmail needs an app password" },
-];
 
 /// Where to connect, and as whom.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -57,15 +41,22 @@ impl Account {
         secret::read(self.password_env.as_deref(), self.password_file.as_deref())
     }
 
-    /// The port and the mode follow from each other. `ports` are for implicit TLS and for STARTTLS.
-    pub fn endpoint(&self, ports: [u16; 2]) -> (u16, Tls) {
+    /// The port and the mode. Whichever is left out follows from the other.
+    pub fn endpoint(&self, usual: UsualPorts) -> (u16, Tls) {
         match (self.port, self.tls) {
             (Some(port), Some(tls)) => (port, tls),
-            (Some(port @ (25 | 587 | 143)), None) => (port, Tls::Starttls),
-            (port, None | Some(Tls::Implicit)) => (port.unwrap_or(ports[0]), Tls::Implicit),
-            (None, Some(tls)) => (ports[1], tls),
+            (Some(port), None) if STARTTLS_PORTS.contains(&port) => (port, Tls::Starttls),
+            (Some(port), None) => (port, Tls::Implicit),
+            (None, None | Some(Tls::Implicit)) => (usual.implicit_tls, Tls::Implicit),
+            (None, Some(tls)) => (usual.starttls, tls),
         }
     }
+}
+
+/// A protocol's ports, for an account that names none.
+pub struct UsualPorts {
+    pub implicit_tls: u16,
+    pub starttls: u16,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -77,6 +68,13 @@ pub struct Imap {
     pub folder: Option<String>,
     pub sent_folder: Option<String>,
     pub poll_seconds: Option<u64>,
+}
+
+impl Imap {
+    pub fn poll_interval(&self) -> Duration {
+        const DEFAULT_SECONDS: u64 = 20;
+        Duration::from_secs(self.poll_seconds.unwrap_or(DEFAULT_SECONDS))
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -91,12 +89,13 @@ pub struct Oauth2 {
 }
 
 impl Oauth2 {
-    /// The client's secret, which a public client lacks, and the refresh token.
-    pub fn secrets(&self) -> Result<[Option<SecretString>; 2]> {
-        Ok([
-            secret::read(self.client_secret_env.as_deref(), self.client_secret_file.as_deref())?,
-            secret::read(self.refresh_token_env.as_deref(), self.refresh_token_file.as_deref())?,
-        ])
+    /// None for a public client.
+    pub fn client_secret(&self) -> Result<Option<SecretString>> {
+        secret::read(self.client_secret_env.as_deref(), self.client_secret_file.as_deref())
+    }
+
+    pub fn refresh_token(&self) -> Result<Option<SecretString>> {
+        secret::read(self.refresh_token_env.as_deref(), self.refresh_token_file.as_deref())
     }
 }
 
@@ -116,120 +115,49 @@ pub struct Mail {
 impl Mail {
     /// The named preset, or the one whose servers these are.
     pub fn provider(&self) -> Option<&'static Preset> {
-        PRESETS
-            .iter()
-            .find(|preset| self.preset.as_deref() == Some(preset.name) || self.account.host == preset.smtp.0)
+        PRESETS.iter().find(|preset| {
+            self.preset.as_deref() == Some(preset.name) || self.account.host == preset.smtp_host
+        })
     }
 
     /// 0 means no limit.
     pub fn rate(&self) -> u32 {
-        self.per_minute.unwrap_or(self.provider().map_or(120, |preset| preset.per_minute))
+        self.per_minute.unwrap_or(self.provider().map_or(DEFAULT_PER_MINUTE, |preset| preset.per_minute))
     }
 
+    /// Fills in the preset's servers, and gives IMAP what it shares with SMTP.
     pub(super) fn complete(&mut self) {
-        let preset = self.provider().filter(|_| self.preset.is_some());
-        if let Some(preset) = preset.filter(|_| self.account.host.is_empty()) {
-            (self.account.host, self.account.port) =
-                (preset.smtp.0.into(), self.account.port.or(Some(preset.smtp.1)));
+        let preset = if self.preset.is_some() { self.provider() } else { None };
+        if let Some(preset) = preset
+            && self.account.host.is_empty()
+        {
+            self.account.host = preset.smtp_host.into();
+            self.account.port.get_or_insert(preset.smtp_port);
             self.imap.get_or_insert_default();
         }
-        self.imap = self.imap.take().filter(|imap| imap.enabled != Some(false));
+        self.imap.take_if(|imap| imap.enabled == Some(false));
         let Some(Imap { account, .. }) = &mut self.imap else { return };
         if account.host.is_empty() {
-            account.host = preset.map_or(self.account.host.clone(), |preset| preset.imap.into());
+            account.host = preset.map_or(self.account.host.clone(), |preset| preset.imap_host.into());
         }
-        account.username = account.username.take().or(self.account.username.clone());
+        if account.username.is_none() {
+            account.username = self.account.username.clone();
+        }
         if account.password_env.is_none() && account.password_file.is_none() {
-            (account.password_env, account.password_file) =
-                (self.account.password_env.clone(), self.account.password_file.clone());
+            account.password_env = self.account.password_env.clone();
+            account.password_file = self.account.password_file.clone();
         }
     }
 
-    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut Option<PathBuf>> {
-        let of_oauth2 = self
-            .oauth2
-            .iter_mut()
-            .flat_map(|oauth2| [&mut oauth2.client_secret_file, &mut oauth2.refresh_token_file]);
-        of_oauth2
-            .chain(self.imap.as_mut().map(|imap| &mut imap.account.password_file))
-            .chain([&mut self.account.password_file])
-    }
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Review {
-    pub owner: Option<String>,
-    pub email_draft: bool,
-    pub remind_after_hours: i64,
-    pub authserv_id: Option<String>,
-    pub accept_unproven_replies: bool,
-    pub templates: Option<PathBuf>,
-    /// Where the owner also hears that a draft waits, or that something is broken.
-    pub channel: Option<super::Channel>,
-}
-
-impl Default for Review {
-    fn default() -> Self {
-        Self {
-            owner: None,
-            email_draft: true,
-            remind_after_hours: 24,
-            authserv_id: None,
-            accept_unproven_replies: false,
-            templates: None,
-            channel: None,
+    pub(super) fn paths(&mut self) -> Vec<&mut Option<PathBuf>> {
+        let mut paths = vec![&mut self.account.password_file];
+        if let Some(oauth2) = &mut self.oauth2 {
+            paths.push(&mut oauth2.client_secret_file);
+            paths.push(&mut oauth2.refresh_token_file);
         }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Web {
-    pub enabled: bool,
-    pub listen: SocketAddr,
-    pub public_url: Option<String>,
-}
-
-impl Default for Web {
-    fn default() -> Self {
-        Self { enabled: true, listen: ([127, 0, 0, 1], 8787).into(), public_url: None }
-    }
-}
-
-impl Web {
-    /// Where a browser finds the page, with no slash at the end.
-    pub fn base_url(&self) -> String {
-        let local = if self.listen.ip().is_unspecified() {
-            format!("127.0.0.1:{}", self.listen.port())
-        } else {
-            self.listen.to_string()
-        };
-        self.public_url.as_ref().map_or(format!("http://{local}"), |url| url.trim_end_matches('/').to_owned())
-    }
-
-    pub fn is_public(&self) -> bool {
-        self.enabled && self.base_url().starts_with("https://")
-    }
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Service {
-    pub collect_minutes: i64,
-    pub keep_days: u32,
-    pub ping_url: Option<String>,
-}
-
-impl Default for Service {
-    fn default() -> Self {
-        Self { collect_minutes: 60, keep_days: 400, ping_url: None }
-    }
-}
-
-impl Imap {
-    pub fn poll_interval(&self) -> std::time::Duration {
-        const DEFAULT_SECONDS: u64 = 20;
-        std::time::Duration::from_secs(self.poll_seconds.unwrap_or(DEFAULT_SECONDS))
+        if let Some(imap) = &mut self.imap {
+            paths.push(&mut imap.account.password_file);
+        }
+        paths
     }
 }

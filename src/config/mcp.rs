@@ -8,6 +8,9 @@ use serde::Deserialize;
 
 use super::secret;
 
+/// For one call of a tool.
+const DEFAULT_TIMEOUT_SECONDS: u64 = 30;
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct McpServer {
@@ -31,7 +34,7 @@ pub struct McpServer {
 
 impl McpServer {
     pub fn timeout_seconds(&self) -> u64 {
-        self.timeout_seconds.unwrap_or(30)
+        self.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS)
     }
 
     pub fn token(&self) -> Result<Option<SecretString>> {
@@ -42,7 +45,9 @@ impl McpServer {
     pub fn secrets(&self) -> Result<Vec<(&str, SecretString)>> {
         let mut secrets = Vec::new();
         for name in &self.secrets {
-            secrets.extend(secret::read(Some(name), None)?.map(|value| (name.as_str(), value)));
+            if let Some(value) = secret::read(Some(name), None)? {
+                secrets.push((name.as_str(), value));
+            }
         }
         Ok(secrets)
     }

@@ -1,59 +1,79 @@
-//! The owner's settings: one TOML file, checked strictly before it is used.
+//! The owner's settings: one TOML file with `BRIEFD__…` variables over it, checked strictly before use.
 
+mod briefing;
 mod channel;
+mod environment;
 mod interest;
 mod locate;
 mod mail;
 mod mcp;
 mod model;
+mod presets;
 mod schema;
 mod secret;
+mod service;
 mod settings;
 mod short_forms;
+mod source;
 mod validate;
+mod zone;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use self::environment::Environment;
 use crate::{error::BadInput, text::charset};
 
 pub use self::{
+    briefing::{Briefing, starter_interests},
     channel::{Channel, ChannelKind},
     interest::Interest,
     locate::{Places, home_dir},
     mail::*,
     mcp::McpServer,
     model::*,
+    presets::PRESETS,
     settings::*,
+    source::{Source, name_sources, starter_feeds},
+    zone::system_zone,
 };
 
 impl Config {
-    /// Reads `file`, or gives the built-in defaults.
+    /// Reads `file`, or takes the built-in defaults, and layers the environment over that.
     pub fn load(file: Option<&Path>) -> Result<Self> {
         let Some(file) = file else { return Self::parse("", Path::new("")) };
         match std::fs::read(file) {
             Ok(bytes) => Self::parse(&charset::decode(&bytes, None), file),
             Err(error) => bail!(BadInput(format!(
-                "cannot read the config {}: {error}. Check its path and permissions, or name another with --config",
+                "cannot read the config {}: {error}. \
+                 Check its path and permissions, or name another with --config",
                 file.display()
             ))),
         }
     }
 
+    /// Layers the environment over `text`, which is what `file` holds.
     pub fn parse(text: &str, file: &Path) -> Result<Self> {
+        Self::from_layers(text, file, &Environment::read())
+    }
+
+    /// Reads `text` alone, whatever the environment says.
+    pub fn parse_without_environment(text: &str, file: &Path) -> Result<Self> {
+        Self::from_layers(text, file, &Environment::default())
+    }
+
+    fn from_layers(text: &str, file: &Path, environment: &Environment) -> Result<Self> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let faults = validate::faults(&text);
+        let faults = validate::faults(&text, environment);
         if !faults.is_empty() {
-            let lines: Vec<String> = faults
-                .iter()
-                .map(|fault| format!("  {}:{}: {}", file.display(), fault.line, fault.message))
-                .collect();
-            bail!(BadInput(format!("the config needs mending:\n{}", lines.join("\n"))));
+            let lines: Vec<String> = faults.iter().map(|fault| fault.describe(file)).collect();
+            bail!(BadInput(format!("the config needs mending:\n  {}", lines.join("\n  "))));
         }
-        let source = config::File::from_str(&text, config::FileFormat::Toml);
-        let parsed =
-            config::Config::builder().add_source(source).build().and_then(config::Config::try_deserialize);
+        let layers = config::Config::builder()
+            .add_source(config::File::from_str(&text, config::FileFormat::Toml))
+            .add_source(environment.layer());
+        let parsed = layers.build().and_then(config::Config::try_deserialize);
         let mut config: Self = parsed.map_err(|error| BadInput(format!("{}: {error}", file.display())))?;
         config.complete(file);
         config.text = text;
@@ -83,11 +103,18 @@ impl Config {
 
     /// The sites whose Authentication-Results are believed: that of the provider who receives the replies.
     pub fn trusted_authservs(&self) -> Vec<String> {
-        let of_provider = self.mail.as_ref().and_then(|mail| Some(mail.provider()?.authserv.to_owned()));
-        let of_server = || Some(self.mail.as_ref()?.imap.as_ref()?.account.host.clone());
-        self.review.authserv_id.clone().or(of_provider).or_else(of_server).into_iter().collect()
+        if let Some(configured) = &self.review.authserv_id {
+            return vec![configured.clone()];
+        }
+        let Some(mail) = &self.mail else { return Vec::new() };
+        match (mail.provider(), &mail.imap) {
+            (Some(provider), _) => vec![provider.authserv.to_owned()],
+            (None, Some(imap)) => vec![imap.account.host.clone()],
+            (None, None) => Vec::new(),
+        }
     }
 
+    /// The briefing of this name, or the only one.
     pub fn briefing(&self, name: Option<&str>) -> Result<&Briefing> {
         let names =
             self.briefings.iter().map(|briefing| briefing.name.as_str()).collect::<Vec<_>>().join(", ");
@@ -106,7 +133,9 @@ impl Config {
 /// What must hold for any bytes, in the tests and in `fuzz/`.
 #[cfg(any(test, fuzzing))]
 pub fn is_read_or_explained(bytes: &[u8]) {
-    if let Err(error) = Config::parse(&charset::decode(bytes, None), Path::new("briefd.toml")) {
+    if let Err(error) =
+        Config::parse_without_environment(&charset::decode(bytes, None), Path::new("briefd.toml"))
+    {
         assert!(error.is::<BadInput>() && error.to_string().contains("briefd.toml:"), "{error}");
     }
 }
@@ -116,7 +145,9 @@ mod tests {
     use super::*;
 
     fn error(text: &str) -> String {
-        Config::parse(text, Path::new("briefd.toml")).expect_err("the config is faulty").to_string()
+        Config::parse_without_environment(text, Path::new("briefd.toml"))
+            .expect_err("the config is faulty")
+            .to_string()
     }
 
     #[test]
@@ -135,6 +166,34 @@ mod tests {
         ] {
             assert!(message.contains(expected), "{expected} is missing from {message}");
         }
+    }
+
+    #[test]
+    fn a_variable_takes_the_type_of_its_key_and_leaves_the_rest_of_the_table() {
+        let environment = Environment::with_variables(&[
+            ("BRIEFD__MODEL__NAME", "007"),
+            ("BRIEFD__MODEL__CURRENCY", "a\"b'\n[web]"),
+            ("BRIEFD__MODEL__FALLBACK", "false"),
+            ("BRIEFD__MODEL__INPUT_PRICE", "2"),
+            ("BRIEFD__MODEL__EXTRA_BODY", "{ topK = 5 }"),
+            ("BRIEFD__MAIL__IMAP__PORT", "1143"),
+            ("BRIEFD__MAIL__USERNAME", "0123"),
+            ("BRIEFD__ASK__FOLDERS", "['notes']"),
+        ]);
+        let text = "mail = { from = 'a@a.example', host = 'a.example' }\n[[source]]\npath = 'feed.xml'\n\
+                    [model]\nbase_url = 'http://127.0.0.1'\nname = 'old'\noutput_price = 3\n\
+                    extra_body = { seed = 1 }";
+        let config = Config::from_layers(text, Path::new("/srv/briefd.toml"), &environment).unwrap();
+        let model = config.model.unwrap();
+        assert_eq!(model.name, "007");
+        assert_eq!(model.currency, "a\"b'\n[web]");
+        assert!(!model.fallback);
+        assert_eq!([model.input_price, model.output_price], [Some(2.0), Some(3.0)]);
+        assert_eq!(serde_json::Value::from(model.extra_body), serde_json::json!({"seed": 1, "topK": 5}));
+        let imap = config.mail.unwrap().imap.unwrap().account;
+        assert_eq!(imap.port, Some(1143));
+        assert_eq!(imap.username.as_deref(), Some("0123"));
+        assert_eq!(config.ask.folders, [Path::new("/srv/notes")]);
     }
 
     #[test]
@@ -157,7 +216,7 @@ mod tests {
     fn sources_get_distinct_names_and_paths_beside_the_file() {
         let text = "[[source]]\nurl = \"https://a.example/1\"\n[[source]]\nurl = \"https://a.example/2\"\n\
                     [[source]]\npath = \"notes\"";
-        let config = Config::parse(text, Path::new("/etc/briefd/briefd.toml")).unwrap();
+        let config = Config::parse_without_environment(text, Path::new("/etc/briefd/briefd.toml")).unwrap();
         let names: Vec<&str> = config.sources.iter().map(|source| source.name.as_str()).collect();
         assert_eq!(names, ["a.example", "a.example-2", "notes"]);
         assert_eq!(config.sources[2].path.as_deref(), Some(Path::new("/etc/briefd/notes")));
@@ -183,7 +242,7 @@ mod tests {
         let switched_on = crate::text::pattern!(r"(?m)^#([a-z\[])").replace_all(example, "$1");
         assert_ne!(example, switched_on);
         for text in [example, &switched_on] {
-            Config::parse(text, Path::new("briefd.toml")).unwrap();
+            Config::parse_without_environment(text, Path::new("briefd.toml")).unwrap();
         }
     }
 }

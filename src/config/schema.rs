@@ -6,7 +6,7 @@ use chrono_tz::{TZ_VARIANTS, Tz};
 use crate::text::{link, pattern};
 
 /// Says what is wrong with a text, if anything. It must not repeat the text, which may be secret.
-type Check = fn(&str) -> Result<(), String>;
+pub type Check = fn(&str) -> Result<(), String>;
 
 pub enum Kind {
     Flag,
@@ -191,19 +191,40 @@ const REVIEW: Keys = &[
     ("channel", Table(CHANNEL)),
 ];
 
-/// In a table, a key (or, if empty, the table itself) and the keys that it needs. "a|b" is either.
-pub const REQUIREMENTS: &[(&str, &str, &[&str])] = &[
-    ("mail", "", &["from", "host|preset"]),
-    ("mail.oauth2", "", &["token_url", "client_id", "refresh_token_env|refresh_token_file"]),
-    ("model", "", &["base_url", "name"]),
-    ("model", "max_cost_per_run", &["input_price", "output_price"]),
-    ("model", "max_cost_per_month", &["input_price", "output_price"]),
-    ("model", "input_price", &["output_price"]),
-    ("model", "output_price", &["input_price"]),
+/// Keys that a table, or one of its keys, cannot do without.
+pub struct Requirement {
+    pub table: &'static str,
+    /// None if the table itself has the need.
+    pub when_set: Option<&'static str>,
+    /// Of each list, one key is enough.
+    pub needs: &'static [&'static [&'static str]],
+}
+
+const PRICES: &[&[&str]] = &[&["input_price"], &["output_price"]];
+
+pub const REQUIREMENTS: &[Requirement] = &[
+    Requirement { table: "mail", when_set: None, needs: &[&["from"], &["host", "preset"]] },
+    Requirement {
+        table: "mail.oauth2",
+        when_set: None,
+        needs: &[&["token_url"], &["client_id"], &["refresh_token_env", "refresh_token_file"]],
+    },
+    Requirement { table: "model", when_set: None, needs: &[&["base_url"], &["name"]] },
+    Requirement { table: "model", when_set: Some("max_cost_per_run"), needs: PRICES },
+    Requirement { table: "model", when_set: Some("max_cost_per_month"), needs: PRICES },
+    Requirement { table: "model", when_set: Some("input_price"), needs: &[&["output_price"]] },
+    Requirement { table: "model", when_set: Some("output_price"), needs: &[&["input_price"]] },
 ];
 
+pub fn kind_of(keys: Keys, key: &str) -> Option<&'static Kind> {
+    keys.iter().find(|(known, _)| *known == key).map(|(_, kind)| kind)
+}
+
+/// The known name that `word` is most likely a slip for. One that holds it, or is held by it, goes first.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = crate::text::head(word, 100).to_lowercase();
+    /// Bounds the work of comparing, which grows with the length.
+    const LONGEST_COMPARED: usize = 100;
+    let word = crate::text::head(word, LONGEST_COMPARED).to_lowercase();
     let likeness = |name: &str| {
         let name = name.to_lowercase();
         strsim::normalized_damerau_levenshtein(&word, &name)
@@ -232,16 +253,18 @@ fn plain_name(text: &str) -> Result<(), String> {
 }
 
 fn tool_name(text: &str) -> Result<(), String> {
-    require(!text.contains('*'), "there are no wildcards; name each tool, as `briefd check` lists them")
-        .and(filled(text))
+    require(!text.contains('*'), "there are no wildcards; name each tool, as `briefd check` lists them")?;
+    filled(text)
 }
 
 fn zone(text: &str) -> Result<(), String> {
-    Tz::from_str_insensitive(text).map(drop).map_err(|_| {
-        let guess = nearest(text, TZ_VARIANTS.iter().map(|zone| zone.name()));
-        let guess = guess.filter(|_| !text.contains(['+', '-'])).unwrap_or("Asia/Shanghai");
-        format!("unknown time zone; did you mean \"{guess}\"? Zones are named after a region and a city")
-    })
+    if Tz::from_str_insensitive(text).is_ok() {
+        return Ok(());
+    }
+    let is_offset = text.contains(['+', '-']);
+    let guess = if is_offset { None } else { nearest(text, TZ_VARIANTS.iter().map(|zone| zone.name())) };
+    let guess = guess.unwrap_or("Asia/Shanghai");
+    Err(format!("unknown time zone; did you mean \"{guess}\"? Zones are named after a region and a city"))
 }
 
 fn web_address(text: &str) -> Result<(), String> {

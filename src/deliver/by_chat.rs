@@ -16,35 +16,6 @@ use crate::{
     text,
 };
 
-/// The channels that a row may go to: its briefing's, or for a notice the owner's.
-fn channels_for<'a>(row: &OutboxRow, config: &'a Config) -> &'a [Channel] {
-    match &row.briefing {
-        Some(name) => config.briefing(Some(name)).map_or(&[], |briefing| &briefing.channels),
-        None => config.review.channel.as_slice(),
-    }
-}
-
-fn leads_to(channel: &Channel, row: &OutboxRow) -> bool {
-    Some(&channel.destination) == row.channel.as_ref()
-}
-
-/// The channel that has the row's label and another address, unless that address has a row of its own.
-pub fn successor<'a>(row: &OutboxRow, config: &'a Config, store: &Store) -> Result<Option<&'a Channel>> {
-    let channels = channels_for(row, config);
-    let Some(namesake) = channels.iter().find(|channel| Some(&channel.label) == row.recipient.as_ref())
-    else {
-        return Ok(None);
-    };
-    let is_served = store.outbox(row.draft)?.iter().any(|other| leads_to(namesake, other));
-    Ok((!is_served && !channels.iter().any(|channel| leads_to(channel, row))).then_some(namesake))
-}
-
-/// A robot may take only messages that hold a keyword, so every notice has the same one.
-pub(super) fn under_own_name(notice: Letter) -> Letter {
-    let lead = if notice.subject.starts_with("briefd") { "" } else { "briefd · " };
-    Letter { subject: format!("{lead}{}", notice.subject), ..notice }
-}
-
 impl<'a> Sender<'a> {
     /// None if the config no longer has the destination that was approved.
     pub(super) fn channel_of(&self, row: &OutboxRow) -> Option<&'a Channel> {
@@ -53,17 +24,7 @@ impl<'a> Sender<'a> {
 
     pub(super) async fn post(&self, row: &OutboxRow) -> Result<()> {
         let Some(channel) = self.channel_of(row) else {
-            let (state, why) = match successor(row, self.config, self.store)?.is_some() {
-                true => (
-                    Delivery::Failed,
-                    format!(
-                        "the channel was changed after the approval; `briefd outbox retry {}` posts to where it leads now",
-                        row.id
-                    ),
-                ),
-                false => (Delivery::Cancelled, "the channel is no longer in the config".to_owned()),
-            };
-            return self.set(row, Delivery::Claimed, state, Some(&why));
+            return self.give_up_without_channel(row);
         };
         let endpoint = Endpoint::for_channel(channel)?;
         let messages = match row.draft {
@@ -77,27 +38,71 @@ impl<'a> Sender<'a> {
         for (index, message) in messages.iter().enumerate().skip(row.parts_sent as usize) {
             self.wait_for_turn(channel).await?;
             if !(self.goes_on)() {
-                return self.set(row, Delivery::Claimed, Delivery::Queued, None);
+                return self.advance(row, Delivery::Claimed, Delivery::Queued, None);
             }
-            self.set(row, Delivery::Claimed, Delivery::Sending, None)?;
+            self.advance(row, Delivery::Claimed, Delivery::Sending, None)?;
             match endpoint.post(message, &text::fingerprint(&format!("{} {index}", row.nonce))).await {
                 Ok(()) => self.store.count_part(row.id)?,
-                Err(refusal) => return self.record(row, Delivery::Sending, &refusal, None),
+                Err(refusal) => return self.record_refusal(row, Delivery::Sending, &refusal, None),
             }
         }
-        self.set(row, Delivery::Claimed, Delivery::Sent, None)
+        self.advance(row, Delivery::Claimed, Delivery::Sent, None)
     }
 
-    /// The last time is stored, as the next sender may be another process.
+    /// The approved destination is gone. If the channel now leads elsewhere, the owner may retry the row.
+    fn give_up_without_channel(&self, row: &OutboxRow) -> Result<()> {
+        if successor(row, self.config, self.store)?.is_none() {
+            let why = "the channel is no longer in the config";
+            return self.advance(row, Delivery::Claimed, Delivery::Cancelled, Some(why));
+        }
+        let why = format!(
+            "the channel was changed after the approval; `briefd outbox retry {}` posts to where it leads now",
+            row.id
+        );
+        self.advance(row, Delivery::Claimed, Delivery::Failed, Some(&why))
+    }
+
+    /// Waits out the pause between two posts. The last time is stored, as the next sender may be another process.
     async fn wait_for_turn(&self, channel: &Channel) -> Result<()> {
-        let (mark, pause) = (format!("posted {}", channel.destination), chat::pause(channel.kind));
+        let last_posted = format!("posted {}", channel.destination);
         loop {
             let now = Utc::now().timestamp_millis();
-            let since = self.store.value::<i64>(&mark)?.map_or(u64::MAX, |last| now.abs_diff(last));
-            match pause.checked_sub(std::time::Duration::from_millis(since)).filter(|left| !left.is_zero()) {
-                Some(left) => tokio::time::sleep(left).await,
-                None => return self.store.set_value(&mark, &now),
+            let since = self.store.value::<i64>(&last_posted)?.map_or(u64::MAX, |last| now.abs_diff(last));
+            let left = chat::pause(channel.kind).saturating_sub(std::time::Duration::from_millis(since));
+            if left.is_zero() {
+                return self.store.set_value(&last_posted, &now);
             }
+            tokio::time::sleep(left).await;
         }
     }
+}
+
+/// The channel that has the row's label and another address, unless that address has a row of its own.
+pub fn successor<'a>(row: &OutboxRow, config: &'a Config, store: &Store) -> Result<Option<&'a Channel>> {
+    let channels = channels_for(row, config);
+    let Some(namesake) = channels.iter().find(|channel| Some(&channel.label) == row.recipient.as_ref())
+    else {
+        return Ok(None);
+    };
+    let is_served = store.outbox(row.draft)?.iter().any(|other| leads_to(namesake, other));
+    let still_exists = channels.iter().any(|channel| leads_to(channel, row));
+    if is_served || still_exists { Ok(None) } else { Ok(Some(namesake)) }
+}
+
+/// Starts the subject with "briefd", as a robot may take only messages that hold a keyword.
+pub(super) fn under_own_name(notice: Letter) -> Letter {
+    let lead = if notice.subject.starts_with("briefd") { "" } else { "briefd · " };
+    Letter { subject: format!("{lead}{}", notice.subject), ..notice }
+}
+
+/// The channels that a row may go to: its briefing's, or for a notice the owner's.
+fn channels_for<'a>(row: &OutboxRow, config: &'a Config) -> &'a [Channel] {
+    match &row.briefing {
+        Some(name) => config.briefing(Some(name)).map_or(&[], |briefing| &briefing.channels),
+        None => config.review.channel.as_slice(),
+    }
+}
+
+fn leads_to(channel: &Channel, row: &OutboxRow) -> bool {
+    Some(&channel.destination) == row.channel.as_ref()
 }

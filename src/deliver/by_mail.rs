@@ -23,123 +23,158 @@ use crate::{
     text::link,
 };
 
-impl Sender<'_> {
-    fn message(&self, row: &OutboxRow, letter: &Letter, subscriber: Option<&Subscriber>) -> Result<Vec<u8>> {
-        let (config, owner) = (self.config, self.config.owner());
-        let from = config.mail.as_ref().map_or(owner, |mail| &mail.from);
-        let unsubscribe = subscriber.map(|Subscriber { token, .. }| Unsubscribe {
-            // If briefd reads no mailbox, a person must see the request.
-            mailto: link::mailto(
-                if config.reads_replies() { from } else { owner },
-                &format!("unsubscribe {token}"),
-                "",
-            ),
-            web: config.web.is_public().then(|| format!("{}/unsubscribe/{token}", config.web.base_url())),
-        });
-        let reply_to = subscriber.map(|_| owner).filter(|owner| *owner != from);
-        compose::message(
-            letter,
-            &Addressing {
-                from,
-                to: row.recipient.as_deref().unwrap_or(owner),
-                reply_to,
-                nonce: &row.nonce,
-                unsubscribe,
-            },
-        )
-    }
+/// From this many earlier tries on, a passing refusal of a notice counts as broken mail.
+const TRIES_BEFORE_BROKEN: u32 = 2;
+/// Bounds the call to `ping_url`, which holds up the sending.
+const PING_TIMEOUT: Duration = Duration::from_secs(15);
 
+impl Sender<'_> {
+    /// Sends a claimed row, over `connection` if that is still open, and records what happened.
     pub(super) async fn mail(&self, row: &OutboxRow, connection: &mut Option<Connection>) -> Result<()> {
-        let subscriber = row
-            .briefing
-            .as_ref()
-            .zip(row.recipient.as_ref())
-            .map(|(briefing, to)| self.store.subscriber(briefing, to))
-            .transpose()?;
+        let subscriber = match (&row.briefing, &row.recipient) {
+            (Some(briefing), Some(to)) => Some(self.store.subscriber(briefing, to)?),
+            _ => None,
+        };
         if let Some(why) = subscriber.as_ref().and_then(|subscriber| subscriber.stopped) {
-            return self.set(row, Delivery::Claimed, Delivery::Skipped, Some(&why.to_string()));
+            return self.advance(row, Delivery::Claimed, Delivery::Skipped, Some(&why.to_string()));
         }
         let letter = self.store.letter_of(row.id)?.context("an outbox row has lost its content")?;
         let message = match self.message(row, &letter, subscriber.as_ref()) {
             Ok(message) => message,
             Err(error) => {
-                return self.set(row, Delivery::Claimed, Delivery::Failed, Some(&format!("{error:#}")));
+                return self.advance(row, Delivery::Claimed, Delivery::Failed, Some(&format!("{error:#}")));
             }
         };
-        let Some(mail) = &self.config.mail else {
-            let file = self.store.folder().join(format!(
-                "outgoing/{}-{}.eml",
-                row.draft.unwrap_or_default(),
-                row.id
-            ));
-            write_whole(&file, &message)?;
-            return self.set(
-                row,
-                Delivery::Claimed,
-                Delivery::Sent,
-                Some(&format!("written to {}", file.display())),
-            );
-        };
-        let (reached, result) = self.transmit(row, mail, &message, connection).await?;
-        let Err(refusal) = result else {
-            self.set(row, reached, Delivery::Sent, None)?;
-            if let Some(url) = self.config.service.ping_url.as_ref().filter(|_| letter.pings)
-                && let Err(error) = ping(url).await
-            {
-                tracing::warn!("The ping_url could not be called: {error:#}");
+        let Some(mail) = &self.config.mail else { return self.write_to_file(row, &message) };
+
+        let open = match self.begin(row, mail, connection).await {
+            Ok(open) => open,
+            Err(refusal) => {
+                return self
+                    .after_refusal(row, Delivery::Claimed, &refusal, subscriber.as_ref(), connection)
+                    .await;
             }
-            return report::mail_works(self.store);
         };
-        self.store.atomically(|| {
-            self.record(row, reached, &refusal, subscriber.as_ref())?;
-            let passes_soon =
-                matches!(refusal, Refusal::Later(_) | Refusal::Dropped(_) | Refusal::Unknown(_))
-                    && row.attempts < 2;
-            match matches!(refusal, Refusal::AllLater(_)) || (row.draft.is_none() && !passes_soon) {
-                true => report::mail_is_broken(self.config, self.store, refusal.said()),
-                false => Ok(()),
+        self.advance(row, Delivery::Claimed, Delivery::Sending, None)?;
+        match open.finish(&message).await {
+            Ok(()) => self.after_sending(row, &letter).await,
+            Err(refusal) => {
+                self.after_refusal(row, Delivery::Sending, &refusal, subscriber.as_ref(), connection).await
             }
-        })?;
-        let is_usable = !matches!(refusal, Refusal::Dropped(_) | Refusal::Unknown(_));
-        if let Some(mut open) = connection.take().filter(|_| is_usable) {
-            *connection = open.reset().await.then_some(open);
         }
-        Ok(())
     }
 
-    /// Gives the state that the row reached, and the server's word.
-    async fn transmit(
+    fn message(&self, row: &OutboxRow, letter: &Letter, subscriber: Option<&Subscriber>) -> Result<Vec<u8>> {
+        let owner = self.config.owner();
+        let from = self.config.mail.as_ref().map_or(owner, |mail| &mail.from);
+        let addressing = Addressing {
+            from,
+            to: row.recipient.as_deref().unwrap_or(owner),
+            reply_to: if subscriber.is_some() && owner != from { Some(owner) } else { None },
+            nonce: &row.nonce,
+            unsubscribe: subscriber.map(|subscriber| self.ways_to_unsubscribe(&subscriber.token, from)),
+        };
+        compose::message(letter, &addressing)
+    }
+
+    fn ways_to_unsubscribe(&self, token: &str, from: &str) -> Unsubscribe {
+        let config = self.config;
+        // If briefd reads no mailbox, a person must see the request.
+        let mailbox = if config.reads_replies() { from } else { config.owner() };
+        Unsubscribe {
+            mailto: link::mailto(mailbox, &format!("unsubscribe {token}"), ""),
+            web: config.web.is_public().then(|| format!("{}/unsubscribe/{token}", config.web.base_url())),
+        }
+    }
+
+    /// Without `[mail]`, a mail is sent by saving it.
+    fn write_to_file(&self, row: &OutboxRow, message: &[u8]) -> Result<()> {
+        let name = format!("outgoing/{}-{}.eml", row.draft.unwrap_or_default(), row.id);
+        let file = self.store.folder().join(name);
+        write_whole(&file, message)?;
+        self.advance(row, Delivery::Claimed, Delivery::Sent, Some(&format!("written to {}", file.display())))
+    }
+
+    /// Gives the server the sender and the recipient, and returns the connection, ready for the body.
+    async fn begin<'c>(
         &self,
         row: &OutboxRow,
         mail: &Mail,
-        message: &[u8],
-        connection: &mut Option<Connection>,
-    ) -> Result<(Delivery, Result<(), Refusal>)> {
+        connection: &'c mut Option<Connection>,
+    ) -> Result<&'c mut Connection, Refusal> {
         let to = row.recipient.as_deref().unwrap_or(self.config.owner());
-        // Servers close idle or well-used connections, which says nothing about this mail.
-        let mut begun = match connection {
-            Some(open) => open.begin(&mail.from, to).await,
-            None => Err(Refusal::Dropped(String::new())),
-        };
-        if matches!(begun, Err(Refusal::Dropped(_))) {
-            *connection = None;
-            begun = match async {
-                Connection::open(mail, &Login::for_account(&mail.account, mail, Some(self.store)).await?)
-                    .await
+        if let Some(mut open) = connection.take() {
+            let begun = open.begin(&mail.from, to).await;
+            // Servers close idle or well-used connections, which says nothing about this mail.
+            if !matches!(begun, Err(Refusal::Dropped(_))) {
+                let open = connection.insert(open);
+                begun?;
+                return Ok(open);
             }
-            .await
-            {
-                Ok(open) => connection.insert(open).begin(&mail.from, to).await,
-                Err(error) => Err(Refusal::AllLater(format!("{error:#}"))),
-            };
         }
-        let (Ok(()), Some(open)) = (&begun, connection) else { return Ok((Delivery::Claimed, begun)) };
-        self.set(row, Delivery::Claimed, Delivery::Sending, None)?;
-        Ok((Delivery::Sending, open.finish(message).await))
+        let opened = self.connect(mail).await.map_err(|error| Refusal::AllLater(format!("{error:#}")))?;
+        let open = connection.insert(opened);
+        open.begin(&mail.from, to).await?;
+        Ok(open)
+    }
+
+    async fn connect(&self, mail: &Mail) -> Result<Connection> {
+        let login = Login::for_account(&mail.account, mail, Some(self.store)).await?;
+        Connection::open(mail, &login).await
+    }
+
+    async fn after_sending(&self, row: &OutboxRow, letter: &Letter) -> Result<()> {
+        self.advance(row, Delivery::Sending, Delivery::Sent, None)?;
+        if letter.pings
+            && let Some(url) = &self.config.service.ping_url
+            && let Err(error) = ping(url).await
+        {
+            tracing::warn!("The ping_url could not be called: {error:#}");
+        }
+        report::mail_works(self.store)
+    }
+
+    /// Records the refusal, and keeps the connection only if it can take another mail.
+    async fn after_refusal(
+        &self,
+        row: &OutboxRow,
+        reached: Delivery,
+        refusal: &Refusal,
+        subscriber: Option<&Subscriber>,
+        connection: &mut Option<Connection>,
+    ) -> Result<()> {
+        self.store.atomically(|| {
+            self.record_refusal(row, reached, refusal, subscriber)?;
+            if shows_broken_mail(row, refusal) {
+                report::mail_is_broken(self.config, self.store, refusal.said())?;
+            }
+            Ok(())
+        })?;
+        let is_usable = !matches!(refusal, Refusal::Dropped(_) | Refusal::Unknown(_));
+        if let Some(mut open) = connection.take()
+            && is_usable
+            && open.reset().await
+        {
+            *connection = Some(open);
+        }
+        Ok(())
+    }
+}
+
+/// Mail is broken when none can pass, or when a notice to the owner will not pass soon.
+fn shows_broken_mail(row: &OutboxRow, refusal: &Refusal) -> bool {
+    let is_notice = row.draft.is_none();
+    match refusal {
+        Refusal::AllLater(_) => true,
+        Refusal::Later(_) | Refusal::Dropped(_) | Refusal::Unknown(_) => {
+            is_notice && row.attempts >= TRIES_BEFORE_BROKEN
+        }
+        Refusal::Wait(..) | Refusal::BadMailbox(_) | Refusal::Never(_) => is_notice,
     }
 }
 
 async fn ping(url: &str) -> Result<()> {
-    let response = http::configured_client(None)?.get(url).timeout(Duration::from_secs(15)).send().await;
-    response.and_then(reqwest::Response::error_for_status).map(drop).map_err(http::explained)
+    let response = http::configured_client(None)?.get(url).timeout(PING_TIMEOUT).send().await;
+    response.and_then(reqwest::Response::error_for_status).map_err(http::explained)?;
+    Ok(())
 }

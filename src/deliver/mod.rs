@@ -5,6 +5,7 @@ mod by_chat;
 mod by_mail;
 pub mod report;
 mod sender;
+mod sending_loop;
 pub mod subscribers;
 pub mod unqueued;
 
@@ -40,5 +41,5 @@ pub async fn drain(config: &Config, store: &Store, goes_on: &dyn Fn() -> bool) -
     };
     try_join_all((0..connections).map(|_| sender.work())).await?;
     let missing = sender.missing_secrets.into_inner();
-    Ok((!missing.is_empty()).then(|| Left::NoSecrets(missing.join("; "))))
+    if missing.is_empty() { Ok(None) } else { Ok(Some(Left::NoSecrets(missing.join("; ")))) }
 }

@@ -1,14 +1,12 @@
-//! The sending loop: claim a row, send it, record what happened.
+//! The state of one round of sending, and how it records what happened to a row.
 
 use std::cell::RefCell;
 
 use anyhow::Result;
 use chrono::{Duration, Utc};
 
-use super::report;
 use crate::{
-    clients::{chat::Endpoint, mail::Login},
-    config::{Config, Mail},
+    config::Config,
     model::{
         letter::Refusal,
         outbox::{Delivery, OutboxRow, Stopped, Subscriber},
@@ -18,6 +16,8 @@ use crate::{
 
 /// With waits that double from a minute to four hours, this is about three days.
 const MOST_ATTEMPTS: u32 = 26;
+/// The wait after a refusal doubles up to this many minutes.
+const LONGEST_BACKOFF_MINUTES: i64 = 240;
 /// The store takes a wait of more than a day for the work of a wrong clock.
 const LONGEST_WAIT: std::time::Duration = std::time::Duration::from_secs(23 * 3600);
 
@@ -32,84 +32,41 @@ pub struct Sender<'a> {
 }
 
 impl Sender<'_> {
-    /// Sends due rows until none is left, the mails over one SMTP connection. Several of these may run at once.
-    pub async fn work(&self) -> Result<()> {
-        let mut connection = None;
-        while (self.goes_on)() {
-            report::queue_due(self.config, self.store)?;
-            let now = Utc::now();
-            let Some(row) = self.store.next_due(now, &self.passed_over.borrow())? else { break };
-            let rate = self
-                .config
-                .mail
-                .as_ref()
-                .filter(|_| row.draft.is_some() && row.channel.is_none())
-                .map_or(0, Mail::rate);
-            if let Err(missing) = self.check_secrets(&row, connection.is_some()) {
-                self.leave(&row, format!("{missing:#}"))?;
-            } else if rate > 0 && self.store.mails_since(now - Duration::seconds(60), now)? >= rate {
-                tokio::time::sleep(std::time::Duration::from_secs(1)).await;
-            } else if self.store.advance(row.id, Delivery::Queued, Delivery::Claimed, None, now)? {
-                match row.channel {
-                    Some(_) => self.post(&row).await?,
-                    None => self.mail(&row, &mut connection).await?,
-                }
-            }
-        }
-        if let Some(connection) = connection {
-            connection.close().await;
-        }
-        report::queue_due(self.config, self.store)
-    }
-
-    fn check_secrets(&self, row: &OutboxRow, is_logged_in: bool) -> Result<()> {
-        match row.channel {
-            Some(_) => {
-                self.channel_of(row).map_or(Ok(()), |channel| Endpoint::for_channel(channel).map(drop))
-            }
-            None if is_logged_in => Ok(()),
-            None => self.config.mail.as_ref().map_or(Ok(()), Login::check_secrets),
-        }
-    }
-
-    /// Another process may have the secret, so this does not count as a try.
-    fn leave(&self, row: &OutboxRow, why: String) -> Result<()> {
-        if row.channel.is_some() && row.detail.as_ref() != Some(&why) {
-            self.set(row, Delivery::Queued, Delivery::Queued, Some(&why))?;
-        }
-        self.passed_over.borrow_mut().push(row.channel.clone());
-        self.missing_secrets.borrow_mut().push(why);
-        Ok(())
-    }
-
-    pub(super) fn set(
+    /// Moves the row to another state, unless it has left `from` in the meantime.
+    pub(super) fn advance(
         &self,
         row: &OutboxRow,
         from: Delivery,
         to: Delivery,
         detail: Option<&str>,
     ) -> Result<()> {
-        self.store.advance(row.id, from, to, detail, Utc::now()).map(drop)
+        self.store.advance(row.id, from, to, detail, Utc::now())?;
+        Ok(())
     }
 
-    pub(super) fn record(
+    /// Fails a row that was refused in the state `reached`, or puts it off.
+    pub(super) fn record_refusal(
         &self,
         row: &OutboxRow,
         reached: Delivery,
         refusal: &Refusal,
         subscriber: Option<&Subscriber>,
     ) -> Result<()> {
-        let (now, said) = (Utc::now(), refusal.said());
-        let until = now + Duration::minutes((1 << row.attempts.min(8)).min(240));
+        let now = Utc::now();
+        let said = refusal.said();
+        let until = now + Duration::minutes(2_i64.saturating_pow(row.attempts).min(LONGEST_BACKOFF_MINUTES));
         match refusal {
-            Refusal::Never(_) => self.set(row, reached, Delivery::Failed, Some(said)),
-            Refusal::Unknown(_) => self.set(row, reached, Delivery::Unknown, Some(said)),
+            Refusal::Never(_) => self.advance(row, reached, Delivery::Failed, Some(said)),
+            Refusal::Unknown(_) => self.advance(row, reached, Delivery::Unknown, Some(said)),
             Refusal::BadMailbox(_) => {
-                self.set(row, reached, Delivery::Failed, Some(&format!("{said}; the address is suspended")))?;
-                subscriber
-                    .map_or(Ok(()), |subscriber| self.store.set_stopped(subscriber, Some(Stopped::Suspended)))
+                let detail = format!("{said}; the address is suspended");
+                self.advance(row, reached, Delivery::Failed, Some(&detail))?;
+                if let Some(subscriber) = subscriber {
+                    self.store.set_stopped(subscriber, Some(Stopped::Suspended))?;
+                }
+                Ok(())
             }
-            _ if row.attempts + 1 >= MOST_ATTEMPTS => self.set(
+            _ if row.attempts + 1 >= MOST_ATTEMPTS => self.advance(
                 row,
                 reached,
                 Delivery::Failed,

@@ -22,7 +22,6 @@ pub struct Assignment<'a> {
     pub language: Language,
     pub max_entries: usize,
     pub window: Window,
-
     pub verifier: Verifier<'a>,
 }
 
@@ -100,7 +99,8 @@ impl<'a> Guidance<'a> {
     pub fn describe(&self, window: &Window, max_entries: usize) -> String {
         let briefing = self.briefing;
         let mut lines = vec![format!(
-            "Today is {} ({}). The window began on {}. The briefing holds up to {max_entries} entries, written in {}, whatever the sources' language.",
+            "Today is {} ({}). The window began on {}. The briefing holds up to {max_entries} entries, \
+             written in {}, whatever the sources' language.",
             window.today().format("%A %Y-%m-%d"),
             window.zone,
             window.from.with_timezone(&window.zone).date_naive(),
@@ -124,6 +124,7 @@ impl<'a> Guidance<'a> {
         lines.join("\n")
     }
 
+    /// One line for each thing that the owner has said: in the config, of this draft, or to be remembered.
     fn owners_words(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if let Some(about) = &self.briefing.about {

@@ -17,7 +17,7 @@ use crate::{
         sentences,
         terms::{coverage, term_set},
     },
-    verify::{Proposal, conflict, support},
+    verify::{Case, Proposal, conflict, support},
 };
 
 /// More than this many rival statements would bury the news.
@@ -227,7 +227,7 @@ fn headline(
         let title = text::headline(report.title());
         let body: Vec<Passage> =
             lead.body().take(40).map(|(number, _)| Passage { document: lead, number }).collect();
-        if report.id == lead.id || support::bears_out_title(&support::Case::new(title, &[], &body)) {
+        if report.id == lead.id || support::bears_out_title(&Case::new(title, &[], &body)) {
             return Some(title.to_owned());
         }
     }

@@ -12,39 +12,52 @@ pub enum Command {
     Reject(String),
     Change(Change),
     /// More or less like this entry.
-    Feedback(MemoryKind, usize),
+    Feedback {
+        kind: MemoryKind,
+        entry: usize,
+    },
 }
 
 impl Command {
-    /// The whole line must be the command: "approve after lunch" is none.
+    /// Reads a line that is a command and nothing else: "approve after lunch" is none.
     pub fn parse(line: &str) -> Option<Self> {
         let plain = narrowed(line);
         let bare = plain.trim().trim_end_matches(['.', '。', '!', '！']).trim_end();
+        // Each command has a group of its name.
         let found = pattern!(
             r"(?xi)^(?: (?<approve>approved?|批准|同意)
-            | (?<worded>reject|拒绝|拒絕|redo|重做|重写|note|备注|備註) (?:\s*[:：]\s*(?<words>.*))?
-            | (?:drop|删除|刪除) \s* (?<dropped>[0-9]) (?:\s*[:：].*)?
-            | (?:(?<more>more|多一些)|less|少一些) \s* (?<liked>[0-9])
+            | (?: (?<reject>reject|拒绝|拒絕) | (?<redo>redo|重做|重写) | (?<note>note|备注|備註) ) (?:\s*[:：].*)?
+            | (?<drop>drop|删除|刪除) \s* (?<dropped>[0-9]) (?:\s*[:：].*)?
+            | (?: (?<more>more|多一些) | (?<less>less|少一些) ) \s* (?<liked>[0-9])
             | (?:swap|换|換) \s* (?<out>[0-9]) [\s,，]+ (?<in>[0-9]) )$"
         )
         .captures(bare)?;
-        let number = |name| found.name(name)?.as_str().parse().ok();
+        let has = |group| found.name(group).is_some();
+        let number = |group| found.name(group)?.as_str().parse().ok();
+        // What follows the colon is taken from the line as it was written.
         let words =
             line.split_once([':', '：']).map(|(_, words)| words.trim().to_owned()).unwrap_or_default();
-        Some(match found.name("worded").map(|word| word.as_str().to_lowercase()).as_deref() {
-            Some("reject" | "拒绝" | "拒絕") => Self::Reject(words),
-            Some("redo" | "重做" | "重写") => Self::Change(Change::Redo { wish: words }),
-            Some(_) => Self::Change(Change::Note { text: Some(words).filter(|words| !words.is_empty())? }),
-            None if found.name("approve").is_some() => Self::Approve,
-            None if found.name("liked").is_some() => Self::Feedback(
-                if found.name("more").is_some() { MemoryKind::More } else { MemoryKind::Less },
-                number("liked")?,
-            ),
-            None => Self::Change(match number("dropped") {
-                Some(entry) => Change::Drop { entry, reason: words },
-                None => Change::Swap { entry: number("out")?, near_miss: number("in")? },
-            }),
-        })
+        let command = if has("approve") {
+            Self::Approve
+        } else if has("reject") {
+            Self::Reject(words)
+        } else if has("redo") {
+            Self::Change(Change::Redo { wish: words })
+        } else if has("note") {
+            if words.is_empty() {
+                return None;
+            }
+            Self::Change(Change::Note { text: words })
+        } else if has("drop") {
+            Self::Change(Change::Drop { entry: number("dropped")?, reason: words })
+        } else if has("more") {
+            Self::Feedback { kind: MemoryKind::More, entry: number("liked")? }
+        } else if has("less") {
+            Self::Feedback { kind: MemoryKind::Less, entry: number("liked")? }
+        } else {
+            Self::Change(Change::Swap { entry: number("out")?, near_miss: number("in")? })
+        };
+        Some(command)
     }
 }
 

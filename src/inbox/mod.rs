@@ -59,13 +59,15 @@ async fn folders(mailbox: &mut Mailbox, imap: &Imap, config: &Config) -> Result<
             Some(configured) => Some(configured.clone()),
             None => mailbox.sent_folder().await?,
         };
-        folders.extend(sent.map(|name| Folder { name, is_sent: true }));
+        if let Some(name) = sent {
+            folders.push(Folder { name, is_sent: true });
+        }
     }
     folders.push(Folder { name: imap.folder.clone().unwrap_or("INBOX".into()), is_sent: false });
     Ok(folders)
 }
 
-/// Only such mail is fetched beyond its headers.
+/// The mail is a bounce, or has one of our tokens in its subject. Only such mail is fetched beyond its headers.
 fn concerns_us(headers: &Incoming) -> bool {
     let subject = headers.subject();
     let has_token = token_in_subject(subject).is_some() || unsubscribe_token(subject).is_some();

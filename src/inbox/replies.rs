@@ -14,7 +14,7 @@ use crate::{
     text::{self, language::say},
 };
 
-/// In characters.
+/// The reason for a rejection is cut to this many characters.
 const LONGEST_REASON: usize = 1000;
 
 pub async fn receive(
@@ -90,7 +90,7 @@ impl Reply<'_> {
                 gate.reject(draft, revision, text::head(&reason, LONGEST_REASON), actor)?;
                 self.answer(say!(language, "Rejected. Nothing is sent.", "已拒绝，不会发送。"))
             }
-            Some(Command::Feedback(kind, entry)) => {
+            Some(Command::Feedback { kind, entry }) => {
                 let offered =
                     self.store.revision(draft, Some(revision))?.context("an offer has lost its revision")?;
                 let id = feedback::remember_wish(&offered, entry, kind, actor.how, self.store)?.id;
@@ -134,8 +134,10 @@ impl Reply<'_> {
         self.store.mark_handled(&once)?;
         self.answer(say!(
             self.latest.draft.language,
-            "A reply in your name was ignored, because the mail provider did not vouch for its sender. If it was yours, use the review page or the terminal, and check [review] authserv_id.",
-            "有一封以你的名义发来的回复被忽略，因为邮件服务商未能证实发件人。如果是你发的，请改用审阅页面或终端，并检查 [review] authserv_id。"
+            "A reply in your name was ignored, because the mail provider did not vouch for its sender. \
+             If it was yours, use the review page or the terminal, and check [review] authserv_id.",
+            "有一封以你的名义发来的回复被忽略，因为邮件服务商未能证实发件人。\
+             如果是你发的，请改用审阅页面或终端，并检查 [review] authserv_id。"
         ))
     }
 

@@ -2,11 +2,63 @@
 
 use std::fmt;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::ids::{DocumentId, ItemId};
-use crate::text::{language::Language, published::Published, sentences};
+use crate::text::{self, language::Language, published::Published, sentences};
+
+/// How many passages, the title included, are looked at to tell the language.
+const LANGUAGE_PASSAGES: usize = 4;
+
+/// One text that claims can cite.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Document {
+    pub id: DocumentId,
+    pub item: Option<ItemId>,
+    pub link: String,
+    pub published: Option<Published>,
+    pub attribution: Attribution,
+    pub passages: Vec<String>,
+    pub links: Vec<String>,
+}
+
+impl Document {
+    /// The passages of a text: its title, and then each sentence.
+    pub fn cut(title: &str, body: &str) -> Vec<String> {
+        std::iter::once(title).chain(sentences::split(body)).map(str::to_owned).collect()
+    }
+
+    pub fn title(&self) -> &str {
+        self.passages.first().map_or("", String::as_str)
+    }
+
+    /// The numbered passages after the title.
+    pub fn body(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.passages.iter().map(String::as_str).enumerate().skip(1)
+    }
+
+    /// Who published it and when, as a model is told.
+    pub fn byline(&self, zone: chrono_tz::Tz) -> String {
+        let date = match self.published {
+            Some(date) => text::head(&date.in_zone(zone), "YYYY-MM-DDThh:mm".len()).replace('T', " "),
+            None => "undated".to_owned(),
+        };
+        let kind = if self.attribution.primary {
+            " (primary source)"
+        } else if self.attribution.forum {
+            " (forum)"
+        } else {
+            ""
+        };
+        format!("{}{kind}, {date}", self.attribution.publisher)
+    }
+
+    pub fn language(&self) -> Language {
+        Language::detect(
+            &self.passages.iter().take(LANGUAGE_PASSAGES).map(String::as_str).collect::<String>(),
+        )
+    }
+}
 
 /// Passage 0 is the title; the body's sentences count from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,8 +89,10 @@ pub struct Attribution {
     pub publisher: String,
     /// Equal for copies of one text, and for texts that credit the same reporter.
     pub witness: String,
+    /// The source speaks for itself, as a maker does of its own product.
     pub primary: bool,
     pub speaks_for: Vec<String>,
+    /// Anyone can post there, so it confirms nothing.
     pub forum: bool,
     /// A tool's result, which may repeat any publisher without saying so.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -49,51 +103,6 @@ impl Attribution {
     /// Whether it is a second witness, if it says what `first` does.
     pub fn can_second(&self, first: &Self) -> bool {
         self.witness != first.witness && !self.forum && !self.tool && !first.tool
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Document {
-    pub id: DocumentId,
-    pub item: Option<ItemId>,
-    pub link: String,
-    pub published: Option<Published>,
-    pub attribution: Attribution,
-    pub passages: Vec<String>,
-    pub links: Vec<String>,
-}
-
-impl Document {
-    pub fn cut(title: &str, body: &str) -> Vec<String> {
-        std::iter::once(title).chain(sentences::split(body)).map(str::to_owned).collect()
-    }
-
-    pub fn title(&self) -> &str {
-        self.passages.first().map_or("", String::as_str)
-    }
-
-    /// The numbered passages after the title.
-    pub fn body(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.passages.iter().map(String::as_str).enumerate().skip(1)
-    }
-
-    /// Who published it and when, as a model is told.
-    pub fn byline(&self, zone: chrono_tz::Tz) -> String {
-        let date = self.published.map_or("undated".to_owned(), |date| {
-            crate::text::head(&date.in_zone(zone), 16).replace('T', " ")
-        });
-        let kind = if self.attribution.primary {
-            " (primary source)"
-        } else if self.attribution.forum {
-            " (forum)"
-        } else {
-            ""
-        };
-        format!("{}{kind}, {date}", self.attribution.publisher)
-    }
-
-    pub fn language(&self) -> Language {
-        Language::detect(&self.passages.iter().take(4).map(String::as_str).collect::<String>())
     }
 }
 

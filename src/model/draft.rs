@@ -14,98 +14,25 @@ use crate::text::{
     language::Language,
     published::Published,
     quantity::{Value, quantities},
+    sentences::without_dateline,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Status {
-    Confirmed,
-    Reported,
-    Disputed,
-    Superseded,
-}
-
-/// Why a claim is only `reported`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Caveat {
-    OneSource,
-    Hearsay,
-    /// A party praises itself, or speaks of someone else.
-    PartySays,
-}
-
-/// Where a claim stands in its entry.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    #[default]
-    Fact,
-    SinceThen,
-}
-
+/// One issue of a briefing, before it is sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Evidence {
-    pub passage: PassageId,
-    pub link: String,
-    pub quote: String,
-    pub publisher: String,
-    pub published: Option<Published>,
-    pub primary: bool,
-    /// The quote contradicts or replaces the claim.
-    pub against: bool,
-    /// By a model, and shown as such.
+pub struct Draft {
+    pub title: String,
+    pub language: Language,
+    pub window: Window,
+    pub sample: bool,
+    /// The owner's note to readers.
     #[serde(default)]
-    pub translation: Option<String>,
+    pub note: Option<String>,
+    pub entries: Vec<Entry>,
+    pub shortfall: Option<String>,
+    pub review: Review,
 }
 
-impl From<Passage<'_>> for Evidence {
-    fn from(passage: Passage) -> Self {
-        let document = passage.document;
-        Self {
-            passage: passage.id(),
-            link: document.link.clone(),
-            quote: crate::text::sentences::without_dateline(passage.text()).to_owned(),
-            publisher: document.attribution.publisher.clone(),
-            published: document.published,
-            primary: document.attribution.primary,
-            against: false,
-            translation: None,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Claim {
-    pub text: String,
-    pub status: Status,
-    pub caveat: Option<Caveat>,
-    pub role: Role,
-    pub evidence: Vec<Evidence>,
-    /// The owner's wording, which no passage carries.
-    #[serde(default)]
-    pub by_owner: bool,
-}
-
-impl Claim {
-    /// Nothing contradicts or replaces it.
-    pub fn stands(&self) -> bool {
-        matches!(self.status, Status::Confirmed | Status::Reported)
-    }
-
-    /// It stands, and gives this day.
-    pub fn names_day(&self, day: NaiveDate) -> bool {
-        let day = Value::Day { month: Some(day.month()), day: Some(day.day()) };
-        self.stands() && quantities(&self.text).iter().any(|figure| figure.value == day)
-    }
-
-    pub fn as_step(&self) -> Step {
-        let passages = self.evidence.iter().map(|evidence| evidence.passage).collect();
-        Step::Check { claim: self.text.clone(), passages, kept: true, reason: self.status.to_string() }
-    }
-}
-
+/// One story in a draft.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Entry {
@@ -135,6 +62,122 @@ impl Entry {
     }
 }
 
+/// One statement in an entry, with the passages that bear on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub text: String,
+    pub status: Status,
+    pub caveat: Option<Caveat>,
+    pub role: Role,
+    pub evidence: Vec<Evidence>,
+    /// The owner's wording, which no passage carries.
+    #[serde(default)]
+    pub by_owner: bool,
+}
+
+impl Claim {
+    /// Nothing contradicts or replaces it.
+    pub fn stands(&self) -> bool {
+        matches!(self.status, Status::Confirmed | Status::Reported)
+    }
+
+    /// It stands, and gives this day.
+    pub fn names_day(&self, day: NaiveDate) -> bool {
+        let day = Value::Day { month: Some(day.month()), day: Some(day.day()) };
+        self.stands() && quantities(&self.text).iter().any(|figure| figure.value == day)
+    }
+
+    /// The line of a run's trace that says that this claim was kept.
+    pub fn as_step(&self) -> Step {
+        let passages = self.evidence.iter().map(|evidence| evidence.passage).collect();
+        Step::Check { claim: self.text.clone(), passages, kept: true, reason: self.status.to_string() }
+    }
+}
+
+/// How well the evidence bears a claim out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Confirmed,
+    Reported,
+    Disputed,
+    Superseded,
+}
+
+/// Why a claim is only `reported`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Caveat {
+    OneSource,
+    Hearsay,
+    /// A party praises itself, or speaks of someone else.
+    PartySays,
+}
+
+/// Where a claim stands in its entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    #[default]
+    Fact,
+    SinceThen,
+}
+
+/// A passage as it is quoted under a claim.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub passage: PassageId,
+    pub link: String,
+    pub quote: String,
+    pub publisher: String,
+    pub published: Option<Published>,
+    pub primary: bool,
+    /// The quote contradicts or replaces the claim.
+    pub against: bool,
+    /// The quote as a model translated it, and shown as such.
+    #[serde(default)]
+    pub translation: Option<String>,
+}
+
+impl From<Passage<'_>> for Evidence {
+    fn from(passage: Passage) -> Self {
+        let document = passage.document;
+        Self {
+            passage: passage.id(),
+            link: document.link.clone(),
+            quote: without_dateline(passage.text()).to_owned(),
+            publisher: document.attribution.publisher.clone(),
+            published: document.published,
+            primary: document.attribution.primary,
+            against: false,
+            translation: None,
+        }
+    }
+}
+
+/// What only the owner sees.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Review {
+    pub run: RunId,
+    pub editor: String,
+    pub model: Option<String>,
+    pub usage: Option<Usage>,
+    /// None if the config gives no prices.
+    pub currency: Option<String>,
+    /// Said before anything else, such as why the model was not used.
+    pub warning: Option<String>,
+    pub notes: Vec<String>,
+    pub funnel: Funnel,
+    pub near_misses: Vec<Aside>,
+    pub unreadable: Vec<Aside>,
+    pub undated: Vec<Aside>,
+    /// Claims that no stored passage backs.
+    pub removed: Vec<Aside>,
+    pub sources: Vec<SourceReport>,
+}
+
 /// A story that is not in the draft, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aside {
@@ -146,6 +189,7 @@ pub struct Aside {
     pub reason: String,
 }
 
+/// What one source gave to a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SourceReport {
     pub name: String,
@@ -205,40 +249,4 @@ impl std::ops::Add for Usage {
             cost: self.cost + other.cost,
         }
     }
-}
-
-/// What only the owner sees.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Review {
-    pub run: RunId,
-    pub editor: String,
-    pub model: Option<String>,
-    pub usage: Option<Usage>,
-    /// None if the config gives no prices.
-    pub currency: Option<String>,
-    /// Said before anything else, such as why the model was not used.
-    pub warning: Option<String>,
-    pub notes: Vec<String>,
-    pub funnel: Funnel,
-    pub near_misses: Vec<Aside>,
-    pub unreadable: Vec<Aside>,
-    pub undated: Vec<Aside>,
-    /// Claims that no stored passage backs.
-    pub removed: Vec<Aside>,
-    pub sources: Vec<SourceReport>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Draft {
-    pub title: String,
-    pub language: Language,
-    pub window: Window,
-    pub sample: bool,
-    /// The owner's note to readers.
-    #[serde(default)]
-    pub note: Option<String>,
-    pub entries: Vec<Entry>,
-    pub shortfall: Option<String>,
-    pub review: Review,
 }

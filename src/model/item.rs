@@ -6,6 +6,75 @@ use chrono_tz::Tz;
 use super::ids::ItemId;
 use crate::text::{self, link, published::Published, terms};
 
+/// How much of its text identifies an item that has no link. Keys are stored, so this cannot change.
+const KEY_CHARACTERS: usize = 200;
+
+/// A posting as it is stored, with its source and the page that it links to.
+#[derive(Clone, Debug, Default)]
+pub struct Item {
+    pub id: ItemId,
+    pub origin: Origin,
+    pub posting: Posting,
+    pub article: Option<Article>,
+    pub first_seen: DateTime<Utc>,
+}
+
+impl Item {
+    /// The earlier of the source's date and the article's.
+    pub fn published(&self, zone: Tz) -> Option<Published> {
+        match (self.posting.published, self.article.as_ref().and_then(|article| article.published)) {
+            (Some(source), Some(page)) if page.is_before(source, zone) => Some(page),
+            (source, page) => source.or(page),
+        }
+    }
+
+    fn fuller_article(&self) -> Option<&Article> {
+        self.article.as_ref().filter(|article| article.text.len() > self.posting.text.len())
+    }
+
+    /// The fullest text that was read.
+    pub fn body(&self) -> &str {
+        self.fuller_article().map_or(&self.posting.text, |article| &article.text)
+    }
+
+    pub fn body_links(&self) -> &[String] {
+        self.fuller_article().map_or(&self.posting.links, |article| &article.links)
+    }
+
+    /// Who published the article, which need not be who ran the feed.
+    pub fn publisher(&self) -> String {
+        if let Some(named) = &self.posting.publisher {
+            return named.clone();
+        }
+        link::site(&self.posting.link).unwrap_or_else(|| self.origin.name.clone())
+    }
+
+    /// Why the source's settings leave it out, if they do.
+    /// A keyword must be a whole word, in any of its forms.
+    pub fn filtered_out(&self) -> Option<String> {
+        let Origin { include, exclude, muted, name, .. } = &self.origin;
+        if *muted {
+            return Some(format!("its source, {name}, is muted"));
+        }
+        if include.is_empty() && exclude.is_empty() {
+            return None;
+        }
+        let words = terms::stemmed(&format!("{}\n{}", self.posting.title, self.posting.text));
+        let holds = |keyword: &str| words.contains(&terms::stemmed(keyword));
+        if let Some(keyword) = exclude.iter().find(|keyword| holds(keyword)) {
+            return Some(format!("it holds \"{keyword}\", which its source excludes"));
+        }
+        if !include.is_empty() && !include.iter().any(|keyword| holds(keyword)) {
+            return Some("it holds none of its source's `include` keywords".to_owned());
+        }
+        None
+    }
+
+    pub fn is_forum(&self) -> bool {
+        self.posting.forum || link::is_forum(&self.posting.link)
+    }
+}
+
 /// An item as its source gave it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Posting {
@@ -27,7 +96,7 @@ impl Posting {
     /// Identifies the item within its source. GUIDs are not used: feeds reuse and change them.
     pub fn key(&self) -> String {
         if self.link.is_empty() {
-            return text::fingerprint(&format!("{}\n{}", self.title, text::head(&self.text, 200)));
+            return text::fingerprint(&format!("{}\n{}", self.title, text::head(&self.text, KEY_CHARACTERS)));
         }
         let fragment = self.link.split_once('#').map_or("", |(_, fragment)| fragment);
         // A changelog gives each release an anchor on one page.
@@ -67,64 +136,4 @@ pub struct Selectors {
     pub title: Option<String>,
     pub link: Option<String>,
     pub date: Option<String>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Item {
-    pub id: ItemId,
-    pub origin: Origin,
-    pub posting: Posting,
-    pub article: Option<Article>,
-    pub first_seen: DateTime<Utc>,
-}
-
-impl Item {
-    /// The earlier of the source's date and the article's.
-    pub fn published(&self, zone: Tz) -> Option<Published> {
-        match (self.posting.published, self.article.as_ref().and_then(|article| article.published)) {
-            (Some(source), Some(page)) if page.is_before(source, zone) => Some(page),
-            (source, page) => source.or(page),
-        }
-    }
-
-    fn fuller_article(&self) -> Option<&Article> {
-        self.article.as_ref().filter(|article| article.text.len() > self.posting.text.len())
-    }
-
-    /// The fullest text that was read.
-    pub fn body(&self) -> &str {
-        self.fuller_article().map_or(&self.posting.text, |article| &article.text)
-    }
-
-    pub fn body_links(&self) -> &[String] {
-        self.fuller_article().map_or(&self.posting.links, |article| &article.links)
-    }
-
-    /// Who published the article, which need not be who ran the feed.
-    pub fn publisher(&self) -> String {
-        let named = self.posting.publisher.clone();
-        named.or_else(|| link::site(&self.posting.link)).unwrap_or_else(|| self.origin.name.clone())
-    }
-
-    /// Why the source's settings leave it out, if they do. A keyword must be a whole word, in any of its forms.
-    pub fn filtered_out(&self) -> Option<String> {
-        let Origin { include, exclude, muted, name, .. } = &self.origin;
-        if *muted {
-            return Some(format!("its source, {name}, is muted"));
-        }
-        let whole = (!include.is_empty() || !exclude.is_empty())
-            .then(|| format!("{}\n{}", self.posting.title, self.posting.text))?;
-        let words = terms::stemmed(&whole);
-        let holds = |keyword: &&String| words.contains(&terms::stemmed(keyword));
-        let excluded = exclude
-            .iter()
-            .find(holds)
-            .map(|keyword| format!("it holds \"{keyword}\", which its source excludes"));
-        let is_wanted = include.is_empty() || include.iter().any(|keyword| holds(&keyword));
-        excluded.or((!is_wanted).then(|| "it holds none of its source's `include` keywords".to_owned()))
-    }
-
-    pub fn is_forum(&self) -> bool {
-        self.posting.forum || link::is_forum(&self.posting.link)
-    }
 }

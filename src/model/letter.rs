@@ -54,15 +54,16 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    /// What the server said, or what went wrong.
     pub fn said(&self) -> &str {
-        use Refusal::*;
-        let (Later(said)
-        | Wait(said, _)
-        | AllLater(said)
-        | BadMailbox(said)
-        | Never(said)
-        | Dropped(said)
-        | Unknown(said)) = self;
-        said
+        match self {
+            Self::Later(said)
+            | Self::Wait(said, _)
+            | Self::AllLater(said)
+            | Self::BadMailbox(said)
+            | Self::Never(said)
+            | Self::Dropped(said)
+            | Self::Unknown(said) => said,
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! What the owner asked briefd to keep in mind.
 
 use chrono::{DateTime, Utc};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::{model::ids::MemoryId, text::pattern};
+use super::ids::MemoryId;
+use crate::text::word_list;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -20,28 +22,24 @@ pub enum MemoryKind {
 impl MemoryKind {
     /// "Less about funding" and "it missed the launch" are wishes about a topic; anything else is a note.
     pub fn parse(text: &str) -> (Self, &str) {
-        let more = pattern!(
-            r"(?ix)^(?:(?:i|we)\ (?:want|prefer)\ )?more\ (?:like|about|on|of)\ (?<a>.+)
-            |^(?:(?:it|you|this|the\ draft|briefd)\ (?:has\ |have\ |is\ )?)?
-             (?:miss(?:ed|es|ing)|left\ out|overlooked|forgot|omitted|should\ have\ (?:had|included|covered))\ (?<b>.+)
-            |^(?:(?:there\ (?:is|was)\ )?(?:nothing|not\ enough|too\ little)\ (?:about|on)|where\ (?:is|was))\ (?<c>.+)
-            |^(?<d>.+)\ (?:is|are|was|were)\ (?:missing|missed|left\ out)\.?$
-            |^(?:多(?:一些|一点|推|看)|(?:这期|本期|你)?(?:漏掉了?|漏了|遗漏了?|缺少了?|没有?提到?|怎么没有))(?<e>.+)
-            |^(?<f>.+?)被?(?:漏掉了|漏了|遗漏了|太少了?)。?$"
-        );
-        let less = pattern!(
-            r"(?ix)^(?:(?:i|we)\ (?:want|prefer)\ )?(?:less|fewer|too\ much|too\ many|no\ more)\ (?:(?:like|about|on|of)\ )?(?<a>.+)
-            |^(?:少(?:一些|一点|推|看)|太多)(?<b>[^了].*)
-            |^(?<c>.+)太多了?。?$"
-        );
-        for (kind, wording) in [(Self::More, more), (Self::Less, less)] {
-            let topic = wording.captures(text).and_then(|found| found.iter().skip(1).flatten().next());
-            if let Some(topic) = topic.filter(|_| !text.to_lowercase().contains(" than ")) {
-                return (kind, topic.as_str().trim().trim_end_matches(['.', '?', '!', '。', '？', '！']));
-            }
+        // "Fewer than ten of us read it" compares, and wishes for nothing.
+        if text.to_lowercase().contains(" than ") {
+            return (Self::Note, text);
+        }
+        if let Some(topic) = topic_in(text, word_list!("memory.words.toml", "more")) {
+            return (Self::More, topic);
+        }
+        if let Some(topic) = topic_in(text, word_list!("memory.words.toml", "less")) {
+            return (Self::Less, topic);
         }
         (Self::Note, text)
     }
+}
+
+/// What `wording` captures in the text, without the punctuation after it.
+fn topic_in<'t>(text: &'t str, wording: &Regex) -> Option<&'t str> {
+    let topic = wording.captures(text)?.iter().skip(1).flatten().next()?;
+    Some(topic.as_str().trim().trim_end_matches(['.', '?', '!', '。', '？', '！']))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -56,16 +54,15 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Format 5 stored every reason for a rejection as a wish for less, "It missed X" too.
-    pub fn corrected(self) -> Self {
-        match MemoryKind::parse(&self.text) {
-            (MemoryKind::More, topic)
-                if self.kind == MemoryKind::Less && self.origin.ends_with(&self.text) =>
-            {
-                Self { kind: MemoryKind::More, text: topic.to_owned(), ..self.clone() }
-            }
-            _ => self,
+    /// Turns a wish for less into one for more, if its words ask for more. In a database of format 5,
+    /// every reason for a rejection is a wish for less, "It missed X" too.
+    pub fn corrected(mut self) -> Self {
+        let is_rejection_reason = self.kind == MemoryKind::Less && self.origin.ends_with(&self.text);
+        if is_rejection_reason && let (MemoryKind::More, topic) = MemoryKind::parse(&self.text) {
+            self.text = topic.to_owned();
+            self.kind = MemoryKind::More;
         }
+        self
     }
 }
 

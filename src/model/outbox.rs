@@ -2,18 +2,21 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::ids::DraftId;
-use crate::model::ids::OutboxRowId;
+use super::ids::{DraftId, OutboxRowId};
 
+/// How far one row of the outbox has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Delivery {
     Queued,
+    /// A sender has taken it, and can still give it back.
     Claimed,
+    /// Its body has begun to go out.
     Sending,
     Sent,
     Failed,
+    /// It may or may not have arrived.
     Unknown,
     Skipped,
     Cancelled,
@@ -29,6 +32,7 @@ impl Delivery {
     }
 }
 
+/// One issue or notice, for one recipient or channel.
 #[derive(Clone, Debug, Serialize)]
 pub struct OutboxRow {
     pub id: OutboxRowId,

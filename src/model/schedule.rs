@@ -3,7 +3,6 @@
 
 use std::str::FromStr;
 
-use anyhow::Result;
 use chrono::{DateTime, Duration, Utc};
 use chrono_tz::Tz;
 use croner::Cron;
@@ -11,6 +10,7 @@ use serde::Deserialize;
 
 use crate::text::{pattern, published::in_zone, terms::narrowed};
 
+/// In cron's order: each day's English name, and the characters that name it in Chinese.
 const WEEKDAYS: [(&str, &str); 7] = [
     ("sunday", "日天"),
     ("monday", "一"),
@@ -22,49 +22,14 @@ const WEEKDAYS: [(&str, &str); 7] = [
 ];
 const ADVICE: &str =
     "write it like \"Mon 08:00\", \"monday 8am\", \"周一 08:00\", \"daily 7:30\" or \"0 8 * * 1\"";
+/// A fixed day in 2024, from which a schedule is tried to see that it ever fires.
+const TRIAL_DAY: Duration = Duration::days(20_000);
+/// "Mon" is a day; "Mo" is not.
+const SHORTEST_DAY_NAME: usize = 3;
 
 #[derive(Clone, Debug)]
-pub struct Schedule(Cron);
-
-fn weekday(word: &str) -> Option<usize> {
-    let word = word.strip_suffix("days").map_or(word.to_owned(), |stem| format!("{stem}day"));
-    WEEKDAYS.iter().position(|(english, chinese)| {
-        if word.is_ascii() { word.len() >= 3 && english.starts_with(&word) } else { chinese.contains(&word) }
-    })
-}
-
-/// A schedule in words, as a cron line.
-fn in_words(text: &str) -> Option<String> {
-    let spoken = pattern!(
-        r"(?x)^(?:every\s+|每)? (?<days>[^0-9]+?) [\s,]* (?:at\s+)? (?<half>早上|上午|下午|晚上)? \s*
-        (?<hour>[0-9]{1,2}) (?:[:：.点時时] (?<minute>[0-9]{2})? 分?)? \s* (?<meridiem>[ap])?(?:\.?m\.?)? $"
-    );
-    let found = spoken.captures(text)?;
-    let (hour, minute): (u32, u32) = (
-        found["hour"].parse().ok()?,
-        found.name("minute").map_or(Some(0), |minute| minute.as_str().parse().ok())?,
-    );
-    let hour = match found.name("meridiem").or(found.name("half")).map(|half| half.as_str()) {
-        Some(_) if hour > 12 => hour,
-        Some("p" | "下午" | "晚上") => hour % 12 + 12,
-        Some(_) => hour % 12,
-        None => hour,
-    };
-    let days = match found["days"].trim() {
-        "daily" | "day" | "天" | "日" => "*".to_owned(),
-        "weekdays" | "weekday" | "工作日" => "1-5".to_owned(),
-        days => {
-            let names = pattern!(r"[a-z]+|[一二三四五六日天]")
-                .find_iter(days)
-                .map(|name| name.as_str())
-                .filter(|name| *name != "and");
-            let numbers: Vec<String> =
-                names.map(|name| weekday(name).map(|number| number.to_string())).collect::<Option<_>>()?;
-            // A range such as Mon-Fri is not two days.
-            (!days.contains(['-', '至', '到'])).then(|| numbers.join(","))?
-        }
-    };
-    Some(format!("{minute} {hour} * * {days}"))
+pub struct Schedule {
+    cron: Cron,
 }
 
 impl FromStr for Schedule {
@@ -72,37 +37,94 @@ impl FromStr for Schedule {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = narrowed(text).trim().to_lowercase();
-        let line = in_words(&text).unwrap_or(text);
-        let cron = Cron::from_str(&line).ok().filter(|_| matches!(line.split_whitespace().count(), 5 | 6));
-        let schedule = Self(cron.ok_or_else(|| format!("it is not a schedule; {ADVICE}"))?);
-        match schedule.next_after(DateTime::UNIX_EPOCH + Duration::days(20_000), Tz::UTC) {
-            Some(_) => Ok(schedule),
-            None => Err(format!("that day never comes; {ADVICE}")),
+        let line = cron_line(&text).unwrap_or(text);
+        let has_five_or_six_fields = matches!(line.split_whitespace().count(), 5 | 6);
+        let schedule = match Cron::from_str(&line) {
+            Ok(cron) if has_five_or_six_fields => Self { cron },
+            _ => return Err(format!("it is not a schedule; {ADVICE}")),
+        };
+        if schedule.next_after(DateTime::UNIX_EPOCH + TRIAL_DAY, Tz::UTC).is_none() {
+            return Err(format!("that day never comes; {ADVICE}"));
         }
+        Ok(schedule)
     }
 }
 
 impl Schedule {
-    fn wall_clock(instant: DateTime<Utc>, zone: Tz) -> DateTime<Utc> {
-        DateTime::from_timestamp(instant.with_timezone(&zone).naive_local().and_utc().timestamp(), 0)
-            .unwrap_or(instant)
-    }
-
+    /// The first scheduled time after `now`.
     pub fn next_after(&self, now: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
-        let from = Self::wall_clock(now - Duration::hours(1), zone);
-        self.0.iter_after(from).map(|local| in_zone(local.naive_utc(), zone)).find(|&slot| slot > now)
+        let from = wall_clock(now - Duration::hours(1), zone);
+        self.cron.iter_after(from).map(|local| in_zone(local.naive_utc(), zone)).find(|&slot| slot > now)
     }
 
     /// The last scheduled time that has come.
     pub fn latest(&self, now: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
         // In the second pass of a doubled hour, later wall-clock times have already been.
-        let from = Self::wall_clock(now, zone)
-            .max(Self::wall_clock(now - Duration::hours(1), zone) + Duration::hours(1));
-        self.0
+        let from = wall_clock(now, zone).max(wall_clock(now - Duration::hours(1), zone) + Duration::hours(1));
+        self.cron
             .iter_before(from + Duration::seconds(1))
             .map(|local| in_zone(local.naive_utc(), zone))
             .find(|&slot| slot <= now)
     }
+}
+
+/// What a clock in `zone` shows, in whole seconds and labelled as UTC.
+fn wall_clock(instant: DateTime<Utc>, zone: Tz) -> DateTime<Utc> {
+    let shown = instant.with_timezone(&zone).naive_local().and_utc();
+    DateTime::from_timestamp(shown.timestamp(), 0).unwrap_or(instant)
+}
+
+/// A schedule in words, as a cron line.
+fn cron_line(text: &str) -> Option<String> {
+    let days_and_time = pattern!(
+        r"(?x)^(?:every\s+|每)? (?<days>[^0-9]+?) [\s,]* (?:at\s+)? (?<half>早上|上午|下午|晚上)? \s*
+        (?<hour>[0-9]{1,2}) (?:[:：.点時时] (?<minute>[0-9]{2})? 分?)? \s* (?<meridiem>[ap])?(?:\.?m\.?)? $"
+    );
+    let found = days_and_time.captures(text)?;
+    let hour: u32 = found["hour"].parse().ok()?;
+    let minute: u32 = match found.name("minute") {
+        Some(minute) => minute.as_str().parse().ok()?,
+        None => 0,
+    };
+    let hour = match found.name("meridiem").or(found.name("half")).map(|half| half.as_str()) {
+        Some(_) if hour > 12 => hour,
+        Some("p" | "下午" | "晚上") => hour % 12 + 12,
+        Some(_) => hour % 12,
+        None => hour,
+    };
+    let days = cron_days(found["days"].trim())?;
+    Some(format!("{minute} {hour} * * {days}"))
+}
+
+/// Days in words, as cron's last field.
+fn cron_days(days: &str) -> Option<String> {
+    match days {
+        "daily" | "day" | "天" | "日" => return Some("*".to_owned()),
+        "weekdays" | "weekday" | "工作日" => return Some("1-5".to_owned()),
+        _ => {}
+    }
+    // A range such as Mon-Fri is not two days.
+    if days.contains(['-', '至', '到']) {
+        return None;
+    }
+    let mut numbers = Vec::new();
+    for name in pattern!(r"[a-z]+|[一二三四五六日天]").find_iter(days) {
+        if name.as_str() != "and" {
+            numbers.push(weekday_number(name.as_str())?.to_string());
+        }
+    }
+    Some(numbers.join(","))
+}
+
+fn weekday_number(name: &str) -> Option<usize> {
+    if !name.is_ascii() {
+        return WEEKDAYS.iter().position(|(_, chinese)| chinese.contains(name));
+    }
+    if name.len() < SHORTEST_DAY_NAME {
+        return None;
+    }
+    let singular = if name.ends_with("days") { &name[..name.len() - 1] } else { name };
+    WEEKDAYS.iter().position(|(english, _)| english.starts_with(singular))
 }
 
 /// What became of one scheduled time.

@@ -1,18 +1,15 @@
 //! The window that a publication date must fall in.
 
-use chrono::{DateTime, Duration, NaiveDate, Utc};
+use chrono::{DateTime, Datelike, Duration, NaiveDate, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use crate::text::published::Published;
 
-pub fn month_start(now: DateTime<Utc>, zone: Tz) -> DateTime<Utc> {
-    let today = Published::At(now).day(zone);
-    Published::Day(chrono::Datelike::with_day(&today, 1).unwrap_or(today)).earliest(zone)
-}
-
 /// How far back items are merged, so that a retelling meets its original.
 pub const MERGE_DAYS: i64 = 30;
+/// However long the window is, merging reaches at least this far back before it.
+const MERGE_MARGIN_DAYS: i64 = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window {
@@ -44,13 +41,20 @@ impl Window {
         }
     }
 
+    /// The start of the period whose items are merged.
     pub fn merge_from(&self) -> DateTime<Utc> {
-        (self.to - Duration::days(MERGE_DAYS)).min(self.from - Duration::days(7))
+        (self.to - Duration::days(MERGE_DAYS)).min(self.from - Duration::days(MERGE_MARGIN_DAYS))
     }
 
     pub fn today(&self) -> NaiveDate {
         self.to.with_timezone(&self.zone).date_naive()
     }
+}
+
+/// The first instant of the month that `now` is in.
+pub fn month_start(now: DateTime<Utc>, zone: Tz) -> DateTime<Utc> {
+    let today = Published::At(now).day(zone);
+    Published::Day(today.with_day(1).unwrap_or(today)).earliest(zone)
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 pub mod backup;
 pub mod check;
+pub mod init;
+pub mod inspect;
 pub mod memories;
 pub mod outbox;
 pub mod sources;

@@ -60,7 +60,7 @@ pub async fn try_interest(
         selection.stories.iter().chain(&selection.off_topic).partition(|story| story.is_doubtful);
     left.sort_by(|a, b| b.fit().total_cmp(&a.fit()));
     Ok(Trial {
-        meaning: Meaning::of_each(&alone, &embedder)?.remove(0),
+        meaning: Meaning::interpret_each(&alone, &embedder)?.remove(0),
         problem: models.problem.clone(),
         window,
         items_in_window: selection.funnel.in_window,

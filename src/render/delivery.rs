@@ -5,33 +5,41 @@ use crate::{
     text::language::{Language, say},
 };
 
+/// Keeps the report short when a large list fails.
 const ROWS_LISTED: usize = 40;
 
 /// "2 of 3 sent, 1 waiting".
 pub fn summary(rows: &[OutboxRow], language: Language) -> String {
     let count = |holds: fn(Delivery) -> bool| rows.iter().filter(|row| holds(row.state)).count();
-    let (sent, all) = (count(|state| state == Delivery::Sent), rows.len());
-    let others = [
+    let sent = count(|state| state == Delivery::Sent);
+    let all = rows.len();
+    let mut summary = say!(language, "{sent} of {all} sent", "共 {all} 份，已发送 {sent} 份");
+    for (count, english, chinese) in [
         (count(Delivery::is_waiting), "waiting", "份等待发送"),
         (count(|state| state == Delivery::Failed), "failed", "份失败"),
         (count(|state| state == Delivery::Unknown), "unknown", "份结果不明"),
         (count(|state| state == Delivery::Skipped), "skipped", "份已跳过"),
         (count(|state| state == Delivery::Cancelled), "cancelled", "份已取消"),
-    ];
-    let others = others
-        .into_iter()
-        .filter(|other| other.0 > 0)
-        .map(|(count, english, chinese)| say!(language, ", {count} {english}", "，{count} {chinese}"));
-    say!(language, "{sent} of {all} sent", "共 {all} 份，已发送 {sent} 份") + &others.collect::<String>()
+    ] {
+        if count > 0 {
+            summary += &say!(language, ", {count} {english}", "，{count} {chinese}");
+        }
+    }
+    summary
 }
 
 /// The rows that did not simply go out, and what can be done about them.
 pub fn details(rows: &[OutboxRow], language: Language) -> Vec<String> {
-    let unusual = rows.iter().filter(|row| row.state != Delivery::Sent).filter_map(|row| {
-        let to = row.recipient.as_deref().unwrap_or("owner");
-        Some(format!("#{} {to}: {}: {}", row.id, row.state, row.detail.as_ref()?))
-    });
-    let mut lines: Vec<String> = unusual.take(ROWS_LISTED).collect();
+    let mut lines = Vec::new();
+    for row in rows {
+        if row.state != Delivery::Sent
+            && let Some(detail) = &row.detail
+        {
+            let to = row.recipient.as_deref().unwrap_or("owner");
+            lines.push(format!("#{} {to}: {}: {detail}", row.id, row.state));
+        }
+    }
+    lines.truncate(ROWS_LISTED);
     let any = |state| rows.iter().any(|row| row.state == state);
     if any(Delivery::Unknown) {
         lines.push(say!(

@@ -2,7 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Audience, Format, Layout, chat, day_name};
+use super::{
+    chat,
+    layout::{Audience, Layout},
+    template::Format,
+    wording::day_name,
+};
 use crate::{
     config::{Briefing, Config},
     model::{
@@ -13,13 +18,15 @@ use crate::{
     text::{self, language::say},
 };
 
-/// Text and HTML of an issue together. Base64 adds a third, the owner's mail adds its notes, and Gmail clips near 102 KB.
+/// Text and HTML of an issue together. Base64 adds a third, the owner's mail adds its notes, and
+/// Gmail clips near 102 KB.
 const ISSUE_BYTES: usize = 48_000;
 /// The lengths, in characters, to which quotes are cut in turn until the issue fits.
 const QUOTE_LENGTHS: [usize; 5] = [usize::MAX, 400, 160, 60, 20];
 /// How much of each headline the subject holds, in [`text::weight`].
 const SUBJECT_HEADLINE: usize = 70;
 
+/// The issue as recipients get it by mail, with its Markdown for the archive.
 pub fn letter(draft: &Draft, config: &Config) -> Result<Letter> {
     let layout = fitting_layout(draft, config)?;
     let for_archive = Layout { templates: layout.templates, ..Layout::new(Audience::Readers) };
@@ -61,7 +68,8 @@ fn subject(draft: &Draft) -> String {
         parts.push(say!(language, "act by {day}", "{day}前需处理"));
     }
     parts.extend(draft.entries.iter().map(|entry| cut_at_a_word(&entry.title)));
-    let (title, parts) = (&draft.title, parts.join(language.pick("; ", "；")));
+    let title = &draft.title;
+    let parts = parts.join(language.pick("; ", "；"));
     text::one_line(&say!(language, "{title}: {parts}", "{title}：{parts}"))
 }
 

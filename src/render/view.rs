@@ -1,25 +1,32 @@
 //! A draft as its readers see it, in their language, ready for any template.
+//!
+//! The fields' names are the variables of the templates, which owners may have copied and changed.
 
-use chrono::{Datelike, NaiveDate};
+use chrono::Datelike;
 use serde::Serialize;
 
 use super::{
-    Actions, Audience, Layout,
+    layout::{Actions, Audience, Layout},
     notes::{self, Section},
+    wording::{day_name, label, live},
 };
 use crate::{
     model::{
-        draft::{Caveat, Claim, Draft, Entry, Evidence, Role, Status},
+        draft::{Claim, Draft, Entry, Evidence, Role},
         ids::DocumentId,
         letter::UNSUBSCRIBE_PLACEHOLDER,
     },
     text::{
         self,
         language::{Language, counted, say},
-        link,
         published::Published,
     },
 };
+
+/// How much [`text::weight`] is taken to be read in a minute: about 200 English words.
+const WEIGHT_PER_MINUTE: usize = 1200;
+/// A date this many days back is shown with its year, so that it is not taken for a recent or coming one.
+const DAYS_UNTIL_YEAR_IS_SHOWN: i64 = 300;
 
 #[derive(Serialize)]
 pub struct View {
@@ -74,218 +81,212 @@ pub struct Quote {
     pub translation: Option<String>,
 }
 
-pub fn day_name(day: NaiveDate, language: Language) -> String {
-    language.pick(day.format("%-d %b").to_string(), format!("{}月{}日", day.month(), day.day()))
-}
-
-/// Only web links are live.
-pub fn live(address: &str) -> Option<String> {
-    link::unwrapped(address).map(String::from).filter(|link| link.len() <= 600)
-}
-
 impl View {
-    pub fn of(draft: &Draft, layout: &Layout) -> Self {
+    pub fn new(draft: &Draft, layout: &Layout) -> Self {
         let language = draft.language;
+        let audience = layout.audience;
         let mut sources = Vec::new();
-        let entries: Vec<EntryView> =
-            draft.entries.iter().map(|entry| entry_view(entry, draft, &mut sources)).collect();
-        for quote in sources.iter_mut().flat_map(|source: &mut SourceView| &mut source.quotes) {
-            quote.text = text::shortened(&quote.text, layout.longest_quote);
-            quote.translation =
-                quote.translation.as_ref().map(|words| text::shortened(words, layout.longest_quote));
-        }
-        let for_owner = matches!(layout.audience, Audience::Owner | Audience::OwnerByMail);
-        let by_mail = matches!(layout.audience, Audience::Recipients | Audience::OwnerByMail);
-        let approved =
-            if by_mail { language.pick(" Approved by the owner.", "已经审阅人批准。") } else { "" };
-        Self {
+        let entries = draft.entries.iter().map(|entry| entry_view(entry, draft, &mut sources)).collect();
+        shorten_quotes(&mut sources, layout.longest_quote);
+        let mut view = Self {
             language: language.pick("en", "zh-CN"),
             gap: language.pick(" ", ""),
             title: draft.title.clone(),
             dateline: dateline(draft),
-            warning: draft.review.warning.clone().filter(|_| for_owner),
+            warning: None,
+            actions: layout.actions.clone(),
+            note: None,
             entries,
             shortfall: draft.shortfall.clone(),
             sources_heading: language.pick("Sources", "来源"),
             sources,
-            footer: footer(draft) + approved,
-            actions: layout.actions.clone(),
-            note: draft
-                .note
-                .as_ref()
-                .map(|note| say!(language, "Owner’s note: {note}", "审阅人备注：{note}")),
-            unsubscribe: (layout.audience == Audience::Recipients)
-                .then_some((language.pick("Unsubscribe", "退订"), UNSUBSCRIBE_PLACEHOLDER)),
+            footer: footer(draft, audience),
+            unsubscribe: None,
             notes_heading: language.pick("For the owner only", "仅供审阅人查看"),
-            notes: if for_owner { notes::sections(draft) } else { Vec::new() },
+            notes: Vec::new(),
+        };
+        if let Some(note) = &draft.note {
+            view.note = Some(say!(language, "Owner’s note: {note}", "审阅人备注：{note}"));
         }
+        if audience.is_owner() {
+            view.warning = draft.review.warning.clone();
+            view.notes = notes::sections(draft);
+        }
+        if audience == Audience::Recipients {
+            view.unsubscribe = Some((language.pick("Unsubscribe", "退订"), UNSUBSCRIBE_PLACEHOLDER));
+        }
+        view
     }
 }
 
+/// "8 Jun to 15 Jun (UTC) · 3 stories · 2 min".
 fn dateline(draft: &Draft) -> String {
-    let (language, zone) = (draft.language, draft.window.zone);
-    let [from, to] = [draft.window.from, draft.window.to]
-        .map(|instant| day_name(Published::At(instant).day(zone), language));
+    let language = draft.language;
+    let zone = draft.window.zone;
+    let from = day_name(Published::At(draft.window.from).day(zone), language);
+    let to = day_name(Published::At(draft.window.to).day(zone), language);
     let city = zone.name().rsplit('/').next().unwrap_or_default().replace('_', " ");
     let place = match (language, city.as_str()) {
         (_, "UTC") => city,
         (Language::Zh, "Shanghai") => "北京时间".to_owned(),
         _ => say!(language, "{city} time", "{city} 时间"),
     };
-    let count = draft.entries.len();
     let mut parts = vec![say!(language, "{from} to {to} ({place})", "{from}至{to}（{place}）")];
+    let count = draft.entries.len();
     if count > 0 {
-        let length: usize =
-            draft.entries.iter().flat_map(|entry| &entry.claims).map(|claim| text::weight(&claim.text)).sum();
-        let minutes = length.div_ceil(1200);
+        let claims = draft.entries.iter().flat_map(|entry| &entry.claims);
+        let weight: usize = claims.map(|claim| text::weight(&claim.text)).sum();
+        let minutes = weight.div_ceil(WEIGHT_PER_MINUTE);
         parts.push(language.pick(counted(count, "story"), format!("{count} 条")));
         parts.push(say!(language, "{minutes} min", "约 {minutes} 分钟"));
     }
-    parts.extend(
-        draft.sample.then(|| say!(language, "SAMPLE: all names are invented", "示例：所有名称均为虚构")),
-    );
+    if draft.sample {
+        parts.push(say!(language, "SAMPLE: all names are invented", "示例：所有名称均为虚构"));
+    }
     parts.join(" · ")
 }
 
-fn footer(draft: &Draft) -> String {
-    let (language, sources) = (draft.language, &draft.review.sources);
-    let (failed, all) = (sources.iter().filter(|source| source.error.is_some()).count(), sources.len());
-    let checked = (!draft.entries.is_empty()).then(|| {
-        say!(
+fn footer(draft: &Draft, audience: Audience) -> String {
+    let language = draft.language;
+    let mut sentences = Vec::new();
+    if !draft.entries.is_empty() {
+        sentences.push(say!(
             language,
             "Checked against these sources, not tested by us.",
             "内容已对照上述来源核对，未经我们实测。"
-        )
-    });
-    let of_all = counted(all, "source");
-    let unread = (failed > 0).then(|| {
-        say!(language, "{failed} of {of_all} could not be read.", "{all} 个来源中有 {failed} 个未能读取。")
-    });
-    checked.into_iter().chain(unread).collect::<Vec<_>>().join(language.pick(" ", ""))
+        ));
+    }
+    let failed = draft.review.sources.iter().filter(|source| source.error.is_some()).count();
+    if failed > 0 {
+        let all = draft.review.sources.len();
+        let all_sources = counted(all, "source");
+        sentences.push(say!(
+            language,
+            "{failed} of {all_sources} could not be read.",
+            "{all} 个来源中有 {failed} 个未能读取。"
+        ));
+    }
+    let mut footer = sentences.join(language.pick(" ", ""));
+    if audience.is_by_mail() {
+        footer += language.pick(" Approved by the owner.", "已经审阅人批准。");
+    }
+    footer
 }
 
-fn date_name(date: Option<Published>, draft: &Draft) -> String {
-    let Some(day) = date.map(|date| date.day(draft.window.zone)) else {
-        return say!(draft.language, "undated", "日期不明");
-    };
-    let (name, year) = (day_name(day, draft.language), day.year());
-    if (draft.window.today() - day).num_days() < 300 {
-        name
-    } else {
-        say!(draft.language, "{name} {year}", "{year}年{name}")
+/// Also adds what the entry cites to `sources`.
+fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> EntryView {
+    let language = draft.language;
+    let mut paragraphs = claim_paragraphs(entry, draft, sources);
+    for (text, label) in [
+        (&entry.for_us, language.pick("For us (our view):", "对我们而言（我们的看法）：")),
+        (&entry.not_known, language.pick("Not known:", "尚不清楚：")),
+    ] {
+        if let Some(text) = text {
+            paragraphs.push(Paragraph { label: Some(label.into()), text: text.clone(), sources: Vec::new() });
+        }
+    }
+    let mut date = date_name(entry.published, draft);
+    if entry.updated.is_some() {
+        let latest = date_name(entry.updated, draft);
+        date = say!(language, "{date}, updated {latest}", "{date}，{latest}更新");
+    }
+    EntryView {
+        title: entry.title.clone(),
+        link: entry.links.first().and_then(|link| live(link)),
+        date,
+        flags: flags(entry, language),
+        paragraphs,
     }
 }
 
-fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> EntryView {
-    let language = draft.language;
+/// The facts, then what has happened since, then what is contested. Neighbours with one label are joined.
+fn claim_paragraphs(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> Vec<Paragraph> {
+    let mut claims: Vec<&Claim> = entry.claims.iter().collect();
+    claims.sort_by_key(|claim| (!claim.stands(), claim.role == Role::SinceThen));
+    let first_later = claims.iter().position(|claim| claim.role == Role::SinceThen);
     let first_source = sources.len();
     let mut paragraphs: Vec<Paragraph> = Vec::new();
-    let mut claims: Vec<&Claim> = entry.claims.iter().collect();
-    claims.sort_by_key(|claim| {
-        (matches!(claim.status, Status::Disputed | Status::Superseded), claim.role == Role::SinceThen)
-    });
-    let mut has_turned = false;
-    for claim in claims {
-        let label = label(
-            claim,
-            claim.role == Role::SinceThen && !std::mem::replace(&mut has_turned, true),
-            language,
-        );
+    for (index, claim) in claims.into_iter().enumerate() {
+        let label = label(claim, first_later == Some(index), draft.language);
         let numbers: Vec<usize> =
             claim.evidence.iter().map(|evidence| cite(evidence, first_source, sources, draft)).collect();
-        match paragraphs.last_mut().filter(|last| last.label == label) {
-            Some(last) => {
-                last.text += if last.text.ends_with(['。', '！', '？']) { "" } else { " " };
+        match paragraphs.last_mut() {
+            Some(last) if last.label == label => {
+                if !last.text.ends_with(['。', '！', '？']) {
+                    last.text.push(' ');
+                }
                 last.text += &claim.text;
                 last.sources.extend(numbers);
             }
-            None => paragraphs.push(Paragraph { label, text: claim.text.clone(), sources: numbers }),
+            _ => paragraphs.push(Paragraph { label, text: claim.text.clone(), sources: numbers }),
         }
     }
     for paragraph in &mut paragraphs {
         paragraph.sources.sort_unstable();
         paragraph.sources.dedup();
     }
-    for (text, label) in [
-        (&entry.for_us, language.pick("For us (our view):", "对我们而言（我们的看法）：")),
-        (&entry.not_known, language.pick("Not known:", "尚不清楚：")),
-    ] {
-        paragraphs.extend(text.clone().map(|text| Paragraph {
-            label: Some(label.into()),
-            text,
-            sources: Vec::new(),
-        }));
-    }
-    let (first, latest) = (date_name(entry.published, draft), date_name(entry.updated, draft));
-    let act_by = entry
-        .act_by
-        .map(|day| day_name(day, language).to_uppercase())
-        .map(|day| say!(language, "ACT BY {day}", "{day}前处理"));
-    EntryView {
-        title: entry.title.clone(),
-        link: entry.links.first().and_then(|link| live(link)),
-        date: if entry.updated.is_some() {
-            say!(language, "{first}, updated {latest}", "{first}，{latest}更新")
-        } else {
-            first
-        },
-        flags: entry
-            .is_update
-            .then(|| say!(language, "UPDATE", "最新进展"))
-            .into_iter()
-            .chain(act_by)
-            .chain(entry.title_by_owner.then(|| say!(language, "OWNER’S HEADLINE", "标题由审阅人撰写")))
-            .collect(),
-        paragraphs,
-    }
+    paragraphs
 }
 
-/// What a reader must know before believing the claim.
-pub fn label(claim: &Claim, turns_to_later: bool, language: Language) -> Option<String> {
-    let who = claim.evidence.first().map_or("", |evidence| &evidence.publisher);
-    let other =
-        claim.evidence.iter().find(|evidence| evidence.against).map_or("", |evidence| &evidence.publisher);
-    let attribution = match (claim.status, claim.caveat) {
-        _ if claim.by_owner => return Some(say!(language, "The owner’s own words:", "审阅人补充：")),
-        (Status::Disputed, _) => {
-            return Some(say!(
-                language,
-                "Disputed ({other} says otherwise):",
-                "有争议（与 {other} 的说法不符）："
-            ));
-        }
-        (Status::Superseded, _) => return Some(say!(language, "No longer holds:", "已失效的说法：")),
-        (Status::Confirmed, _) => None,
-        (_, Some(Caveat::Hearsay)) => Some(say!(language, "Unconfirmed ({who})", "未经证实（{who}）")),
-        (_, Some(Caveat::PartySays)) => Some(say!(language, "{who} says", "{who} 称")),
-        _ => Some(say!(language, "{who} reports", "{who} 报道")),
-    };
-    match (turns_to_later, attribution) {
-        (true, Some(by)) => Some(say!(language, "Since then · {by}:", "后续 · {by}：")),
-        (true, None) => Some(say!(language, "Since then:", "后续：")),
-        (false, by) => by.map(|by| say!(language, "{by}:", "{by}：")),
+fn flags(entry: &Entry, language: Language) -> Vec<String> {
+    let mut flags = Vec::new();
+    if entry.is_update {
+        flags.push(say!(language, "UPDATE", "最新进展"));
     }
+    if let Some(deadline) = entry.act_by {
+        let day = day_name(deadline, language).to_uppercase();
+        flags.push(say!(language, "ACT BY {day}", "{day}前处理"));
+    }
+    if entry.title_by_owner {
+        flags.push(say!(language, "OWNER’S HEADLINE", "标题由审阅人撰写"));
+    }
+    flags
 }
 
-/// Adds the quote to the entry's sources, which start at `first`, and returns its number.
+/// Adds the quote to the entry's sources, which start at `first`, and returns its source's number.
 fn cite(evidence: &Evidence, first: usize, sources: &mut Vec<SourceView>, draft: &Draft) -> usize {
-    let document = evidence.passage.document;
-    let index =
-        (first..sources.len()).find(|&index| sources[index].document == document).unwrap_or_else(|| {
-            let (who, when) = (&evidence.publisher, date_name(evidence.published, draft));
-            let name = match evidence.primary {
-                true => say!(draft.language, "{who} (primary source), {when}", "{who}（一手来源），{when}"),
-                false => say!(draft.language, "{who}, {when}", "{who}，{when}"),
-            };
-            sources.push(SourceView { document, name, link: live(&evidence.link), quotes: Vec::new() });
-            sources.len() - 1
-        });
-    if sources[index].quotes.iter().all(|quote| quote.text != evidence.quote) {
-        let translation = evidence
-            .translation
-            .as_ref()
-            .map(|text| say!(draft.language, "Machine translation: {text}", "机器翻译：{text}"));
-        sources[index].quotes.push(Quote { text: evidence.quote.clone(), translation });
+    let known = (first..sources.len()).find(|&index| sources[index].document == evidence.passage.document);
+    let index = known.unwrap_or(sources.len());
+    if known.is_none() {
+        sources.push(source_view(evidence, draft));
+    }
+    let quotes = &mut sources[index].quotes;
+    if quotes.iter().all(|quote| quote.text != evidence.quote) {
+        let labelled = |text| say!(draft.language, "Machine translation: {text}", "机器翻译：{text}");
+        let translation = evidence.translation.as_ref().map(labelled);
+        quotes.push(Quote { text: evidence.quote.clone(), translation });
     }
     index + 1
+}
+
+/// The source of the evidence, with no quote yet.
+fn source_view(evidence: &Evidence, draft: &Draft) -> SourceView {
+    let who = &evidence.publisher;
+    let when = date_name(evidence.published, draft);
+    let name = if evidence.primary {
+        say!(draft.language, "{who} (primary source), {when}", "{who}（一手来源），{when}")
+    } else {
+        say!(draft.language, "{who}, {when}", "{who}，{when}")
+    };
+    SourceView { document: evidence.passage.document, name, link: live(&evidence.link), quotes: Vec::new() }
+}
+
+fn shorten_quotes(sources: &mut [SourceView], longest: usize) {
+    for quote in sources.iter_mut().flat_map(|source| &mut source.quotes) {
+        quote.text = text::shortened(&quote.text, longest);
+        if let Some(translation) = &mut quote.translation {
+            *translation = text::shortened(translation, longest);
+        }
+    }
+}
+
+fn date_name(date: Option<Published>, draft: &Draft) -> String {
+    let Some(date) = date else { return say!(draft.language, "undated", "日期不明") };
+    let day = date.day(draft.window.zone);
+    let name = day_name(day, draft.language);
+    if (draft.window.today() - day).num_days() < DAYS_UNTIL_YEAR_IS_SHOWN {
+        return name;
+    }
+    let year = day.year();
+    say!(draft.language, "{name} {year}", "{year}年{name}")
 }

@@ -77,7 +77,7 @@ impl<'a> Preparation<'a> {
         let Some(llm) = &self.llm else { return Ok(()) };
         let mut bare = with_stored_examples(&[&briefing.interests[..], &briefing.avoid].concat(), store)?;
         bare.retain(|interest| interest.examples.is_empty());
-        let meanings = Meaning::of_each(&bare, embedder)?;
+        let meanings = Meaning::interpret_each(&bare, embedder)?;
         let unknown = meanings.iter().filter(|meaning| meaning.is_outside_catalogue());
         let unknown: Vec<&Interest> =
             unknown.take(INTERESTS_AT_ONCE).map(|meaning| &meaning.interest).collect();

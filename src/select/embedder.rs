@@ -25,11 +25,18 @@ impl Embedder<'_> {
     /// As the model gives them.
     pub fn raw_vectors(&self, texts: &[&str]) -> Result<Vec<Option<Vector>>> {
         let store = self.store.filter(|_| self.models.can_embed());
-        let stored =
-            |text: &&str| store.map_or(Ok(None), |store| store.embedding(EMBEDDING.repository, text));
-        let known: Vec<Option<Vector>> = texts.iter().map(stored).collect::<Result<_>>()?;
-        let mut missing: Vec<&str> =
-            texts.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(text, _)| *text).collect();
+        let mut known = Vec::new();
+        let mut missing = Vec::new();
+        for &text in texts {
+            let stored = match store {
+                Some(store) => store.embedding(EMBEDDING.repository, text)?,
+                None => None,
+            };
+            if stored.is_none() {
+                missing.push(text);
+            }
+            known.push(stored);
+        }
         missing.sort_unstable();
         missing.dedup();
         let Some(computed) = self.models.embed(&missing)? else { return Ok(known) };

@@ -3,10 +3,11 @@
 use super::{
     fitted::{Fitted, Signal, chance_of},
     meaning::{Examples, Meaning, Reading},
-    profile::{Profile, Vocabulary},
+    profile::Profile,
     spellings::stems,
-    standing::{ON_A_TOPIC, Standing},
+    topic_match::{Scale, TopicMatch},
     topics::{CATALOGUE, Topic, keywords::KEYWORDS, words::TOPIC_WORDS},
+    vocabulary::Vocabulary,
 };
 use crate::{
     clients::local_models::{Vector, cosine_if_known},
@@ -21,27 +22,32 @@ pub static ALIKE: Fitted = Fitted::named("alike");
 const NEIGHBOUR_COUNTS: f32 = 0.2;
 /// A topic with at least this share of an interest is not held against an item that is close to it.
 const REAL_SHARE: f32 = 0.2;
+/// What saying a term counts, and what saying it in the title adds. Together they make one.
+const SAID_IN_TEXT: f32 = 0.6;
+const SAID_IN_TITLE: f32 = 0.4;
+/// A term is a main one of its phrase when it has this much of an even share.
+const MAIN_TERM: f32 = 0.8;
+/// Is added to a chance, to keep its logarithm finite.
+const LEAST_CHANCE: f32 = 1e-3;
 
 /// An item, as it is held against interests.
 pub struct Subject<'a> {
-    profile: &'a Profile,
+    pub profile: &'a Profile,
     words: &'a Vocabulary,
-    standing: Standing,
+    topics: TopicMatch,
     title_stems: String,
     opening_stems: String,
 }
 
-fn closest(values: &[f32], topic: &Topic) -> f32 {
-    topic.members.iter().map(|&member| values[member]).fold(f32::MIN, f32::max)
-}
-
 impl<'a> Subject<'a> {
-    pub fn of(profile: &'a Profile, words: &'a Vocabulary) -> Self {
-        let terms = profile.words.0.iter().map(|&(id, weight)| (TOPIC_WORDS.uses(words.term(id)), weight));
-        let (title_stems, opening_stems) = (stems(profile.title()), stems(profile.opening()));
-        let standing =
-            Standing::of(profile.vector.as_ref(), terms, KEYWORDS.shown(&title_stems, &opening_stems));
-        Self { profile, words, standing, title_stems, opening_stems }
+    pub fn new(profile: &'a Profile, words: &'a Vocabulary) -> Self {
+        let terms =
+            profile.words.terms.iter().map(|term| (TOPIC_WORDS.uses(words.term(term.id)), term.weight));
+        let title_stems = stems(profile.title());
+        let opening_stems = stems(profile.opening());
+        let by_keywords = KEYWORDS.shown(&title_stems, &opening_stems);
+        let topics = TopicMatch::measure(profile.vector.as_ref(), terms, by_keywords);
+        Self { profile, words, topics, title_stems, opening_stems }
     }
 
     fn has_model(&self) -> bool {
@@ -63,26 +69,26 @@ impl<'a> Subject<'a> {
     /// From 0 to 1: the item says the term, or is on a topic that implies it.
     fn touches(&self, term: &str) -> f32 {
         let implied: f32 =
-            TOPIC_WORDS.uses(term).iter().map(|one| one.implied * self.standing.chances[one.topic]).sum();
-        implied.min(1.0).max(0.6 * self.in_text(term) + 0.4 * self.in_title(term))
+            TOPIC_WORDS.uses(term).iter().map(|one| one.implied * self.topics.chances[one.topic]).sum();
+        implied.min(1.0).max(SAID_IN_TEXT * self.in_text(term) + SAID_IN_TITLE * self.in_title(term))
     }
 
     /// The log of the chance that the item is on the reading's topics or their neighbours, from -1 to 0.
     fn on_topics(&self, reading: &Reading) -> f32 {
-        const LEAST: f32 = 1e-3;
-        let on = |topics: &[usize]| topics.iter().map(|&topic| self.standing.chances[topic]).sum::<f32>();
+        let on = |topics: &[usize]| topics.iter().map(|&topic| self.topics.chances[topic]).sum::<f32>();
         let of_topic = |(topic, share): &(&Topic, f32)| {
             share * (on(&topic.members) + NEIGHBOUR_COUNTS * on(&topic.neighbours))
         };
-        (reading.topics.iter().map(of_topic).sum::<f32>() + LEAST).ln() / -LEAST.ln()
+        (reading.topics.iter().map(of_topic).sum::<f32>() + LEAST_CHANCE).ln() / -LEAST_CHANCE.ln()
     }
 
     /// How close in meaning the item is to the closest topic that is not the reading's.
     fn closest_other_topic(&self, reading: &Reading) -> f32 {
-        let values = &self.standing.by_meaning;
+        let values = &self.topics.by_meaning;
+        let (closest_topic, _) = reading.topics[0];
         let own = || reading.topics.iter().filter(|(_, share)| *share >= REAL_SHARE);
         let is_rival = |&place: &usize| {
-            CATALOGUE.all[place].by_party == reading.topics[0].0.by_party
+            CATALOGUE.all[place].by_party == closest_topic.by_party
                 && own().all(|(topic, _)| !topic.members.contains(&place))
         };
         (0..values.len()).filter(is_rival).map(|place| values[place]).fold(0.0, f32::max)
@@ -90,24 +96,18 @@ impl<'a> Subject<'a> {
 
     /// The topics count as far as they cover the reading, and its own phrase counts for the rest.
     pub fn fit_signals(&self, reading: &Reading) -> [Signal; 14] {
-        let Standing { by_meaning, by_words, by_keywords, .. } = &self.standing;
+        let TopicMatch { by_meaning, by_words, by_keywords, .. } = &self.topics;
         let of_topics = |measure: &dyn Fn(&Topic) -> f32| -> f32 {
             reading.topics.iter().map(|(topic, share)| share * measure(topic)).sum()
         };
-        let least_share = 0.8 / reading.terms.len() as f32;
-        let main_terms = reading.terms.iter().filter(|(_, share)| *share >= least_share);
-        let weakest_term = main_terms.map(|(term, _)| self.touches(term)).reduce(f32::min).unwrap_or(0.0);
         let has_stems = !reading.stems.trim().is_empty();
         let phrase_in_title = f32::from(has_stems && self.title_stems.contains(&reading.stems));
-        let (covered, uncovered, name) = (reading.cover, 1.0 - reading.cover, f32::from(reading.is_name));
+        let covered = reading.cover;
+        let uncovered = 1.0 - reading.cover;
+        let name = f32::from(reading.is_name);
         let other_topic = self.closest_other_topic(reading);
         let topic_meaning = of_topics(&|topic| closest(by_meaning, topic));
         let phrase_meaning = uncovered * self.cosine(reading.vector.as_ref());
-        let distance = |topic: &Topic| {
-            let closeness =
-                closest(by_meaning, topic) + closest(by_words, topic) + closest(by_keywords, topic);
-            (1.0 - closeness / ON_A_TOPIC[usize::from(!self.has_model())]).clamp(0.0, 1.0)
-        };
         [
             ("base", 1.0),
             ("topic_meaning", covered * topic_meaning),
@@ -118,22 +118,38 @@ impl<'a> Subject<'a> {
             ("rival_topic", covered * (other_topic - topic_meaning).max(0.0)),
             ("phrase_meaning", phrase_meaning),
             ("phrase_said", uncovered * f32::from(self.mentions(&reading.stems))),
-            ("weakest_term", weakest_term),
-            ("narrowing_missed", reading.narrowed_by.map_or(0.0, distance)),
+            ("weakest_term", self.weakest_term(reading)),
+            ("narrowing_missed", reading.narrowed_by.map_or(0.0, |topic| self.distance_from(topic))),
             ("covered", covered),
             ("is_name", name),
             ("name_in_title", name * phrase_in_title),
         ]
     }
 
-    fn fit_of_phrase(&self, meaning: &Meaning) -> f32 {
+    /// How far the item touches that main term of the phrase which it touches least.
+    fn weakest_term(&self, reading: &Reading) -> f32 {
+        let least_share = MAIN_TERM / reading.terms.len() as f32;
+        let main_terms = reading.terms.iter().filter(|(_, share)| *share >= least_share);
+        main_terms.map(|(term, _)| self.touches(term)).reduce(f32::min).unwrap_or(0.0)
+    }
+
+    /// From 0, for an item that is on the topic, to 1.
+    fn distance_from(&self, topic: &Topic) -> f32 {
+        let TopicMatch { by_meaning, by_words, by_keywords, .. } = &self.topics;
+        let closeness = closest(by_meaning, topic) + closest(by_words, topic) + closest(by_keywords, topic);
+        (1.0 - closeness / Scale::new(self.has_model()).even_odds).clamp(0.0, 1.0)
+    }
+
+    /// The log-odds of the reading that fits best.
+    fn phrase_log_odds(&self, meaning: &Meaning) -> f32 {
         let of_reading = |reading| FIT.log_odds(&self.fit_signals(reading), self.has_model());
         meaning.readings.iter().map(of_reading).fold(f32::MIN, f32::max)
     }
 
     /// From 0 to 1: how much of the headline's wording the item has.
     fn shares_words(&self, terms: &TermSet) -> f32 {
-        let (mut shared, mut all) = (0.0, f32::EPSILON);
+        let mut shared = 0.0;
+        let mut all = f32::EPSILON;
         for term in terms {
             let importance = TOPIC_WORDS.importance(term);
             shared += importance * self.in_text(term);
@@ -152,7 +168,7 @@ impl<'a> Subject<'a> {
             ("many_examples", many),
             ("same_topic", same_topic),
             ("many_same_topic", many * same_topic),
-            ("other_topic", self.standing.by_meaning.iter().copied().fold(0.0, f32::max)),
+            ("other_topic", self.topics.by_meaning.iter().copied().fold(0.0, f32::max)),
             ("examples_meaning", self.cosine(centre.as_ref())),
             ("many_examples_meaning", many * self.cosine(centre.as_ref())),
             ("closest_example", vectors.iter().map(|vector| self.cosine(Some(vector))).fold(0.0, f32::max)),
@@ -161,10 +177,11 @@ impl<'a> Subject<'a> {
     }
 
     pub fn fit_without_examples(&self, meaning: &Meaning) -> f32 {
-        chance_of(self.fit_of_phrase(meaning))
+        chance_of(self.phrase_log_odds(meaning))
     }
 
-    /// Examples only add to what the phrase takes, so they can mend a phrase that says too little.
+    /// The chance that the item is on the interest. Examples only add to what the phrase takes, so they can mend
+    /// a phrase that says too little.
     pub fn fit(&self, meaning: &Meaning) -> f32 {
         if meaning.examples.texts.is_empty() {
             return self.fit_without_examples(meaning);
@@ -176,7 +193,7 @@ impl<'a> Subject<'a> {
     /// From 0 to 1: how far the item is on the subjects that the examples are on.
     fn same_topic(&self, examples: &Examples) -> f32 {
         let subjects = (0..CATALOGUE.topics().len()).filter(|&topic| !CATALOGUE.all[topic].by_party);
-        subjects.map(|topic| (self.standing.chances[topic] * examples.topic_chances[topic]).sqrt()).sum()
+        subjects.map(|topic| (self.topics.chances[topic] * examples.topic_chances[topic]).sqrt()).sum()
     }
 
     /// `headline` has one example.
@@ -189,13 +206,19 @@ impl<'a> Subject<'a> {
         ]
     }
 
+    /// The chance that the item is a story like the headline.
     pub fn alike(&self, headline: &Examples) -> f32 {
         ALIKE.chance(&self.alike_signals(headline), self.has_model())
     }
 
-    /// `phrase` is in the form of [`stems`].
+    /// The title or the opening says the phrase, which is in the form of [`stems`].
     pub fn mentions(&self, phrase: &str) -> bool {
         !phrase.trim().is_empty()
             && (self.title_stems.contains(phrase) || self.opening_stems.contains(phrase))
     }
+}
+
+/// The highest of the values that belong to the topic, or to the topics of a group or a field.
+fn closest(values: &[f32], topic: &Topic) -> f32 {
+    topic.members.iter().map(|&member| values[member]).fold(f32::MIN, f32::max)
 }

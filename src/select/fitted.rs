@@ -36,35 +36,42 @@ pub fn check() -> Result<()> {
     }
 }
 
+/// One model, under its name in `weights.json`.
 pub struct Fitted {
     pub name: &'static str,
-    /// In the order of the signals: by words, and with the embedding model.
-    weights: [OnceLock<Vec<f32>>; 2],
+    /// The weights for items that have vectors, in the order of the signals.
+    with_model: OnceLock<Vec<f32>>,
+    /// The weights for items that have none.
+    by_words: OnceLock<Vec<f32>>,
 }
 
 impl Fitted {
     pub const fn named(name: &'static str) -> Self {
-        Self { name, weights: [OnceLock::new(), OnceLock::new()] }
+        Self { name, with_model: OnceLock::new(), by_words: OnceLock::new() }
     }
 
     /// What each signal adds to the log-odds. Every call must give the same signals in the same order.
     pub fn parts<'a>(&'a self, signals: &'a [Signal], has_model: bool) -> impl Iterator<Item = Signal> + 'a {
-        let weights = self.weights[usize::from(has_model)].get_or_init(|| {
-            let own = WEIGHTS.as_ref().ok().and_then(|all| all.get(self.name));
-            let own = own.map(|own| if has_model { &own.with_model } else { &own.by_words });
-            let weight = |name: &str| own.and_then(|own| own.get(name)).copied();
-            debug_assert!(
-                signals.iter().all(|(name, _)| weight(name).is_some()),
-                "the signals of {} have changed; run bench/fit.py",
-                self.name
-            );
-            signals.iter().map(|(name, _)| weight(name).unwrap_or(0.0)).collect()
-        });
+        let weights = if has_model { &self.with_model } else { &self.by_words };
+        let weights = weights.get_or_init(|| self.look_up_weights(signals, has_model));
         signals.iter().zip(weights).map(|(&(name, value), weight)| (name, value * weight))
     }
 
     pub fn log_odds(&self, signals: &[Signal], has_model: bool) -> f32 {
         self.parts(signals, has_model).map(|(_, part)| part).sum()
+    }
+
+    /// A signal that has no weight counts for nothing.
+    fn look_up_weights(&self, signals: &[Signal], has_model: bool) -> Vec<f32> {
+        let own = WEIGHTS.as_ref().ok().and_then(|all| all.get(self.name));
+        let own = own.map(|own| if has_model { &own.with_model } else { &own.by_words });
+        let weight = |name: &str| own.and_then(|own| own.get(name)).copied();
+        debug_assert!(
+            signals.iter().all(|(name, _)| weight(name).is_some()),
+            "the signals of {} have changed; run bench/fit.py",
+            self.name
+        );
+        signals.iter().map(|(name, _)| weight(name).unwrap_or(0.0)).collect()
     }
 
     pub fn chance(&self, signals: &[Signal], has_model: bool) -> f32 {

@@ -16,6 +16,10 @@ pub static HARM: Fitted = Fitted::named("harm");
 
 /// A part of a title is long enough to be a headline from this [`text::weight`] on.
 const HEADLINE_WEIGHT: usize = 24;
+/// A title with more headlines than this is no likelier to be a roundup.
+const MOST_HEADLINES: usize = 3;
+/// An item is of a kind when that is more likely than not.
+const LIKELY: f32 = 0.5;
 /// An item's first words, which say what it is about.
 const FIRST_WORDS_WEIGHT: usize = 120;
 
@@ -28,7 +32,7 @@ pub fn closeness(profile: &Profile, kind: &str) -> f32 {
 pub fn roundup_signals(profile: &Profile, title: &str) -> [Signal; 6] {
     let further_headlines = |separator: &regex::Regex| {
         let parts = separator.split(title).filter(|part| text::weight(part) >= HEADLINE_WEIGHT);
-        parts.count().clamp(1, 3) as f32 - 1.0
+        parts.count().clamp(1, MOST_HEADLINES) as f32 - 1.0
     };
     [
         ("base", 1.0),
@@ -41,7 +45,7 @@ pub fn roundup_signals(profile: &Profile, title: &str) -> [Signal; 6] {
 }
 
 pub fn is_roundup(profile: &Profile, title: &str) -> bool {
-    ROUNDUP.chance(&roundup_signals(profile, title), profile.vector.is_some()) >= 0.5
+    ROUNDUP.chance(&roundup_signals(profile, title), profile.vector.is_some()) >= LIKELY
 }
 
 pub fn preview_signals(profile: &Profile) -> [Signal; 9] {
@@ -62,7 +66,7 @@ pub fn preview_signals(profile: &Profile) -> [Signal; 9] {
 
 /// It says that something will or may happen, and not that it has.
 pub fn is_preview(profile: &Profile) -> bool {
-    PREVIEW.chance(&preview_signals(profile), profile.vector.is_some()) >= 0.5
+    PREVIEW.chance(&preview_signals(profile), profile.vector.is_some()) >= LIKELY
 }
 
 pub fn harm_signals(profile: &Profile) -> [Signal; 4] {

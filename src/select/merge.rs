@@ -9,8 +9,9 @@ use super::{
     embedder::Embedder,
     fitted, kinds,
     linkage::{self, Link},
-    profile::Profiles,
-    similarity::{chance, is_copy, measure_crowding, neighbours},
+    neighbours::{measure_crowding, neighbours},
+    profile::{Profile, Profiles},
+    similarity::{chance, is_copy},
 };
 use crate::model::item::Item;
 
@@ -19,6 +20,10 @@ const JOINS: f32 = 0.38;
 /// Weaker links cannot change any result, and would fill the memory.
 const FAINT: f32 = 0.02;
 
+/// An old item is embedded only if, by words alone, it is this likely to be of one event with a fresh one.
+const MAY_BE_RETOLD: f32 = 0.05;
+
+/// Items, grouped into events.
 pub struct Merged {
     pub profiles: Profiles,
     pub links: Vec<Link>,
@@ -26,66 +31,107 @@ pub struct Merged {
     pub originals: Vec<usize>,
     /// How strongly each item is linked to the rest of its event.
     pub centrality: Vec<f32>,
+    /// The items of each event.
     pub events: Vec<Vec<usize>>,
 }
 
 impl Merged {
-    /// An item that is not `fresh` matters only if a fresh one may retell it, so the rest are not embedded.
-    pub fn of(items: &[&Item], fresh: &[bool], zone: Tz, embedder: &Embedder) -> Result<Self> {
-        fitted::check()?;
-        let mut profiles = Profiles::of(items, zone);
-        let pairs = neighbours(&profiles);
-        measure_crowding(&mut profiles.all, &pairs);
-        let pairs = || pairs.par_iter().map(|&(a, b)| (a as usize, b as usize));
-        let all = &mut profiles.all;
-        let retold: Vec<(usize, usize)> =
-            pairs().filter(|&(a, b)| fresh[a] != fresh[b] && chance(&all[a], &all[b]) > 0.05).collect();
-        let mut wanted = fresh.to_vec();
-        retold.into_iter().for_each(|(a, b)| (wanted[a], wanted[b]) = (true, true));
-        let wanted: Vec<usize> = (0..all.len()).filter(|&item| wanted[item]).collect();
-        let vectors =
-            embedder.vectors(&wanted.iter().map(|&item| all[item].gist.as_str()).collect::<Vec<_>>())?;
-        wanted.into_iter().zip(vectors).for_each(|(item, vector)| all[item].vector = vector);
-        all.par_iter_mut().zip(items).for_each(|(profile, item)| {
-            profile.is_roundup = kinds::is_roundup(profile, &item.posting.title);
-        });
+    /// For each item, the number of its event.
+    pub fn event_numbers(&self) -> Vec<usize> {
+        event_numbers(self.profiles.all.len(), &self.events)
+    }
+}
 
-        let mut copies: Vec<(usize, usize)> = pairs().filter(|&(a, b)| is_copy(&all[a], &all[b])).collect();
-        let mut first_at = FxHashMap::default();
-        for (item, profile) in all.iter().enumerate().filter(|(_, profile)| !profile.address.is_empty()) {
-            copies.push((*first_at.entry(&profile.address).or_insert(item), item));
+/// Groups the items that report one event. `fresh` says of each whether it is in the window.
+pub fn cluster_events(items: &[&Item], fresh: &[bool], zone: Tz, embedder: &Embedder) -> Result<Merged> {
+    fitted::check()?;
+    let mut profiles = Profiles::build(items, zone);
+    let pairs = neighbours(&profiles);
+    measure_crowding(&mut profiles.all, &pairs);
+    embed(&mut profiles.all, &pairs, fresh, embedder)?;
+    profiles.all.par_iter_mut().zip(items).for_each(|(profile, item)| {
+        profile.is_roundup = kinds::is_roundup(profile, &item.posting.title);
+    });
+    let originals = find_originals(&profiles.all, &pairs);
+    let links = link(&profiles.all, &pairs);
+    let events = linkage::cluster(&originals, &links, fresh, JOINS);
+    let centrality = centrality(items.len(), &events, &links);
+    Ok(Merged { profiles, links, originals, centrality, events })
+}
+
+/// Embeds the fresh items, and the old ones that a fresh one may retell. The rest do not matter.
+fn embed(profiles: &mut [Profile], pairs: &[(u32, u32)], fresh: &[bool], embedder: &Embedder) -> Result<()> {
+    let retold: Vec<(usize, usize)> = in_parallel(pairs)
+        .filter(|&(a, b)| fresh[a] != fresh[b] && chance(&profiles[a], &profiles[b]) > MAY_BE_RETOLD)
+        .collect();
+    let mut is_wanted = fresh.to_vec();
+    for (a, b) in retold {
+        is_wanted[a] = true;
+        is_wanted[b] = true;
+    }
+    let wanted: Vec<usize> = (0..profiles.len()).filter(|&item| is_wanted[item]).collect();
+    let gists: Vec<&str> = wanted.iter().map(|&item| profiles[item].gist.as_str()).collect();
+    let vectors = embedder.vectors(&gists)?;
+    for (item, vector) in wanted.into_iter().zip(vectors) {
+        profiles[item].vector = vector;
+    }
+    Ok(())
+}
+
+/// For each item, the first item with the same page or text.
+fn find_originals(profiles: &[Profile], pairs: &[(u32, u32)]) -> Vec<usize> {
+    let mut copies: Vec<(usize, usize)> =
+        in_parallel(pairs).filter(|&(a, b)| is_copy(&profiles[a], &profiles[b])).collect();
+    // Among hundreds of copies, not every one is a neighbour of another, so exact copies are looked up.
+    let mut first_by_address = FxHashMap::default();
+    let mut first_by_text = FxHashMap::default();
+    for (item, profile) in profiles.iter().enumerate() {
+        if !profile.address.is_empty() {
+            let first = *first_by_address.entry(&profile.address).or_insert(item);
+            copies.push((first, item));
         }
-        // Among hundreds of copies, not every one is a neighbour of another.
-        let mut first_with = FxHashMap::default();
-        for (item, profile) in all.iter().enumerate().filter(|(_, profile)| !profile.lead_letters.is_empty())
-        {
+        if !profile.lead_letters.is_empty() {
             let text = (&profile.title_letters, &profile.lead_letters);
-            copies.push((*first_with.entry(text).or_insert(item), item));
+            let first = *first_by_text.entry(text).or_insert(item);
+            copies.push((first, item));
         }
-        let originals = linkage::components(all.len(), copies.into_iter());
-        // A roundup resembles each of its stories, and would chain them into one.
-        let single = pairs().filter(|&(a, b)| !all[a].is_roundup && !all[b].is_roundup);
-        let links = single.map(|(a, b)| Link { ends: (a, b), strength: chance(&all[a], &all[b]) });
-        let links: Vec<Link> = links.filter(|link| link.strength >= FAINT).collect();
-        let events = linkage::cluster(&originals, &links, fresh, JOINS);
-        let event_of = membership(all.len(), events.iter().map(Vec::as_slice));
-        let mut centrality = vec![0.0; all.len()];
-        for &Link { ends: (a, b), strength } in
-            links.iter().filter(|link| event_of[link.ends.0] == event_of[link.ends.1])
-        {
+    }
+    linkage::components(profiles.len(), copies.into_iter())
+}
+
+/// Links neighbours by the chance that they report one event. A roundup gets no links: it resembles each of its
+/// stories, and would chain them into one.
+fn link(profiles: &[Profile], pairs: &[(u32, u32)]) -> Vec<Link> {
+    in_parallel(pairs)
+        .filter(|&(a, b)| !profiles[a].is_roundup && !profiles[b].is_roundup)
+        .map(|(a, b)| Link { ends: (a, b), strength: chance(&profiles[a], &profiles[b]) })
+        .filter(|link| link.strength >= FAINT)
+        .collect()
+}
+
+fn centrality(item_count: usize, events: &[Vec<usize>], links: &[Link]) -> Vec<f32> {
+    let event_of = event_numbers(item_count, events);
+    let mut centrality = vec![0.0; item_count];
+    for &Link { ends: (a, b), strength } in links {
+        if event_of[a] == event_of[b] {
             let share = strength / events[event_of[a]].len() as f32;
             centrality[a] += share;
             centrality[b] += share;
         }
-        Ok(Self { profiles, links, originals, centrality, events })
     }
+    centrality
 }
 
-/// For each of `count` items, the number of the group that holds it.
-pub fn membership<'a>(count: usize, groups: impl Iterator<Item = &'a [usize]>) -> Vec<usize> {
-    let mut group_of = vec![0; count];
-    for (group, members) in groups.enumerate() {
-        members.iter().for_each(|&member| group_of[member] = group);
+fn event_numbers(item_count: usize, events: &[Vec<usize>]) -> Vec<usize> {
+    let mut event_of = vec![0; item_count];
+    for (event, members) in events.iter().enumerate() {
+        for &member in members {
+            event_of[member] = event;
+        }
     }
-    group_of
+    event_of
+}
+
+fn in_parallel(pairs: &[(u32, u32)]) -> impl ParallelIterator<Item = (usize, usize)> {
+    pairs.par_iter().map(|&(a, b)| (a as usize, b as usize))
 }

@@ -1,7 +1,7 @@
 //! Puts the stories in the order in which they are offered: by score, but without repeats or loose fits at
 //! the top, and without one interest in every place.
 
-use super::{Story, stories::Relatives, wishes::PLAINLY};
+use super::{preferences::PLAINLY, stories::Relatives, story::Story};
 
 /// Only the top of the list can reach an issue, so only this many places are checked.
 const PLACES_CHECKED: usize = 10;
@@ -10,7 +10,8 @@ const REPEATS: f32 = 0.3;
 
 pub fn arrange(stories: &mut Vec<Story>, relatives: &Relatives, places: usize) {
     stories.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let (mut top, mut rest) = (Vec::<Story>::new(), Vec::new());
+    let mut top: Vec<Story> = Vec::new();
+    let mut rest = Vec::new();
     for story in stories.drain(..) {
         let repeats =
             |earlier: &Story| earlier.can_take_a_place() && relatives.chance(earlier, &story) >= REPEATS;

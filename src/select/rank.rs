@@ -1,14 +1,15 @@
-//! How much a story matters to this briefing.
+//! Scores each story for a briefing, and decides which are out. The signals are in `rank_signals`.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rayon::prelude::*;
 
 use super::{
-    Criteria, Story,
-    fitted::{Fitted, Signal},
-    kinds,
-    merge::Merged,
-    profile::{BACKGROUND_ITEMS, Profile},
-    wishes::{PLAINLY, Verdict},
+    criteria::Criteria,
+    order,
+    preferences::{PLAINLY, Preferences, Verdict},
+    rank_signals::{Coverage, RANK, RankSignals},
+    selection::Selection,
+    story::Story,
+    week::Week,
 };
 use crate::{
     model::{
@@ -19,11 +20,8 @@ use crate::{
     text::{
         self, cues,
         language::{counted, say},
-        link,
     },
 };
-
-pub static RANK: Fitted = Fitted::named("rank");
 
 /// The builtin editor leaves a story out, however thin the week, when the chance that it is on an interest is
 /// below this.
@@ -33,152 +31,120 @@ pub const FLOOR: f32 = 0.2;
 const LOOSE_BELOW: f32 = 0.4;
 /// From this chance on, a story below the floor may still be on the shortlist, where a model or the owner can
 /// see what the fit missed.
-pub const DOUBTFUL: f32 = 0.02;
+const DOUBTFUL: f32 = 0.02;
 /// What "more like this" adds to the log-odds: about as much as being covered by three outlets instead of one.
 const WISHED_FOR: f32 = 1.5;
 /// What harm to something that the readers use adds: enough to pass all but the largest stories of a week.
 const AFFECTS_READERS: f32 = 4.0;
 /// A body of less than this [`text::weight`] has no sentence to quote.
 const LEAST_TEXT: usize = 24;
+/// A story that the owner asked for by feedback or `we_use` is taken to fit at least this well.
+const FIT_IF_ASKED_FOR: f32 = 0.9;
+/// This many characters of a body are searched for something to quote.
+const BODY_SEARCHED: usize = 400;
+/// A body is boilerplate if this many of its first characters say so.
+const BOILERPLATE_SEARCHED: usize = 40;
 
-/// Who carried some reports. Copies of one text count once, and forums are counted apart.
-#[derive(Default)]
-struct Coverage {
-    outlets: usize,
-    forum_posts: usize,
-    reports: usize,
-    /// The outlets, each counted by how well its best report fits.
-    fitting_outlets: f32,
-    /// Likewise the reports.
-    fitting_reports: f32,
-}
-
-impl Coverage {
-    fn of(story: &Story, verdict: &Verdict, items: &[&Item], merged: &Merged) -> Self {
-        let (mut texts, mut outlets) = (FxHashSet::default(), FxHashMap::<String, f32>::default());
-        let mut coverage = Self::default();
-        for (place, member) in story.fresh().enumerate() {
-            let item = items[member];
-            coverage.forum_posts += usize::from(item.is_forum());
-            if !link::is_forum(&item.posting.link) && texts.insert(merged.originals[member]) {
-                let best = outlets.entry(item.publisher()).or_default();
-                let fit = verdict.report_fits.get(place).copied().unwrap_or(1.0);
-                *best = best.max(fit);
-                coverage.fitting_reports += fit;
-            }
+/// Scores the week's stories, sets aside those that are out, and puts the rest in order.
+pub fn rank(week: &Week, criteria: &Criteria, preferences: &Preferences) -> Selection {
+    let ranker = Ranker { week, criteria, preferences, signals: RankSignals::new(week) };
+    let scored: Vec<Scored> = week.stories.par_iter().map(|story| ranker.score(story.clone())).collect();
+    let mut selection = week.left_out.clone();
+    for Scored { mut story, out } in scored {
+        let Some(reason) = out else {
+            selection.stories.push(story);
+            continue;
+        };
+        let is_off_topic = reason.kind == ReasonKind::OffTopic;
+        // A model reads a headline better than the floor does. It cannot waive anything else.
+        if is_off_topic && ranker.place_by_model(&story).is_some() {
+            selection.stories.push(story);
+            continue;
         }
-        // What an aggregator listed has no date, but it shows interest.
-        let listed = story.background.iter().filter(|&&member| merged.profiles.all[member].days.is_none());
-        coverage.forum_posts += listed.filter(|&&member| items[member].is_forum()).count();
-        Self {
-            outlets: outlets.len(),
-            reports: texts.len(),
-            fitting_outlets: outlets.values().sum(),
-            ..coverage
+        selection.leave_out(story.fresh().map(|member| week.pool[member]), &reason);
+        story.is_doubtful = true;
+        if is_off_topic && story.fit() >= DOUBTFUL {
+            selection.stories.push(story);
+        } else if is_off_topic {
+            selection.off_topic.push(story);
         }
     }
+    order::arrange(&mut selection.stories, &week.relatives, criteria.max_entries);
+    selection.stories.sort_by_cached_key(|story| ranker.place_by_model(story).unwrap_or(usize::MAX));
+    selection.off_topic.sort_by(|a, b| b.fit().total_cmp(&a.fit()));
+    for story in selection.stories.iter_mut().chain(&mut selection.off_topic) {
+        story.renumber(&week.numbers);
+    }
+    selection.funnel.relevant = selection.stories.iter().filter(|story| !story.is_doubtful).count();
+    selection
 }
 
-fn has_text(item: &Item) -> bool {
-    let body = text::head(item.body(), 400);
-    let body = body.strip_prefix(&item.posting.title).unwrap_or(body);
-    text::weight(body) >= LEAST_TEXT && !cues::boilerplate(text::head(body, 40))
-}
-
-/// Ranks the stories of one week.
-pub struct Ranker<'a> {
-    items: &'a [&'a Item],
-    merged: &'a Merged,
+struct Ranker<'a> {
+    week: &'a Week<'a>,
     criteria: &'a Criteria<'a>,
-    /// For each source, the share of its stories that other outlets carry too.
-    echoes: FxHashMap<&'a str, f32>,
+    preferences: &'a Preferences<'a>,
+    signals: RankSignals<'a>,
 }
 
-impl<'a> Ranker<'a> {
-    pub fn new(stories: &[Story], items: &'a [&'a Item], merged: &'a Merged, criteria: &'a Criteria) -> Self {
-        let mut counts = FxHashMap::<&str, (f32, f32)>::default();
-        for story in stories {
-            let sources: FxHashSet<&str> =
-                story.fresh().map(|member| items[member].origin.name.as_str()).collect();
-            for source in &sources {
-                let (shared, all) = counts.entry(source).or_default();
-                (*shared, *all) = (*shared + f32::from(sources.len() > 1), *all + 1.0);
-            }
-        }
-        // A source with few stories is taken to be a usual one, of which three in ten are echoed.
-        let echoes =
-            counts.into_iter().map(|(source, (shared, all))| (source, (shared + 3.0) / (all + 10.0)));
-        Self { items, merged, criteria, echoes: echoes.collect() }
-    }
+struct Scored {
+    story: Story,
+    /// Why the story is out, if it is.
+    out: Option<Reason>,
+}
 
-    fn signals(&self, story: &Story, fit: f32, coverage: &Coverage) -> [Signal; 14] {
-        let profiles = &self.merged.profiles;
-        let mean = |measure: &dyn Fn(&Profile) -> f32| {
-            story.core.iter().map(|&member| measure(&profiles.all[member])).sum::<f32>()
-                / story.core.len() as f32
-        };
-        let like = |kind: &str| mean(&|profile| kinds::closeness(profile, kind));
-        let worded = |cue: fn(&str) -> bool| mean(&|profile| f32::from(cue(profile.title())));
-        // How much of the week's news uses the best-known name in a headline.
-        let prominence = |profile: &Profile| {
-            let users = profile.title_names.0.iter().map(|&(name, _)| profiles.names.users[name as usize]);
-            (users.max().unwrap_or(0) as f32 / (profiles.all.len() as f32 + BACKGROUND_ITEMS)).sqrt()
-        };
-        let echoes = story.fresh().map(|member| self.echoes[self.items[member].origin.name.as_str()]);
-        [
-            ("base", 1.0),
-            ("fit", fit.max(DOUBTFUL / 10.0).ln()),
-            ("fitting_outlets", coverage.fitting_outlets.ln_1p()),
-            ("fitting_reports", coverage.fitting_reports.ln_1p()),
-            ("reports", (coverage.reports.max(1) as f32).ln()),
-            ("forum_posts", (coverage.forum_posts as f32).ln_1p()),
-            ("prominent_names", mean(&prominence)),
-            ("often_echoed_source", echoes.fold(0.0, f32::max)),
-            ("news_wording", worded(cues::news)),
-            ("opinion_wording", worded(cues::opinion)),
-            ("like_guides", like("how-to")),
-            ("like_plugs", like("promotion").max(like("event-plug"))),
-            ("like_routine_news", like("harmless-product-news")),
-            ("like_harm", like("harm-to-users")),
-        ]
-    }
-
-    /// Scores the story, and gives the reason why it is out, if it is.
-    pub fn weigh(&self, story: &mut Story, verdict: &Verdict) -> Option<Reason> {
+impl Ranker<'_> {
+    fn score(&self, mut story: Story) -> Scored {
+        let items = &self.week.pool;
+        let profiles = &self.week.merged.profiles;
+        let verdict = self.preferences.judge(&story, items, profiles);
         story.fits = verdict.fits.clone();
-        story.has_text = story.core.iter().any(|&member| has_text(self.items[member]));
-        let wish = verdict.memory.map(|memory| memory.kind);
-        // What the owner asked for in another way is on an interest, too.
-        let is_asked_for = verdict.harms.is_some() || wish == Some(MemoryKind::More);
-        let fit = if is_asked_for { story.fit().max(0.9) } else { story.fit() };
+        story.has_text = story.core.iter().any(|&member| has_text(items[member]));
+
+        let is_wished_for = verdict.memory.is_some_and(|memory| memory.kind == MemoryKind::More);
+        let affects_readers = verdict.harms.is_some();
+        let mut fit = story.fit();
+        if is_wished_for || affects_readers {
+            fit = fit.max(FIT_IF_ASKED_FOR);
+        }
         story.is_wanted = fit >= LOOSE_BELOW;
-        let coverage = Coverage::of(story, verdict, self.items, self.merged);
-        story.signals = self.signals(story, fit, &coverage).to_vec();
-        let has_model = story.core.iter().any(|&member| self.merged.profiles.all[member].vector.is_some());
+
+        let coverage = Coverage::count(&story, &verdict, self.week);
+        story.signals = self.signals.measure(&story, fit, &coverage);
+        let has_model = story.core.iter().any(|&member| profiles.all[member].vector.is_some());
         story.parts = RANK.parts(&story.signals, has_model).collect();
-        let weights = story.fresh().map(|member| self.items[member].origin.weight.unwrap_or(1.0));
+        // The owner sets these, so they have no fitted weights.
+        let source_weights = story.fresh().map(|member| items[member].origin.weight.unwrap_or(1.0));
+        let source_weight = source_weights.fold(f32::MIN_POSITIVE, f32::max);
         story.parts.extend([
-            ("source_weight", weights.fold(f32::MIN_POSITIVE, f32::max).ln()),
-            ("your_feedback", if wish == Some(MemoryKind::More) { WISHED_FOR } else { 0.0 }),
-            ("you_use_it", if verdict.harms.is_some() { AFFECTS_READERS } else { 0.0 }),
+            ("source_weight", source_weight.ln()),
+            ("your_feedback", if is_wished_for { WISHED_FOR } else { 0.0 }),
+            ("you_use_it", if affects_readers { AFFECTS_READERS } else { 0.0 }),
         ]);
         story.score = story.parts.iter().map(|(_, part)| part).sum();
-        story.why = self.why(story, verdict, &coverage);
-        self.why_out(story, verdict, fit)
+        story.why = self.why(&story, &verdict, &coverage);
+        Scored { out: self.why_out(&story, &verdict, fit), story }
+    }
+
+    /// The story's place among those that a model chose from the headlines.
+    fn place_by_model(&self, story: &Story) -> Option<usize> {
+        let holds = |chosen| story.fresh().any(|member| self.week.pool[member].id == chosen);
+        self.criteria.chosen.iter().position(|&chosen| holds(chosen))
     }
 
     fn interest_of(&self, story: &Story) -> Option<&str> {
         story.interest().map(|interest| self.criteria.interests[interest].name.as_str())
     }
 
-    /// Harm to what the readers use is told whatever the topic.
+    /// Why the story is out, if it is. Harm to what the readers use is told whatever the topic.
     fn why_out(&self, story: &Story, verdict: &Verdict, fit: f32) -> Option<Reason> {
         if verdict.harms.is_some() {
             return None;
         }
         let wanted = if story.fits.is_empty() { FLOOR } else { fit.clamp(FLOOR, PLAINLY) };
-        if let Some((topic, _)) = verdict.avoided.filter(|&(_, avoided)| avoided >= wanted) {
-            let detail = format!("it is about \"{topic}\", which is to be avoided");
+        if let Some(avoided) = &verdict.avoided
+            && avoided.fit >= wanted
+        {
+            let detail = format!("it is about \"{}\", which is to be avoided", avoided.name);
             return Some(Reason { kind: ReasonKind::Avoided, detail });
         }
         if let Some(memory) = verdict.memory.filter(|memory| memory.kind == MemoryKind::Less) {
@@ -191,8 +157,10 @@ impl<'a> Ranker<'a> {
         Some(Reason { kind: ReasonKind::OffTopic, detail })
     }
 
+    /// Tells the owner why the story stands where it does.
     fn why(&self, story: &Story, verdict: &Verdict, coverage: &Coverage) -> String {
-        let (language, fit) = (self.criteria.language, story.fit());
+        let language = self.criteria.language;
+        let fit = story.fit();
         let mut why = Vec::new();
         if let Some(id) = verdict.memory.map(|memory| memory.id) {
             why.push(say!(language, "raised by memory {id}", "因记忆 {id} 而提前"));
@@ -200,14 +168,16 @@ impl<'a> Ranker<'a> {
         if let Some(name) = verdict.harms {
             why.push(say!(language, "it affects {name}, which you use", "涉及你们在用的 {name}"));
         }
-        if let Some(interest) = self.interest_of(story).filter(|_| fit >= FLOOR) {
-            why.push(say!(language, "fits “{interest}” ({fit:.2})", "符合“{interest}”（{fit:.2}）"));
-        } else if let Some(interest) = self.interest_of(story).filter(|_| why.is_empty()) {
-            why.push(say!(
-                language,
-                "may not fit “{interest}” ({fit:.2})",
-                "未必符合“{interest}”（{fit:.2}）"
-            ));
+        if let Some(interest) = self.interest_of(story) {
+            if fit >= FLOOR {
+                why.push(say!(language, "fits “{interest}” ({fit:.2})", "符合“{interest}”（{fit:.2}）"));
+            } else if why.is_empty() {
+                why.push(say!(
+                    language,
+                    "may not fit “{interest}” ({fit:.2})",
+                    "未必符合“{interest}”（{fit:.2}）"
+                ));
+            }
         }
         for (count, english, chinese) in [
             (coverage.outlets, "publisher", "个发布方"),
@@ -218,9 +188,16 @@ impl<'a> Ranker<'a> {
                 why.push(language.pick(counted(count, english), format!("{count} {chinese}")));
             }
         }
-        if story.core.iter().any(|&member| self.items[member].origin.primary) {
+        if story.core.iter().any(|&member| self.week.pool[member].origin.primary) {
             why.push(say!(language, "a primary source", "有一手来源"));
         }
         why.join(language.pick("; ", "；"))
     }
+}
+
+/// The item has a sentence to quote beyond its headline.
+fn has_text(item: &Item) -> bool {
+    let body = text::head(item.body(), BODY_SEARCHED);
+    let body = body.strip_prefix(&item.posting.title).unwrap_or(body);
+    text::weight(body) >= LEAST_TEXT && !cues::boilerplate(text::head(body, BOILERPLATE_SEARCHED))
 }

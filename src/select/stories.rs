@@ -1,92 +1,191 @@
 //! Gathers each event and its follow-ups into one story.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
     fitted::{Fitted, Signal},
-    merge::{Merged, membership},
+    merge::Merged,
     names::name_rival_products,
-    profile::Bag,
+    story::Story,
     timing::Event,
     topics::vectors::mean,
+    vocabulary::Bag,
 };
-use crate::{
-    clients::local_models::{Vector, cosine_if_known, unit},
-    text::published::Published,
-};
+use crate::clients::local_models::{Vector, cosine_if_known, unit};
 
 pub static SAME_STORY: Fitted = Fitted::named("same_story");
 
 /// An event joins a larger one from this chance on. It is high, as a wrong join hides a story, while a missed
 /// one only leaves a repeat, which the order holds back.
 const JOINS: f32 = 0.65;
+/// The signal `days_apart` counts in weeks, up to this many.
+const MOST_WEEKS_APART: f32 = 2.0;
+/// Its value when an event has no date.
+const APART_IF_UNDATED: f32 = 0.3;
 
-#[derive(Clone, Debug, Default)]
-pub struct Story {
-    /// The reports of the main event, most typical first.
-    pub core: Vec<usize>,
-    /// The story's other events in the window, the most reported first.
-    pub follow_ups: Vec<Vec<usize>>,
-    /// What was published, or told, before.
-    pub background: Vec<usize>,
-    pub published: Option<Published>,
-    pub is_update: bool,
-    /// The numbers of its events, the main one first.
-    pub events: Vec<usize>,
-    /// For each interest, the chance that the story is on it.
-    pub fits: Vec<f32>,
-    /// It is plainly what the owner asked for.
-    pub is_wanted: bool,
-    /// It is below the floor, so only a model or the owner may pick it.
-    pub is_doubtful: bool,
-    /// Some report has more than a headline.
-    pub has_text: bool,
-    /// The log-odds that an editor would send it.
-    pub score: f32,
-    pub signals: Vec<Signal>,
-    /// What each signal added to the score.
-    pub parts: Vec<Signal>,
-    pub why: String,
+/// Makes a story of each group of related events that holds any news.
+pub fn gather(events: &[Event], merged: &Merged, relatives: &Relatives) -> Vec<Story> {
+    let mut groups = vec![Vec::new(); events.len()];
+    for (event, head) in relatives.heads(merged).into_iter().enumerate() {
+        groups[head].push(event);
+    }
+    groups.iter().filter_map(|group| story_from(group, events, merged)).collect()
 }
 
-impl Story {
-    pub fn fresh(&self) -> impl Iterator<Item = usize> {
-        self.core.iter().chain(self.follow_ups.iter().flatten()).copied()
+fn story_from(group: &[usize], events: &[Event], merged: &Merged) -> Option<Story> {
+    let (mut news, not_news): (Vec<usize>, Vec<usize>) =
+        group.iter().partition(|&&event| events[event].out.is_none() && !events[event].fresh.is_empty());
+    // The main event is the one that publishers report most. Forums and columns only talk about it.
+    news.sort_by_key(|&event| {
+        let fresh = &events[event].fresh;
+        let reports = fresh.iter().filter(|&&member| !merged.profiles.all[member].is_talk).count();
+        Reverse((reports, fresh.len()))
+    });
+    let (&main, follow_ups) = news.split_first()?;
+    let mut background = Vec::new();
+    for &event in &news {
+        background.extend(&events[event].earlier);
+    }
+    for event in not_news {
+        background.extend(&events[event].earlier);
+        background.extend(&events[event].fresh);
+    }
+    Some(Story {
+        core: events[main].fresh.clone(),
+        follow_ups: follow_ups.iter().map(|&event| events[event].fresh.clone()).collect(),
+        background,
+        published: events[main].published,
+        is_update: events[main].is_update || group.iter().any(|&event| events[event].was_told),
+        events: news,
+        ..Story::default()
+    })
+}
+
+/// Which events may be one story.
+pub struct Relatives {
+    /// For each event, the larger events near it.
+    larger: Vec<Vec<Relative>>,
+}
+
+#[derive(Clone)]
+struct Relative {
+    event: usize,
+    /// The chance that the two are one story.
+    chance: f32,
+}
+
+impl Relatives {
+    pub fn find(merged: &Merged) -> Self {
+        let mut larger = vec![Vec::new(); merged.events.len()];
+        for pair in pairs(merged) {
+            if !pair.are_rivals {
+                let chance = SAME_STORY.chance(&pair.signals, pair.has_model);
+                larger[pair.smaller].push(Relative { event: pair.larger, chance });
+            }
+        }
+        Self { larger }
     }
 
-    /// The builtin editor would give it a place.
-    pub fn can_take_a_place(&self) -> bool {
-        self.has_text && !self.is_doubtful
+    /// The chance that two stories are really one, by the main event of either and any event of the other.
+    pub fn chance(&self, a: &Story, b: &Story) -> f32 {
+        self.highest_chance(a.events[0], b).max(self.highest_chance(b.events[0], a))
     }
 
-    /// The number of the interest that it fits best.
-    pub fn interest(&self) -> Option<usize> {
-        (0..self.fits.len()).rev().max_by(|&a, &b| self.fits[a].total_cmp(&self.fits[b]))
+    fn highest_chance(&self, main: usize, story: &Story) -> f32 {
+        let mut highest = 0.0_f32;
+        for &event in &story.events {
+            for (smaller, larger) in [(main, event), (event, main)] {
+                if let Some(relative) = self.larger[smaller].iter().find(|relative| relative.event == larger)
+                {
+                    highest = highest.max(relative.chance);
+                }
+            }
+        }
+        highest
     }
 
-    /// A briefing without interests takes any story.
-    pub fn fit(&self) -> f32 {
-        self.interest().map_or(1.0, |interest| self.fits[interest])
+    /// For each event, the event that heads its story. Each attaches straight to a head, so nothing chains.
+    fn heads(&self, merged: &Merged) -> Vec<usize> {
+        let mut largest_first: Vec<usize> = (0..merged.events.len()).collect();
+        largest_first.sort_by_key(|&event| Reverse(merged.events[event].len()));
+        let mut heads = vec![usize::MAX; largest_first.len()];
+        for event in largest_first {
+            let closest_head = self.larger[event]
+                .iter()
+                .filter(|relative| heads[relative.event] == relative.event && relative.chance >= JOINS)
+                .max_by(|a, b| a.chance.total_cmp(&b.chance).then(a.event.cmp(&b.event)));
+            heads[event] = closest_head.map_or(event, |head| head.event);
+        }
+        heads
     }
+}
 
-    /// The score and its parts, the largest first.
-    pub fn score_explained(&self) -> String {
-        let mut parts: Vec<Signal> =
-            self.parts.iter().copied().filter(|(_, part)| part.abs() >= 0.05).collect();
-        parts.sort_by(|a, b| (a.0 == "base").cmp(&(b.0 == "base")).then(b.1.abs().total_cmp(&a.1.abs())));
-        let parts: Vec<String> =
-            parts.iter().map(|(name, part)| format!("{} {part:+.1}", name.replace('_', " "))).collect();
-        format!("Its score of {:.1} is the sum of: {}", self.score, parts.join(", "))
-    }
+/// Two events that some link joins, and what was measured on them.
+pub struct Pair {
+    pub larger: usize,
+    pub smaller: usize,
+    pub signals: [Signal; 9],
+    has_model: bool,
+    /// They are about two products of one line, which are two stories however alike the wording.
+    are_rivals: bool,
+}
 
-    /// Background that has no number is left out.
-    pub(super) fn renumber(&mut self, numbers: &[usize]) {
-        self.background.retain(|&member| member < numbers.len());
-        let members =
-            self.core.iter_mut().chain(self.follow_ups.iter_mut().flatten()).chain(&mut self.background);
-        members.for_each(|member| *member = numbers[*member]);
+/// The strengths of the links between two events.
+#[derive(Default)]
+struct Links {
+    sum: f32,
+    strongest: f32,
+}
+
+pub fn pairs(merged: &Merged) -> Vec<Pair> {
+    let event_of = merged.event_numbers();
+    let mut links_by_pair = FxHashMap::<(usize, usize), Links>::default();
+    for link in &merged.links {
+        let (a, b) = link.ends;
+        let mut events = [event_of[a], event_of[b]];
+        events.sort_by_key(|&event| (Reverse(merged.events[event].len()), event));
+        let [larger, smaller] = events;
+        if larger != smaller {
+            let links = links_by_pair.entry((larger, smaller)).or_default();
+            links.sum += link.strength;
+            links.strongest = links.strongest.max(link.strength);
+        }
     }
+    let outlines: Vec<Outline> =
+        merged.events.par_iter().map(|members| Outline::new(members, merged)).collect();
+    let measure = |((larger, smaller), links): ((usize, usize), Links)| {
+        let (a, b) = (&outlines[larger], &outlines[smaller]);
+        Pair {
+            larger,
+            smaller,
+            signals: signals(a, b, &links),
+            has_model: a.vector.is_some() && b.vector.is_some(),
+            are_rivals: name_rival_products(&a.subjects, &b.subjects),
+        }
+    };
+    links_by_pair.into_par_iter().map(measure).collect()
+}
+
+fn signals(larger: &Outline, smaller: &Outline, links: &Links) -> [Signal; 9] {
+    let words = larger.words.cosine(&smaller.words).sqrt();
+    let weeks_apart = match (larger.day, smaller.day) {
+        (Some(a), Some(b)) => ((a - b).abs() / 7.0).min(MOST_WEEKS_APART),
+        _ => APART_IF_UNDATED,
+    };
+    [
+        ("base", 1.0),
+        ("meaning", cosine_if_known(larger.vector.as_ref(), smaller.vector.as_ref())),
+        ("words", words),
+        ("words_across_languages", words * (larger.chinese_share - smaller.chinese_share).abs()),
+        ("title_names", larger.title_names.cosine(&smaller.title_names)),
+        ("mean_link", (links.sum / (larger.size * smaller.size) as f32).sqrt()),
+        ("strongest_link", links.strongest),
+        ("days_apart", weeks_apart),
+        ("smaller_size", (smaller.size as f32).ln()),
+    ]
 }
 
 /// What the reports of one event have in common.
@@ -97,15 +196,16 @@ struct Outline {
     title_names: Bag,
     /// The names in at least half of the headlines.
     subjects: Vec<String>,
+    /// The median of their dates.
     day: Option<f32>,
     chinese_share: f32,
 }
 
 impl Outline {
-    fn of(members: &[usize], merged: &Merged) -> Self {
+    fn new(members: &[usize], merged: &Merged) -> Self {
         let profiles = || members.iter().map(|&member| &merged.profiles.all[member]);
         let vectors = || profiles().filter_map(|profile| profile.vector.as_ref());
-        let mut subjects = headline_counts(members.iter().copied(), merged);
+        let mut subjects = headline_counts(members, merged);
         subjects.retain(|_, count| *count * 2 >= members.len());
         let mut days: Vec<f32> = profiles().filter_map(|profile| profile.days).collect();
         days.sort_by(f32::total_cmp);
@@ -123,126 +223,15 @@ impl Outline {
 }
 
 /// How many of the members' headlines use each name.
-fn headline_counts(members: impl Iterator<Item = usize>, merged: &Merged) -> FxHashMap<&str, usize> {
+fn headline_counts<'a>(members: &[usize], merged: &'a Merged) -> FxHashMap<&'a str, usize> {
     let mut counts = FxHashMap::default();
-    for keys in members.map(|member| &merged.profiles.all[member].title_keys) {
-        for (_, key) in keys.iter().enumerate().filter(|(index, key)| !keys[..*index].contains(key)) {
-            *counts.entry(key.as_str()).or_default() += 1;
+    for &member in members {
+        let keys = &merged.profiles.all[member].title_keys;
+        for (index, key) in keys.iter().enumerate() {
+            if !keys[..index].contains(key) {
+                *counts.entry(key.as_str()).or_default() += 1;
+            }
         }
     }
     counts
-}
-
-/// Two events that some link joins, the larger first, and what was measured on them.
-pub struct Pair {
-    pub events: (usize, usize),
-    pub signals: [Signal; 9],
-    has_model: bool,
-    /// They are about two products of one line, which are two stories however alike the wording.
-    are_rivals: bool,
-}
-
-pub fn pairs(merged: &Merged) -> Vec<Pair> {
-    let (events, count) = (&merged.events, merged.profiles.all.len());
-    let event_of = membership(count, events.iter().map(Vec::as_slice));
-    // For each pair, the sum of its links and the strongest of them.
-    let mut links = FxHashMap::<(usize, usize), (f32, f32)>::default();
-    for link in &merged.links {
-        let mut ends = [event_of[link.ends.0], event_of[link.ends.1]];
-        ends.sort_by_key(|&event| (std::cmp::Reverse(events[event].len()), event));
-        if ends[0] != ends[1] {
-            let (sum, strongest) = links.entry((ends[0], ends[1])).or_default();
-            (*sum, *strongest) = (*sum + link.strength, strongest.max(link.strength));
-        }
-    }
-    let outlines: Vec<Outline> = events.par_iter().map(|members| Outline::of(members, merged)).collect();
-    let pair = |((larger, smaller), (sum, strongest)): ((usize, usize), (f32, f32))| {
-        let (a, b) = (&outlines[larger], &outlines[smaller]);
-        let words = a.words.cosine(&b.words).sqrt();
-        let signals = [
-            ("base", 1.0),
-            ("meaning", cosine_if_known(a.vector.as_ref(), b.vector.as_ref())),
-            ("words", words),
-            ("words_across_languages", words * (a.chinese_share - b.chinese_share).abs()),
-            ("title_names", a.title_names.cosine(&b.title_names)),
-            ("mean_link", (sum / (a.size * b.size) as f32).sqrt()),
-            ("strongest_link", strongest),
-            ("days_apart", a.day.zip(b.day).map_or(0.3, |(a, b)| ((a - b).abs() / 7.0).min(2.0))),
-            ("smaller_size", (b.size as f32).ln()),
-        ];
-        let are_rivals = name_rival_products(&a.subjects, &b.subjects);
-        let has_model = a.vector.is_some() && b.vector.is_some();
-        Pair { events: (larger, smaller), signals, has_model, are_rivals }
-    };
-    links.into_par_iter().map(pair).collect()
-}
-
-/// For each event, the larger events near it, with the chance that the two are one story.
-pub struct Relatives(Vec<Vec<(usize, f32)>>);
-
-impl Relatives {
-    pub fn of(merged: &Merged) -> Self {
-        let mut relatives = vec![Vec::new(); merged.events.len()];
-        for Pair { events: (larger, smaller), signals, has_model, are_rivals } in pairs(merged) {
-            if !are_rivals {
-                relatives[smaller].push((larger, SAME_STORY.chance(&signals, has_model)));
-            }
-        }
-        Self(relatives)
-    }
-
-    /// The chance that two stories are really one, by the main event of either and any event of the other.
-    pub fn chance(&self, a: &Story, b: &Story) -> f32 {
-        let between = |one: usize, other: usize| {
-            let known = self.0[one].iter().filter(move |&&(larger, _)| larger == other);
-            known
-                .chain(self.0[other].iter().filter(move |&&(larger, _)| larger == one))
-                .map(|&(_, chance)| chance)
-        };
-        let from = |main: usize, story: &Story| {
-            story.events.iter().flat_map(|&event| between(main, event)).fold(0.0, f32::max)
-        };
-        from(a.events[0], b).max(from(b.events[0], a))
-    }
-
-    /// For each event, the event that heads its story. Each attaches straight to a head, so nothing chains.
-    fn heads(&self, merged: &Merged) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..merged.events.len()).collect();
-        order.sort_by_key(|&event| std::cmp::Reverse(merged.events[event].len()));
-        let mut heads = vec![usize::MAX; order.len()];
-        for event in order {
-            let near = self.0[event].iter().filter(|&&(head, chance)| heads[head] == head && chance >= JOINS);
-            let closest = near.max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
-            heads[event] = closest.map_or(event, |&(head, _)| head);
-        }
-        heads
-    }
-}
-
-pub fn gather(events: &[Event], merged: &Merged, relatives: &Relatives) -> Vec<Story> {
-    let mut groups = vec![Vec::new(); events.len()];
-    relatives.heads(merged).into_iter().enumerate().for_each(|(event, head)| groups[head].push(event));
-    let story = |group: Vec<usize>| {
-        let (mut news, rest): (Vec<usize>, Vec<usize>) =
-            group.iter().partition(|&&event| events[event].out.is_none() && !events[event].fresh.is_empty());
-        // Forums and columns talk about an event; publishers report it.
-        let reported = |event: &Event| {
-            event.fresh.iter().filter(|&&member| !merged.profiles.all[member].is_talk).count()
-        };
-        news.sort_by_key(|&event| std::cmp::Reverse((reported(&events[event]), events[event].fresh.len())));
-        let (&main, follow_ups) = news.split_first()?;
-        let earlier = news.iter().flat_map(|&event| &events[event].earlier);
-        let not_news =
-            rest.iter().flat_map(|&event| events[event].earlier.iter().chain(&events[event].fresh));
-        Some(Story {
-            core: events[main].fresh.clone(),
-            follow_ups: follow_ups.iter().map(|&event| events[event].fresh.clone()).collect(),
-            background: earlier.chain(not_news).copied().collect(),
-            published: events[main].published,
-            is_update: events[main].is_update || group.iter().any(|&event| events[event].was_told),
-            events: news,
-            ..Story::default()
-        })
-    };
-    groups.into_iter().filter_map(story).collect()
 }

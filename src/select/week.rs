@@ -4,17 +4,19 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Criteria, Selection, Story,
+    criteria::Criteria,
     embedder::Embedder,
-    merge::Merged,
+    merge::{Merged, cluster_events},
+    selection::Selection,
     stories::{self, Relatives},
-    timing::{self, Event},
+    story::Story,
+    timing::{self, Event, EventDater},
 };
 use crate::model::{
     ids::ItemId,
     item::Item,
     reason::{Reason, ReasonKind},
-    time::Timing,
+    time::{Timing, Window},
 };
 
 pub struct Week<'a> {
@@ -32,34 +34,31 @@ pub struct Week<'a> {
 }
 
 impl<'a> Week<'a> {
-    pub fn of(items: &'a [Item], criteria: &Criteria<'a>, embedder: &Embedder) -> Result<Self> {
+    /// Sorts out the items that are outside the window, and merges the others into stories.
+    pub fn gather(items: &'a [Item], criteria: &Criteria<'a>, embedder: &Embedder) -> Result<Self> {
         let window = &criteria.window;
         let mut left_out = Selection::default();
         left_out.funnel.items = items.len();
-        let (mut numbers, mut fresh) = (Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
+        let mut fresh = Vec::new();
         for (index, item) in items.iter().enumerate() {
             if let Some(detail) = item.filtered_out() {
                 left_out.leave_out(std::iter::once(item), &Reason { kind: ReasonKind::Avoided, detail });
                 continue;
             }
-            let published = item.published(window.zone);
-            let timing = window.timing(published);
+            let timing = window.timing(item.published(window.zone));
             let is_fresh = timing == Timing::Inside || (timing == Timing::Undated && criteria.allow_undated);
             if is_fresh {
                 left_out.funnel.in_window += 1;
             } else {
                 left_out.leave_out(std::iter::once(item), &timing::why_outside(item, timing, window));
             }
-            // An old page that a feed passed off as new still ages whatever retells it.
-            let is_recent = (item.posting.published.or(published))
-                .is_some_and(|date| date.latest(window.zone) >= window.merge_from());
-            // What an aggregator listed has no date until its article is read, but it shows interest in a story.
-            let was_listed = timing == Timing::Undated && item.is_forum() && item.first_seen >= window.from;
-            if is_fresh || was_listed || (timing == Timing::Old && is_recent) {
+            if is_fresh || is_background(item, timing, window) {
                 numbers.push(index);
                 fresh.push(is_fresh);
             }
         }
+
         let mut pool: Vec<&Item> = numbers.iter().map(|&index| &items[index]).collect();
         let offered: FxHashSet<ItemId> = pool.iter().map(|item| item.id).collect();
         pool.extend(criteria.told.iter().filter(|item| !offered.contains(&item.id)));
@@ -67,20 +66,31 @@ impl<'a> Week<'a> {
         let told: FxHashSet<ItemId> = criteria.told.iter().map(|item| item.id).collect();
         let told: Vec<bool> = pool.iter().map(|item| told.contains(&item.id)).collect();
 
-        let merged = Merged::of(&pool, &fresh, window.zone, embedder)?;
-        let events: Vec<Event> = merged
-            .events
-            .iter()
-            .map(|members| Event::of(members, &pool, &merged, &fresh, &told, window))
-            .collect();
+        let merged = cluster_events(&pool, &fresh, window.zone, embedder)?;
+        let dater = EventDater { items: &pool, merged: &merged, is_fresh: &fresh, is_told: &told, window };
+        let events: Vec<Event> = merged.events.iter().map(|members| dater.date(members)).collect();
         for event in events.iter().filter(|event| !event.fresh.is_empty()) {
             left_out.funnel.events += 1;
             if let Some(reason) = &event.out {
                 left_out.leave_out(event.fresh.iter().map(|&member| pool[member]), reason);
             }
         }
-        let relatives = Relatives::of(&merged);
+        let relatives = Relatives::find(&merged);
         let stories = stories::gather(&events, &merged, &relatives);
         Ok(Self { pool, numbers, fresh, merged, relatives, stories, left_out })
+    }
+}
+
+/// An item outside the window is still merged if it says something about a story inside it.
+fn is_background(item: &Item, timing: Timing, window: &Window) -> bool {
+    match timing {
+        // An old page that a feed passed off as new still ages whatever retells it.
+        Timing::Old => {
+            let date = item.posting.published.or(item.published(window.zone));
+            date.is_some_and(|date| date.latest(window.zone) >= window.merge_from())
+        }
+        // What an aggregator listed has no date until its article is read, but it shows interest in a story.
+        Timing::Undated => item.is_forum() && item.first_seen >= window.from,
+        Timing::Inside | Timing::Future => false,
     }
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use rusqlite::{Connection, OpenFlags};
 
 use super::{FILE, Store, create_private_folder, private_file};
@@ -25,7 +25,7 @@ pub fn take_service_lock(folder: &Path) -> Result<Option<File>> {
 }
 
 impl Store {
-    /// A consistent copy, whatever else is writing.
+    /// Writes a consistent copy, whatever else is writing.
     pub fn back_up(&self, target: &Path) -> Result<()> {
         let part = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(Path::new(".")))?;
         self.connection.execute("VACUUM INTO ?", [part.path().to_string_lossy()])?;
@@ -34,10 +34,50 @@ impl Store {
         Ok(())
     }
 
-    /// Whatever the backup shows as unsent or undecided may have gone out since, so none of it can go out by itself.
+    /// Puts the backup in place of the database, which is kept beside it.
+    pub fn restore(backup: &Path, folder: &Path, stamp: i64) -> Result<Option<Replaced>> {
+        let _service_lock = take_service_lock(folder)?.context("the service is running; stop it first")?;
+        let _run_lock = wait_for_lock(&folder.join("run.lock"))?;
+        let _send_lock = wait_for_lock(&folder.join("send.lock"))?;
+        let scratch = tempfile::tempdir_in(folder)?;
+        let restored = Self::open_checked_copy(backup, scratch.path()).map_err(|error| {
+            anyhow!("{} is not a sound backup of briefd ({error:#}); nothing was changed", backup.display())
+        })?;
+        restored.close_unfinished()?;
+
+        let current = folder.join(FILE);
+        let set_aside = folder.join(format!("before-restore-{stamp}.db"));
+        let mut replaced = None;
+        if current.exists() {
+            let was_read = restored.take_over_from(&current).is_ok();
+            replaced = Some(Replaced { file: set_aside.clone(), was_read });
+        }
+        restored.connection.close().map_err(|(_, error)| error)?;
+        move_database(&current, &set_aside)?;
+        fs::rename(scratch.path().join(FILE), current)?;
+        Ok(replaced)
+    }
+
+    /// Copies a backup into `scratch` and opens it there, if it is undamaged and briefd's own.
+    fn open_checked_copy(backup: &Path, scratch: &Path) -> Result<Self> {
+        let original = Connection::open_with_flags(backup, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        // Counting the revisions fails on another program's database.
+        let sql = "SELECT * FROM pragma_integrity_check(1), (SELECT count(*) FROM revisions)";
+        let verdict: String = original.query_row(sql, [], |row| row.get(0))?;
+        if verdict != "ok" {
+            bail!("{verdict}");
+        }
+        let copy = scratch.join(FILE);
+        private_file(&copy)?;
+        original.execute("VACUUM INTO ?", [copy.to_string_lossy()])?;
+        Self::open(scratch)
+    }
+
+    /// Stops whatever the backup shows as unsent or undecided, because it may have gone out since.
     fn close_unfinished(&self) -> Result<()> {
         Ok(self.connection.execute_batch(
-            "UPDATE outbox SET state = iif(approval IS NULL, 'cancelled', 'unknown'), detail = 'restored from a backup; it may have been sent since'
+            "UPDATE outbox SET state = iif(approval IS NULL, 'cancelled', 'unknown'),
+                               detail = 'restored from a backup; it may have been sent since'
              WHERE state IN ('queued', 'claimed', 'sending', 'failed');
              UPDATE approvals SET reported = 'result';
              UPDATE drafts SET state = 'replaced' WHERE state = 'open';
@@ -47,59 +87,38 @@ impl Store {
         )?)
     }
 
-    /// What must outlast a restore: unsubscribes, spending, and the numbers that were given out.
+    /// Copies what must outlast a restore: unsubscribes, spending, and the numbers that were given out.
     fn take_over_from(&self, current: &Path) -> Result<()> {
         self.connection.execute("ATTACH ? AS current", [current.to_string_lossy()])?;
         Ok(self.connection.execute_batch(
             "INSERT OR REPLACE INTO subscribers SELECT * FROM current.subscribers;
-             INSERT OR IGNORE INTO spending SELECT id, NULL, at, input_tokens, output_tokens, cost FROM current.spending;
+             INSERT OR IGNORE INTO spending
+                 SELECT id, NULL, at, input_tokens, output_tokens, cost FROM current.spending;
              INSERT OR REPLACE INTO marks SELECT * FROM current.marks WHERE name LIKE 'oauth2 %';
              INSERT OR IGNORE INTO handled_mail SELECT * FROM current.handled_mail;
-             DELETE FROM main.sqlite_sequence WHERE (name, 1) IN (SELECT name, seq > main.sqlite_sequence.seq FROM current.sqlite_sequence);
-             INSERT INTO main.sqlite_sequence SELECT * FROM current.sqlite_sequence WHERE name NOT IN (SELECT name FROM main.sqlite_sequence);",
+             DELETE FROM main.sqlite_sequence
+                 WHERE (name, 1) IN (SELECT name, seq > main.sqlite_sequence.seq
+                                     FROM current.sqlite_sequence);
+             INSERT INTO main.sqlite_sequence
+                 SELECT * FROM current.sqlite_sequence
+                 WHERE name NOT IN (SELECT name FROM main.sqlite_sequence);",
         )?)
     }
+}
 
-    /// Puts the backup in place of the database, which is kept beside it.
-    pub fn restore(backup: &Path, folder: &Path, stamp: i64) -> Result<Option<Replaced>> {
-        let _service = take_service_lock(folder)?.context("the service is running; stop it first")?;
-        let others = ["run.lock", "send.lock"]
-            .map(|name| private_file(&folder.join(name)).and_then(|lock| Ok(lock.lock().map(|()| lock)?)));
-        let _others = others.into_iter().collect::<Result<Vec<_>>>()?;
-        let scratch = tempfile::tempdir_in(folder)?;
-        let copy = || -> Result<Self> {
-            let original = Connection::open_with_flags(backup, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            let check: String = original.query_row(
-                "SELECT * FROM pragma_integrity_check(1), (SELECT count(*) FROM revisions)",
-                [],
-                |row| row.get(0),
-            )?;
-            if check != "ok" {
-                bail!("{check}");
-            }
-            private_file(&scratch.path().join(FILE))?;
-            original.execute("VACUUM INTO ?", [scratch.path().join(FILE).to_string_lossy()])?;
-            Self::open(scratch.path())
-        };
-        let restored = copy().map_err(|error| {
-            anyhow::anyhow!(
-                "{} is not a sound backup of briefd ({error:#}); nothing was changed",
-                backup.display()
-            )
-        })?;
-        restored.close_unfinished()?;
-        let (current, aside) = (folder.join(FILE), folder.join(format!("before-restore-{stamp}.db")));
-        let was_read = current.exists().then(|| restored.take_over_from(&current).is_ok());
-        restored.connection.close().map_err(|(_, error)| error)?;
-        // Side files of the old database would be replayed onto the new one.
-        for suffix in ["", "-wal", "-shm"] {
-            let [from, to] =
-                [&current, &aside].map(|file| PathBuf::from(format!("{}{suffix}", file.display())));
-            if from.exists() {
-                fs::rename(from, to)?;
-            }
+fn wait_for_lock(path: &Path) -> Result<File> {
+    let lock = private_file(path)?;
+    lock.lock()?;
+    Ok(lock)
+}
+
+/// Moves a database with its side files, which would otherwise be replayed onto the one that takes its place.
+fn move_database(from: &Path, to: &Path) -> Result<()> {
+    for suffix in ["", "-wal", "-shm"] {
+        let file = PathBuf::from(format!("{}{suffix}", from.display()));
+        if file.exists() {
+            fs::rename(file, format!("{}{suffix}", to.display()))?;
         }
-        fs::rename(scratch.path().join(FILE), current)?;
-        Ok(was_read.map(|was_read| Replaced { file: aside, was_read }))
     }
+    Ok(())
 }

@@ -35,10 +35,12 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     }
 }
 
+/// Reads a column of JSON text.
 pub fn json<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
     row.get(column).map(|Json(value)| value)
 }
 
+/// Reads a column of Unix seconds.
 pub fn instant(row: &Row, column: &str) -> rusqlite::Result<DateTime<Utc>> {
     Ok(DateTime::from_timestamp(row.get(column)?, 0).unwrap_or_default())
 }

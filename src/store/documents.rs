@@ -10,9 +10,10 @@ use crate::{
 };
 
 impl Store {
-    /// Each once, leaving out any that were pruned.
+    /// The documents with these ids, each once, leaving out any that were pruned.
     pub fn documents(&self, ids: &[DocumentId]) -> Result<Vec<Document>> {
-        let sql = "SELECT *, (SELECT json_group_array(text ORDER BY number) FROM passages WHERE document = documents.id) AS passages
+        let sql = "SELECT *, (SELECT json_group_array(text ORDER BY number) FROM passages
+                              WHERE document = documents.id) AS passages
                    FROM documents WHERE id IN (SELECT value FROM json_each(?))";
         self.all(sql, params![Json(ids)], |row| {
             Ok(Document {

@@ -15,17 +15,6 @@ const REVISIONS: &str = "SELECT id, number, run, briefing, state, content
                          FROM drafts JOIN revisions ON revisions.draft = drafts.id";
 const IS_LATEST: &str = "number = (SELECT max(number) FROM revisions WHERE draft = drafts.id)";
 
-fn read_revision(row: &Row) -> rusqlite::Result<Revision> {
-    Ok(Revision {
-        id: row.get("id")?,
-        number: row.get("number")?,
-        run: row.get("run")?,
-        briefing: row.get("briefing")?,
-        state: row.get("state")?,
-        draft: json(row, "content")?,
-    })
-}
-
 impl Store {
     /// An open draft replaces the briefing's earlier one.
     pub fn save_draft(
@@ -84,4 +73,15 @@ impl Store {
         let revisions = self.all(&sql, params![briefing, since.timestamp()], read_revision)?;
         Ok(revisions.into_iter().flat_map(|revision| revision.draft.entries).collect())
     }
+}
+
+fn read_revision(row: &Row) -> rusqlite::Result<Revision> {
+    Ok(Revision {
+        id: row.get("id")?,
+        number: row.get("number")?,
+        run: row.get("run")?,
+        briefing: row.get("briefing")?,
+        state: row.get("state")?,
+        draft: json(row, "content")?,
+    })
 }

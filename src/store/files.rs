@@ -18,6 +18,7 @@ pub fn create_private_folder(folder: &Path) -> Result<()> {
     })
 }
 
+/// Opens a file for appending, and creates it if need be.
 pub fn private_file(path: &Path) -> Result<File> {
     File::options().create(true).append(true).mode(0o600).open(path).with_context(|| {
         format!(
@@ -27,7 +28,7 @@ pub fn private_file(path: &Path) -> Result<File> {
     })
 }
 
-/// A reader sees the whole file or none of it.
+/// Writes a file so that a reader sees the whole of it or none.
 pub fn write_whole(file: &Path, content: &[u8]) -> Result<()> {
     let folder = file.parent().unwrap_or(Path::new("."));
     create_private_folder(folder)?;

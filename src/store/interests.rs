@@ -13,6 +13,7 @@ impl Store {
 
     pub fn save_examples(&self, interest: &str, examples: &[String]) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO interest_examples VALUES (?, ?)";
-        self.execute(sql, params![interest, Json(examples)]).map(drop)
+        self.execute(sql, params![interest, Json(examples)])?;
+        Ok(())
     }
 }

@@ -20,6 +20,166 @@ const ITEMS: &str = "SELECT items.*, articles.text AS page_text, articles.links 
                             articles.published AS page_published, articles.problem
                      FROM items LEFT JOIN articles ON articles.item = items.id";
 
+impl Store {
+    /// Stores what a feed holds now. An item keeps the earliest date that it was ever given.
+    pub fn save_feed(&self, source: &Source, postings: &[Posting], now: DateTime<Utc>) -> Result<()> {
+        self.atomically(|| {
+            let source_key = source.key();
+            let last_poll = self.last_good_poll(source)?;
+            for posting in postings {
+                let published = self.first_publication(&source_key, posting, last_poll)?;
+                self.save_item(&source_key, posting, published, now)?;
+            }
+            self.record_poll(source, None, now)
+        })
+    }
+
+    /// The earlier of the date that is stored for a posting and the one that it gives now.
+    fn first_publication(
+        &self,
+        source_key: &str,
+        posting: &Posting,
+        last_poll: Option<DateTime<Utc>>,
+    ) -> Result<Option<Published>> {
+        let sql = "SELECT published FROM items WHERE source = ? AND key = ?";
+        let stored: Option<Option<Published>> =
+            self.first(sql, params![source_key, posting.key()], |row| row.get(0))?;
+        let is_new_item = stored.is_none();
+        let mut given = posting.published;
+        if given.is_none()
+            && is_new_item
+            && let Some(last_poll) = last_poll
+        {
+            // An update time is the first publication only if the item was not there at the last poll.
+            given = posting.updated.filter(|updated| updated.latest(Tz::UTC) >= last_poll);
+        }
+        let dates = [stored.flatten(), given];
+        Ok(dates.into_iter().flatten().min_by_key(|date| date.latest(Tz::UTC)))
+    }
+
+    /// Stores the owner's own documents, which are as they now stand: a deleted one is gone.
+    pub fn save_files(&self, source: &Source, postings: &[Posting], now: DateTime<Utc>) -> Result<()> {
+        self.atomically(|| {
+            let source_key = source.key();
+            let kept: Vec<String> = postings.iter().map(Posting::key).collect();
+            let sql = "DELETE FROM items WHERE source = ? AND link LIKE 'file:%'
+                       AND key NOT IN (SELECT value FROM json_each(?))";
+            self.execute(sql, params![source_key, Json(kept)])?;
+            for posting in postings {
+                self.save_item(&source_key, posting, posting.published, now)?;
+            }
+            self.record_poll(source, None, now)
+        })
+    }
+
+    fn save_item(
+        &self,
+        source: &str,
+        item: &Posting,
+        published: Option<Published>,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        self.execute(
+            "INSERT INTO items (source, key, link, canonical, title, text, links, published, updated,
+                                publisher, forum, first_seen, last_seen)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12)
+             ON CONFLICT (source, key) DO UPDATE
+             SET title = ?5, text = ?6, links = ?7, published = ?8, updated = ?9, publisher = ?10,
+                 last_seen = ?12",
+            params![
+                source,
+                item.key(),
+                item.link,
+                link::canonical(&item.link),
+                item.title,
+                item.text,
+                Json(&item.links),
+                published,
+                item.updated,
+                item.publisher,
+                item.forum,
+                now.timestamp()
+            ],
+        )?;
+        Ok(())
+    }
+
+    /// Records that the feed still holds what it did at the last poll.
+    pub fn save_unchanged(&self, source: &Source, now: DateTime<Utc>) -> Result<()> {
+        let last = self.last_good_poll(source)?.map(|poll| poll.timestamp());
+        self.execute(
+            "UPDATE items SET last_seen = ? WHERE source = ? AND last_seen = ?",
+            params![now.timestamp(), source.key(), last],
+        )?;
+        self.record_poll(source, None, now)
+    }
+
+    pub fn knows_any(&self, source: &Source, keys: &[String]) -> Result<bool> {
+        let sql = "SELECT 1 FROM items WHERE source = ? AND key IN (SELECT value FROM json_each(?))";
+        self.exists(sql, params![source.key(), Json(keys)])
+    }
+
+    pub fn failed_polls(&self, source: &Source, since: DateTime<Utc>) -> Result<Vec<DateTime<Utc>>> {
+        let sql = "SELECT at FROM polls WHERE source = ? AND at >= ? AND error IS NOT NULL ORDER BY at";
+        self.all(sql, params![source.key(), since.timestamp()], |row| instant(row, "at"))
+    }
+
+    pub fn record_poll(&self, source: &Source, error: Option<&str>, now: DateTime<Utc>) -> Result<()> {
+        self.execute("INSERT INTO polls VALUES (?, ?, ?)", params![source.key(), now.timestamp(), error])?;
+        Ok(())
+    }
+
+    pub fn last_poll_error(&self, source: &Source) -> Result<Option<String>> {
+        let sql = "SELECT error FROM polls WHERE source = ? ORDER BY at DESC, rowid DESC";
+        Ok(self.first(sql, params![source.key()], |row| row.get(0))?.flatten())
+    }
+
+    pub fn last_good_poll(&self, source: &Source) -> Result<Option<DateTime<Utc>>> {
+        let sql = "SELECT at FROM polls WHERE source = ? AND error IS NULL ORDER BY at DESC";
+        self.first(sql, params![source.key()], |row| instant(row, "at"))
+    }
+
+    /// The items that a run weighs: whatever the source showed during the window, and what that may retell.
+    pub fn items_for(&self, source: &Source, window: &Window) -> Result<Vec<Item>> {
+        let origin = source.origin();
+        self.all(
+            &format!("{ITEMS} WHERE source = ? AND (last_seen >= ? OR items.published >= ?) ORDER BY id"),
+            params![source.key(), window.from.timestamp(), window.merge_from().date_naive().to_string()],
+            |row| read_item(row, &origin),
+        )
+    }
+
+    pub fn items_of_all(&self, sources: &[Source], window: &Window) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for source in sources {
+            items.extend(self.items_for(source, window)?);
+        }
+        Ok(items)
+    }
+
+    pub fn item(&self, id: ItemId, source: &Source) -> Result<Option<Item>> {
+        self.first(&format!("{ITEMS} WHERE id = ?"), params![id], |row| read_item(row, &source.origin()))
+    }
+
+    /// The items with these ids, whatever their sources, leaving out any that are gone.
+    pub fn items_by_id(&self, ids: &[ItemId]) -> Result<Vec<Item>> {
+        let sql = format!("{ITEMS} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id");
+        self.all(&sql, params![Json(ids)], |row| read_item(row, &Origin::default()))
+    }
+
+    /// Every item with this address, in any spelling.
+    pub fn items_at(&self, address: &str) -> Result<Vec<Item>> {
+        let sql = format!("{ITEMS} WHERE canonical = ? ORDER BY id");
+        self.all(&sql, params![link::canonical(address)], |row| read_item(row, &Origin::default()))
+    }
+
+    pub fn save_article(&self, item: ItemId, article: &Article) -> Result<()> {
+        let values = params![item, article.published, article.problem, Json(&article.links), article.text];
+        self.execute("INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?)", values)?;
+        Ok(())
+    }
+}
+
 fn read_item(row: &Row, origin: &Origin) -> rusqlite::Result<Item> {
     let article = |text| -> rusqlite::Result<Article> {
         Ok(Article {
@@ -45,144 +205,4 @@ fn read_item(row: &Row, origin: &Origin) -> rusqlite::Result<Item> {
         article: row.get::<_, Option<String>>("page_text")?.map(article).transpose()?,
         first_seen: instant(row, "first_seen")?,
     })
-}
-
-impl Store {
-    /// Stores what a feed holds now. An item keeps the earliest date that it was ever given.
-    pub fn save_feed(&self, source: &Source, postings: &[Posting], now: DateTime<Utc>) -> Result<()> {
-        self.atomically(|| {
-            let (key, last_poll) = (source.key(), self.last_good_poll(source)?);
-            for posting in postings {
-                let sql = "SELECT published FROM items WHERE source = ? AND key = ?";
-                let known: Option<Option<Published>> =
-                    self.first(sql, params![key, posting.key()], |row| row.get(0))?;
-                // An update time is the first publication only if the item was not there at the last poll.
-                let is_new =
-                    |updated: &Published| last_poll.is_some_and(|poll| updated.latest(Tz::UTC) >= poll);
-                let first_update = posting.updated.filter(|updated| known.is_none() && is_new(updated));
-                let dates = [known.flatten(), posting.published.or(first_update)];
-                let published = dates.into_iter().flatten().min_by_key(|date| date.latest(Tz::UTC));
-                self.save_item(&key, posting, published, now)?;
-            }
-            self.record_poll(source, None, now)
-        })
-    }
-
-    /// Stores the owner's own documents, which are as they now stand: a deleted one is gone.
-    pub fn save_files(&self, source: &Source, postings: &[Posting], now: DateTime<Utc>) -> Result<()> {
-        self.atomically(|| {
-            let (key, kept) = (source.key(), Json(postings.iter().map(Posting::key).collect::<Vec<_>>()));
-            self.execute(
-                "DELETE FROM items WHERE source = ? AND link LIKE 'file:%' AND key NOT IN (SELECT value FROM json_each(?))",
-                params![key, kept],
-            )?;
-            postings.iter().try_for_each(|posting| self.save_item(&key, posting, posting.published, now))?;
-            self.record_poll(source, None, now)
-        })
-    }
-
-    fn save_item(
-        &self,
-        source: &str,
-        item: &Posting,
-        published: Option<Published>,
-        now: DateTime<Utc>,
-    ) -> Result<()> {
-        self.execute(
-            "INSERT INTO items (source, key, link, canonical, title, text, links, published, updated, publisher, forum,
-                                first_seen, last_seen)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12)
-             ON CONFLICT (source, key) DO UPDATE SET title = ?5, text = ?6, links = ?7, published = ?8, updated = ?9,
-                                                     publisher = ?10, last_seen = ?12",
-            params![
-                source,
-                item.key(),
-                item.link,
-                link::canonical(&item.link),
-                item.title,
-                item.text,
-                Json(&item.links),
-                published,
-                item.updated,
-                item.publisher,
-                item.forum,
-                now.timestamp()
-            ],
-        )?;
-        Ok(())
-    }
-
-    /// The feed still holds what it did at the last poll.
-    pub fn save_unchanged(&self, source: &Source, now: DateTime<Utc>) -> Result<()> {
-        let last = self.last_good_poll(source)?.map(|poll| poll.timestamp());
-        self.execute(
-            "UPDATE items SET last_seen = ? WHERE source = ? AND last_seen = ?",
-            params![now.timestamp(), source.key(), last],
-        )?;
-        self.record_poll(source, None, now)
-    }
-
-    pub fn knows_any(&self, source: &Source, keys: &[String]) -> Result<bool> {
-        let sql = "SELECT 1 FROM items WHERE source = ? AND key IN (SELECT value FROM json_each(?))";
-        Ok(self.first(sql, params![source.key(), Json(keys)], |_| Ok(()))?.is_some())
-    }
-
-    pub fn failed_polls(&self, source: &Source, since: DateTime<Utc>) -> Result<Vec<DateTime<Utc>>> {
-        let sql = "SELECT at FROM polls WHERE source = ? AND at >= ? AND error IS NOT NULL ORDER BY at";
-        self.all(sql, params![source.key(), since.timestamp()], |row| instant(row, "at"))
-    }
-
-    pub fn record_poll(&self, source: &Source, error: Option<&str>, now: DateTime<Utc>) -> Result<()> {
-        self.execute("INSERT INTO polls VALUES (?, ?, ?)", params![source.key(), now.timestamp(), error])
-            .map(drop)
-    }
-
-    pub fn last_poll_error(&self, source: &Source) -> Result<Option<String>> {
-        let sql = "SELECT error FROM polls WHERE source = ? ORDER BY at DESC, rowid DESC";
-        Ok(self.first(sql, params![source.key()], |row| row.get(0))?.flatten())
-    }
-
-    pub fn last_good_poll(&self, source: &Source) -> Result<Option<DateTime<Utc>>> {
-        let sql = "SELECT at FROM polls WHERE source = ? AND error IS NULL ORDER BY at DESC";
-        self.first(sql, params![source.key()], |row| instant(row, "at"))
-    }
-
-    /// What a run must account for: whatever the source showed during the window, and what that may retell.
-    pub fn items_for(&self, source: &Source, window: &Window) -> Result<Vec<Item>> {
-        let origin = source.origin();
-        self.all(
-            &format!("{ITEMS} WHERE source = ? AND (last_seen >= ? OR items.published >= ?) ORDER BY id"),
-            params![source.key(), window.from.timestamp(), window.merge_from().date_naive().to_string()],
-            |row| read_item(row, &origin),
-        )
-    }
-
-    pub fn items_of_all(&self, sources: &[Source], window: &Window) -> Result<Vec<Item>> {
-        let mut items = Vec::new();
-        for source in sources {
-            items.extend(self.items_for(source, window)?);
-        }
-        Ok(items)
-    }
-
-    pub fn item(&self, id: ItemId, source: &Source) -> Result<Option<Item>> {
-        self.first(&format!("{ITEMS} WHERE id = ?"), params![id], |row| read_item(row, &source.origin()))
-    }
-
-    /// Whatever their sources, leaving out any that are gone.
-    pub fn items_by_id(&self, ids: &[ItemId]) -> Result<Vec<Item>> {
-        let sql = format!("{ITEMS} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id");
-        self.all(&sql, params![Json(ids)], |row| read_item(row, &Origin::default()))
-    }
-
-    /// Every item with this address, in any spelling.
-    pub fn items_at(&self, address: &str) -> Result<Vec<Item>> {
-        let sql = format!("{ITEMS} WHERE canonical = ? ORDER BY id");
-        self.all(&sql, params![link::canonical(address)], |row| read_item(row, &Origin::default()))
-    }
-
-    pub fn save_article(&self, item: ItemId, article: &Article) -> Result<()> {
-        let values = params![item, article.published, article.problem, Json(&article.links), article.text];
-        self.execute("INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?)", values).map(drop)
-    }
 }

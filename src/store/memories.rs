@@ -11,7 +11,8 @@ use crate::model::{
 };
 
 impl Store {
-    /// Returns the memory as it was read back. It replaces any earlier wish about the same text.
+    /// Stores a memory, and returns it as it was read back. A wish replaces any earlier one about the
+    /// same text.
     pub fn remember(
         &self,
         kind: MemoryKind,
@@ -38,7 +39,7 @@ impl Store {
             .context("it could not be read back")
     }
 
-    /// Those that hold for one briefing, or all.
+    /// The memories that hold for one briefing, or all.
     pub fn memories(&self, briefing: Option<&str>) -> Result<Vec<Memory>> {
         let sql = "SELECT id, kind, text, briefing, origin, at FROM memories
                    WHERE ?1 IS NULL OR briefing IS NULL OR briefing = ?1 ORDER BY id";
@@ -55,6 +56,7 @@ impl Store {
         })
     }
 
+    /// False if there is no such memory.
     pub fn forget(&self, id: MemoryId) -> Result<bool> {
         Ok(self.execute("DELETE FROM memories WHERE id = ?", params![id])? == 1)
     }

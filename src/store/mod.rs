@@ -5,10 +5,9 @@ mod columns;
 mod documents;
 mod drafts;
 mod embeddings;
+mod files;
 mod interests;
 mod items;
-
-mod files;
 mod memories;
 mod outbox;
 mod prune;
@@ -17,6 +16,7 @@ mod runs;
 mod search;
 mod sign_ins;
 mod slots;
+mod subscribers;
 mod trace;
 mod values;
 
@@ -38,6 +38,9 @@ pub use self::{
 };
 
 const FILE: &str = "briefd.db";
+/// How long a statement waits for another process to finish writing.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+/// A database's format is the number of these that it has run.
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/001_initial.sql"),
     include_str!("../../migrations/002_model.sql"),
@@ -48,43 +51,14 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/007_schedules.sql"),
 ];
 
+/// One connection to the database. Each file of this folder adds the methods for its tables.
 pub struct Store {
     connection: Connection,
     folder: PathBuf,
 }
 
-/// 96 random bits, as 24 characters.
-pub fn new_token() -> Result<String> {
-    let mut bytes = [0; 12];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| anyhow::anyhow!("the system gives no random numbers: {error}"))?;
-    Ok(crate::text::hex(&bytes))
-}
-
-/// The error with its causes, and with the remedy if the database file is at fault.
-pub fn explained(error: &anyhow::Error) -> String {
-    match remedy(error) {
-        Some(remedy) => format!("{error:#}\n{remedy}"),
-        None => format!("{error:#}"),
-    }
-}
-
-fn remedy(error: &anyhow::Error) -> Option<&'static str> {
-    use rusqlite::ErrorCode::*;
-    match error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>())?.sqlite_error_code()? {
-        DiskFull | SystemIoFailure => {
-            Some("Free some disk space and try again; what was stored before is intact.")
-        }
-        NotADatabase | DatabaseCorrupt => {
-            Some("The database is damaged. Stop the service, and run `briefd restore` with a backup.")
-        }
-        DatabaseBusy | DatabaseLocked => Some("Another program holds the database. Close it and try again."),
-        ReadOnly | CannotOpen | PermissionDenied => Some("Run briefd as the user who owns the state folder."),
-        _ => None,
-    }
-}
-
 impl Store {
+    /// Opens the database in `folder`, and creates or upgrades it if need be.
     pub fn open(folder: &Path) -> Result<Self> {
         create_private_folder(folder)?;
         let file = folder.join(FILE);
@@ -96,7 +70,7 @@ impl Store {
         }
         let open = || -> Result<Self> {
             let store = Self { connection: Connection::open(&file)?, folder: folder.to_owned() };
-            store.connection.busy_timeout(Duration::from_secs(30))?;
+            store.connection.busy_timeout(BUSY_TIMEOUT)?;
             store.migrate()?;
             Ok(store)
         };
@@ -116,6 +90,7 @@ impl Store {
         &self.folder
     }
 
+    /// Brings the database to the latest format, after a backup if it holds an earlier one.
     fn migrate(&self) -> Result<()> {
         let version: u32 = self.connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         if version as usize > MIGRATIONS.len() {
@@ -149,6 +124,7 @@ impl Store {
         Ok(result)
     }
 
+    /// Returns how many rows were changed.
     fn execute(&self, sql: &str, values: &[&dyn ToSql]) -> Result<usize> {
         Ok(self.connection.prepare_cached(sql)?.execute(values)?)
     }
@@ -156,6 +132,11 @@ impl Store {
     /// Returns the number of the new row.
     fn insert(&self, sql: &str, values: &[&dyn ToSql]) -> Result<i64> {
         Ok(self.connection.prepare_cached(sql)?.insert(values)?)
+    }
+
+    /// Whether the query gives any row.
+    fn exists(&self, sql: &str, values: &[&dyn ToSql]) -> Result<bool> {
+        Ok(self.connection.prepare_cached(sql)?.exists(values)?)
     }
 
     fn all<T>(
@@ -174,5 +155,36 @@ impl Store {
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
         Ok(self.connection.prepare_cached(sql)?.query_map(values, read)?.next().transpose()?)
+    }
+}
+
+/// 96 random bits, as 24 characters.
+pub fn new_token() -> Result<String> {
+    let mut bytes = [0; 12];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| anyhow::anyhow!("the system gives no random numbers: {error}"))?;
+    Ok(crate::text::hex(&bytes))
+}
+
+/// The error with its causes, and with the remedy if the database file is at fault.
+pub fn explained(error: &anyhow::Error) -> String {
+    match remedy(error) {
+        Some(remedy) => format!("{error:#}\n{remedy}"),
+        None => format!("{error:#}"),
+    }
+}
+
+fn remedy(error: &anyhow::Error) -> Option<&'static str> {
+    use rusqlite::ErrorCode::*;
+    match error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>())?.sqlite_error_code()? {
+        DiskFull | SystemIoFailure => {
+            Some("Free some disk space and try again; what was stored before is intact.")
+        }
+        NotADatabase | DatabaseCorrupt => {
+            Some("The database is damaged. Stop the service, and run `briefd restore` with a backup.")
+        }
+        DatabaseBusy | DatabaseLocked => Some("Another program holds the database. Close it and try again."),
+        ReadOnly | CannotOpen | PermissionDenied => Some("Run briefd as the user who owns the state folder."),
+        _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! The outbox, and the addresses that must get no more mail.
+//! The outbox: every mail and chat message, and how far it has got.
 
 use std::fs::File;
 
@@ -10,37 +10,14 @@ use super::{Json, Store, json, new_token, private_file};
 use crate::model::{
     ids::{DraftId, OutboxRowId},
     letter::{Letter, Posts},
-    outbox::{Delivery, OutboxRow, Stopped, Subscriber},
+    outbox::{Delivery, OutboxRow},
 };
 
-const ROWS: &str = "SELECT outbox.id, approval, briefing, recipient, channel, parts_sent, outbox.state, attempts, detail, nonce
+const ROWS: &str = "SELECT outbox.id, approval, briefing, recipient, channel, parts_sent, outbox.state,
+                           attempts, detail, nonce
                     FROM outbox LEFT JOIN drafts ON drafts.id = approval";
-/// No wait is as long as a day, so a later time was set by a wrong clock.
+/// Whether a row is due at `?1`. No wait is as long as a day, so a later time was set by a wrong clock.
 const IS_DUE: &str = "outbox.state = 'queued' AND (due <= ?1 OR due > ?1 + 86400)";
-
-fn read_row(row: &Row) -> rusqlite::Result<OutboxRow> {
-    Ok(OutboxRow {
-        id: row.get("id")?,
-        draft: row.get("approval")?,
-        briefing: row.get("briefing")?,
-        recipient: row.get("recipient")?,
-        channel: row.get("channel")?,
-        parts_sent: row.get("parts_sent")?,
-        state: row.get("state")?,
-        attempts: row.get("attempts")?,
-        detail: row.get("detail")?,
-        nonce: row.get("nonce")?,
-    })
-}
-
-fn read_subscriber(row: &Row) -> rusqlite::Result<Subscriber> {
-    Ok(Subscriber {
-        briefing: row.get("briefing")?,
-        address: row.get("address")?,
-        token: row.get("token")?,
-        stopped: row.get("stopped")?,
-    })
-}
 
 impl Store {
     pub fn queue_mail_notice(&self, notice: &Letter, now: DateTime<Utc>) -> Result<()> {
@@ -55,11 +32,12 @@ impl Store {
         self.execute(
             "INSERT INTO outbox (notice, channel, changed, nonce) VALUES (?, ?, ?, ?)",
             params![Json(notice), channel, now.timestamp(), new_token()?],
-        )
-        .map(drop)
+        )?;
+        Ok(())
     }
 
-    /// None while another process sends. Its holder alone may take over what a dead sender left.
+    /// Takes the right to send, and recovers the rows that a dead sender left.
+    /// Without `wait`, it gives None while another process sends.
     pub fn take_send_lock(&self, wait: bool) -> Result<Option<File>> {
         let lock = private_file(&self.folder.join("send.lock"))?;
         if wait {
@@ -69,7 +47,8 @@ impl Store {
         }
         self.execute(
             "UPDATE outbox SET state = iif(state = 'claimed', 'queued', 'unknown'),
-                               detail = iif(state = 'claimed', detail, 'briefd stopped after the body had begun')
+                               detail = iif(state = 'claimed', detail,
+                                            'briefd stopped after the body had begun')
              WHERE state IN ('claimed', 'sending')",
             &[],
         )?;
@@ -79,43 +58,53 @@ impl Store {
     /// Whether a sender would find anything to do.
     pub fn has_outbox_work(&self, now: DateTime<Utc>) -> Result<bool> {
         let sql = format!(
-            "SELECT 1 FROM outbox WHERE state IN ('queued', 'claimed', 'sending') AND (state != 'queued' OR {IS_DUE})
-             UNION ALL SELECT 1 FROM approvals WHERE reported = 'nothing' OR NOT archived OR (reported = 'progress' AND NOT EXISTS
-                 (SELECT 1 FROM outbox WHERE state = 'queued' AND approval = draft))"
+            "SELECT 1 FROM outbox
+             WHERE state IN ('queued', 'claimed', 'sending') AND (state != 'queued' OR {IS_DUE})
+             UNION ALL
+             SELECT 1 FROM approvals
+             WHERE reported = 'nothing' OR NOT archived
+                OR (reported = 'progress'
+                    AND NOT EXISTS (SELECT 1 FROM outbox WHERE state = 'queued' AND approval = draft))"
         );
-        Ok(self.first(&sql, params![now.timestamp()], |_| Ok(()))?.is_some())
+        self.exists(&sql, params![now.timestamp()])
     }
 
-    /// The row that should go next: chat before mail, as a list can take hours, and in each the notices first.
-    /// `passed_over` holds values of [`OutboxRow::channel`].
+    /// The row that should go next: chat before mail, as a list can take hours, and in each the
+    /// notices first. `passed_over` holds values of [`OutboxRow::channel`].
     pub fn next_due(&self, now: DateTime<Utc>, passed_over: &[Option<String>]) -> Result<Option<OutboxRow>> {
         let chat = format!(
-            "{ROWS} WHERE {IS_DUE} AND channel IS NOT NULL AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE value = channel)
+            "{ROWS} WHERE {IS_DUE} AND channel IS NOT NULL
+             AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE value = channel)
              ORDER BY +approval, outbox.id LIMIT 1"
         );
-        let mail = format!("{ROWS} WHERE {IS_DUE} AND channel IS NULL ORDER BY approval, outbox.id LIMIT 1");
-        match self.first(&chat, params![now.timestamp(), Json(passed_over)], read_row)? {
-            None if !passed_over.contains(&None) => self.first(&mail, params![now.timestamp()], read_row),
-            row => Ok(row),
+        if let Some(row) = self.first(&chat, params![now.timestamp(), Json(passed_over)], read_row)? {
+            return Ok(Some(row));
         }
+        let is_mail_passed_over = passed_over.contains(&None);
+        if is_mail_passed_over {
+            return Ok(None);
+        }
+        let mail = format!("{ROWS} WHERE {IS_DUE} AND channel IS NULL ORDER BY approval, outbox.id LIMIT 1");
+        self.first(&mail, params![now.timestamp()], read_row)
     }
 
-    /// One message of a chat row has arrived.
+    /// Records that one message of a chat row has arrived.
     pub fn count_part(&self, row: OutboxRowId) -> Result<()> {
         self.execute(
             "UPDATE outbox SET state = 'claimed', parts_sent = parts_sent + 1 WHERE id = ?",
             params![row],
-        )
-        .map(drop)
+        )?;
+        Ok(())
     }
 
-    /// At the owner's word, after a channel's address was mended.
+    /// Points a chat row at a new destination, after the owner has mended a channel's address.
     pub fn redirect(&self, row: OutboxRowId, destination: &str) -> Result<()> {
         let sql = "UPDATE outbox SET channel = ?1, parts_sent = 0 WHERE id = ?2 AND channel != ?1";
-        self.execute(sql, params![destination, row]).map(drop)
+        self.execute(sql, params![destination, row])?;
+        Ok(())
     }
 
-    /// False if the row is no longer in the state `from`.
+    /// Moves a row to the state `to`. False if it is no longer in the state `from`.
     pub fn advance(
         &self,
         row: OutboxRowId,
@@ -128,44 +117,52 @@ impl Store {
         Ok(self.execute(sql, params![to, detail, now.timestamp(), row, from])? == 1)
     }
 
+    /// Counts a failed attempt, and queues the row for another.
     pub fn put_off(&self, row: OutboxRowId, until: DateTime<Utc>, detail: &str) -> Result<()> {
         let sql =
             "UPDATE outbox SET state = 'queued', attempts = attempts + 1, due = ?, detail = ? WHERE id = ?";
-        self.execute(sql, params![until.timestamp(), detail, row]).map(drop)
+        self.execute(sql, params![until.timestamp(), detail, row])?;
+        Ok(())
     }
 
-    /// After a fault of the server or the account, which the other mails would meet too.
+    /// Delays all queued mail, after a fault of the server or the account that each would meet too.
     pub fn hold_mail(&self, until: DateTime<Utc>, detail: &str) -> Result<()> {
         self.execute(
             "UPDATE outbox SET due = max(due, ?), detail = ? WHERE state = 'queued' AND channel IS NULL",
             params![until.timestamp(), detail],
-        )
-        .map(drop)
+        )?;
+        Ok(())
     }
 
-    /// At the owner's word. False if the row is sent, or being sent.
+    /// Queues a row afresh, at the owner's word. False if the row is sent, or being sent.
     pub fn requeue(&self, row: OutboxRowId) -> Result<bool> {
         self.atomically(|| {
-            self.execute("UPDATE approvals SET reported = 'progress' WHERE reported = 'result' AND draft = (SELECT approval FROM outbox WHERE id = ? AND state != 'sent')", params![row])?;
-            let sql = "UPDATE outbox SET state = 'queued', attempts = 0, due = 0 WHERE id = ? AND state NOT IN ('sent', 'claimed', 'sending')";
+            let sql = "UPDATE approvals SET reported = 'progress' WHERE reported = 'result'
+                       AND draft = (SELECT approval FROM outbox WHERE id = ? AND state != 'sent')";
+            self.execute(sql, params![row])?;
+            let sql = "UPDATE outbox SET state = 'queued', attempts = 0, due = 0
+                       WHERE id = ? AND state NOT IN ('sent', 'claimed', 'sending')";
             Ok(self.execute(sql, params![row])? == 1)
         })
     }
 
     pub fn letter_of(&self, row: OutboxRowId) -> Result<Option<Letter>> {
-        let sql = "SELECT coalesce(notice, issue) AS letter FROM outbox LEFT JOIN approvals ON approvals.draft = approval
+        let sql = "SELECT coalesce(notice, issue) AS letter
+                   FROM outbox LEFT JOIN approvals ON approvals.draft = approval
                    LEFT JOIN offers USING (draft, revision) WHERE id = ?";
         self.first(sql, params![row], |row| json(row, "letter"))
     }
 
     pub fn posts_of(&self, row: OutboxRowId) -> Result<Option<Posts>> {
-        let sql = "SELECT posts.value FROM outbox JOIN approvals ON approvals.draft = approval JOIN offers USING (draft, revision),
-                   json_each(channels) AS posts WHERE outbox.id = ? AND posts.value ->> 'channel' = recipient";
+        let sql = "SELECT posts.value FROM outbox JOIN approvals ON approvals.draft = approval
+                   JOIN offers USING (draft, revision), json_each(channels) AS posts
+                   WHERE outbox.id = ? AND posts.value ->> 'channel' = recipient";
         self.first(sql, params![row], |row| json(row, "value"))
     }
 
     pub fn mails_since(&self, since: DateTime<Utc>, now: DateTime<Utc>) -> Result<u32> {
-        let sql = "SELECT count(*) FROM outbox WHERE state IN ('claimed', 'sending', 'sent') AND channel IS NULL AND changed BETWEEN ? AND ?";
+        let sql = "SELECT count(*) FROM outbox WHERE state IN ('claimed', 'sending', 'sent')
+                   AND channel IS NULL AND changed BETWEEN ? AND ?";
         Ok(self.first(sql, params![since.timestamp(), now.timestamp()], |row| row.get(0))?.unwrap_or(0))
     }
 
@@ -180,20 +177,23 @@ impl Store {
 
     pub fn is_delivering(&self, draft: DraftId) -> Result<bool> {
         let sql = "SELECT 1 FROM outbox WHERE state IN ('queued', 'claimed', 'sending') AND approval = ?";
-        Ok(self.first(sql, params![draft], |_| Ok(()))?.is_some())
+        self.exists(sql, params![draft])
     }
 
     /// Some of its mails are going out now, and not merely waiting for a retry.
     pub fn is_moving(&self, draft: DraftId, now: DateTime<Utc>) -> Result<bool> {
         let sql = format!(
-            "SELECT 1 FROM outbox WHERE state IN ('queued', 'claimed', 'sending') AND approval = ?2 AND (state != 'queued' OR {IS_DUE})"
+            "SELECT 1 FROM outbox WHERE state IN ('queued', 'claimed', 'sending') AND approval = ?2
+             AND (state != 'queued' OR {IS_DUE})"
         );
-        Ok(self.first(&sql, params![now.timestamp(), draft], |_| Ok(()))?.is_some())
+        self.exists(&sql, params![now.timestamp(), draft])
     }
 
+    /// The rows that still wait, or need the owner.
     pub fn open_outbox(&self) -> Result<Vec<OutboxRow>> {
         let sql = format!(
-            "{ROWS} WHERE outbox.state IN ('queued', 'claimed', 'sending', 'failed', 'unknown') ORDER BY outbox.id"
+            "{ROWS} WHERE outbox.state IN ('queued', 'claimed', 'sending', 'failed', 'unknown')
+             ORDER BY outbox.id"
         );
         self.all(&sql, &[], read_row)
     }
@@ -201,26 +201,19 @@ impl Store {
     pub fn mail_with(&self, nonce: &str) -> Result<Option<OutboxRow>> {
         self.first(&format!("{ROWS} WHERE nonce = ? AND channel IS NULL"), params![nonce], read_row)
     }
+}
 
-    pub fn subscriber(&self, briefing: &str, address: &str) -> Result<Subscriber> {
-        self.execute(
-            "INSERT OR IGNORE INTO subscribers VALUES (?, ?, ?, NULL)",
-            params![briefing, address, new_token()?],
-        )?;
-        let sql = "SELECT * FROM subscribers WHERE briefing = ? AND address = ?";
-        Ok(self.connection.query_row(sql, params![briefing, address], read_subscriber)?)
-    }
-
-    pub fn subscriber_with(&self, token: &str) -> Result<Option<Subscriber>> {
-        self.first("SELECT * FROM subscribers WHERE token = ?", params![token], read_subscriber)
-    }
-
-    pub fn stopped_subscribers(&self) -> Result<Vec<Subscriber>> {
-        self.all("SELECT * FROM subscribers WHERE stopped IS NOT NULL ORDER BY address", &[], read_subscriber)
-    }
-
-    pub fn set_stopped(&self, subscriber: &Subscriber, why: Option<Stopped>) -> Result<()> {
-        self.execute("UPDATE subscribers SET stopped = ? WHERE token = ?", params![why, subscriber.token])
-            .map(drop)
-    }
+fn read_row(row: &Row) -> rusqlite::Result<OutboxRow> {
+    Ok(OutboxRow {
+        id: row.get("id")?,
+        draft: row.get("approval")?,
+        briefing: row.get("briefing")?,
+        recipient: row.get("recipient")?,
+        channel: row.get("channel")?,
+        parts_sent: row.get("parts_sent")?,
+        state: row.get("state")?,
+        attempts: row.get("attempts")?,
+        detail: row.get("detail")?,
+        nonce: row.get("nonce")?,
+    })
 }

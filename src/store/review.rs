@@ -12,28 +12,6 @@ use crate::model::{
     review::{Actor, Approval, Offer, Reported, Revision},
 };
 
-fn read_offer(row: &Row) -> rusqlite::Result<Offer> {
-    Ok(Offer {
-        draft: row.get("draft")?,
-        revision: row.get("revision")?,
-        token: row.get("token")?,
-        recipients: json(row, "recipients")?,
-        issue: json(row, "issue")?,
-        channels: json(row, "channels")?,
-    })
-}
-
-fn read_approval(row: &Row) -> rusqlite::Result<Approval> {
-    Ok(Approval {
-        draft: row.get("draft")?,
-        revision: row.get("revision")?,
-        who: row.get("who")?,
-        how: row.get("how")?,
-        at: instant(row, "at")?,
-        reported: row.get("reported")?,
-    })
-}
-
 impl Store {
     pub fn save_offer(
         &self,
@@ -78,26 +56,29 @@ impl Store {
 
     /// The latest offers of open drafts that were made before `before`, and never had a reminder.
     pub fn unanswered_offers(&self, before: DateTime<Utc>) -> Result<Vec<Offer>> {
-        let sql = "SELECT offers.* FROM drafts JOIN offers ON draft = id WHERE state = 'open' AND offered <= ?
-                   AND (revision, 0) = (SELECT max(revision), max(reminded) FROM offers AS all_of WHERE all_of.draft = id)";
+        let sql =
+            "SELECT offers.* FROM drafts JOIN offers ON draft = id WHERE state = 'open' AND offered <= ?
+                   AND (revision, 0) = (SELECT max(revision), max(reminded)
+                                        FROM offers AS all_of WHERE all_of.draft = id)";
         self.all(sql, params![before.timestamp()], read_offer)
     }
 
     pub fn mark_reminded(&self, draft: DraftId) -> Result<()> {
-        self.execute("UPDATE offers SET reminded = 1 WHERE draft = ?", params![draft]).map(drop)
+        self.execute("UPDATE offers SET reminded = 1 WHERE draft = ?", params![draft])?;
+        Ok(())
     }
 
     pub fn save_stories(&self, draft: DraftId, stories: &impl Serialize) -> Result<()> {
-        self.execute("INSERT OR REPLACE INTO stories VALUES (?, ?)", params![draft, Json(stories)]).map(drop)
+        self.execute("INSERT OR REPLACE INTO stories VALUES (?, ?)", params![draft, Json(stories)])?;
+        Ok(())
     }
 
     pub fn stories<T: DeserializeOwned + Default>(&self, draft: DraftId) -> Result<T> {
-        Ok(self
-            .first("SELECT content FROM stories WHERE draft = ?", params![draft], |row| json(row, "content"))?
-            .unwrap_or_default())
+        let sql = "SELECT content FROM stories WHERE draft = ?";
+        Ok(self.first(sql, params![draft], |row| json(row, "content"))?.unwrap_or_default())
     }
 
-    /// The only place where an issue enters the outbox.
+    /// Stores an approval with its outbox rows. This is the only place where an issue enters the outbox.
     pub fn save_approval(
         &self,
         offer: &Offer,
@@ -112,14 +93,19 @@ impl Store {
                 "INSERT INTO approvals (draft, revision, who, how, at) VALUES (?, ?, ?, ?, ?)",
                 values,
             )?;
-            let channels = channels.iter().map(|posts| (&posts.channel, Some(&posts.destination)));
-            for (recipient, channel) in channels.chain(recipients.iter().map(|address| (address, None))) {
-                self.execute(
-                    "INSERT INTO outbox (approval, recipient, channel, changed, nonce) VALUES (?, ?, ?, ?, ?)",
-                    params![offer.draft, recipient, channel, now.timestamp(), new_token()?],
-                )?;
+            let sql = "INSERT INTO outbox (approval, recipient, channel, changed, nonce)
+                       VALUES (?, ?, ?, ?, ?)";
+            let queue = |recipient: &str, destination: Option<&str>| {
+                self.execute(sql, params![offer.draft, recipient, destination, now.timestamp(), new_token()?])
+            };
+            for posts in channels {
+                queue(&posts.channel, Some(&posts.destination))?;
             }
-            self.execute("UPDATE drafts SET state = 'approved' WHERE id = ?", params![offer.draft]).map(drop)
+            for address in recipients {
+                queue(address, None)?;
+            }
+            self.execute("UPDATE drafts SET state = 'approved' WHERE id = ?", params![offer.draft])?;
+            Ok(())
         })
     }
 
@@ -135,7 +121,8 @@ impl Store {
                 "INSERT INTO rejections VALUES (?, ?, ?, ?, ?)",
                 params![draft, actor.who, actor.how, now.timestamp(), reason],
             )?;
-            self.execute("UPDATE drafts SET state = 'rejected' WHERE id = ?", params![draft]).map(drop)
+            self.execute("UPDATE drafts SET state = 'rejected' WHERE id = ?", params![draft])?;
+            Ok(())
         })
     }
 
@@ -148,7 +135,8 @@ impl Store {
     }
 
     pub fn mark_reported(&self, draft: DraftId, what: Reported) -> Result<()> {
-        self.execute("UPDATE approvals SET reported = ? WHERE draft = ?", params![what, draft]).map(drop)
+        self.execute("UPDATE approvals SET reported = ? WHERE draft = ?", params![what, draft])?;
+        Ok(())
     }
 
     pub fn unarchived_approvals(&self) -> Result<Vec<Approval>> {
@@ -156,12 +144,36 @@ impl Store {
     }
 
     pub fn mark_archived(&self, draft: DraftId) -> Result<()> {
-        self.execute("UPDATE approvals SET archived = 1 WHERE draft = ?", params![draft]).map(drop)
+        self.execute("UPDATE approvals SET archived = 1 WHERE draft = ?", params![draft])?;
+        Ok(())
     }
 
-    /// Newest first.
+    /// A briefing's approvals, newest first.
     pub fn approvals_of(&self, briefing: &str, limit: u32) -> Result<Vec<Approval>> {
-        let sql = "SELECT approvals.* FROM approvals JOIN drafts ON id = draft WHERE briefing = ? ORDER BY id DESC LIMIT ?";
+        let sql = "SELECT approvals.* FROM approvals JOIN drafts ON id = draft
+                   WHERE briefing = ? ORDER BY id DESC LIMIT ?";
         self.all(sql, params![briefing, limit], read_approval)
     }
+}
+
+fn read_offer(row: &Row) -> rusqlite::Result<Offer> {
+    Ok(Offer {
+        draft: row.get("draft")?,
+        revision: row.get("revision")?,
+        token: row.get("token")?,
+        recipients: json(row, "recipients")?,
+        issue: json(row, "issue")?,
+        channels: json(row, "channels")?,
+    })
+}
+
+fn read_approval(row: &Row) -> rusqlite::Result<Approval> {
+    Ok(Approval {
+        draft: row.get("draft")?,
+        revision: row.get("revision")?,
+        who: row.get("who")?,
+        how: row.get("how")?,
+        at: instant(row, "at")?,
+        reported: row.get("reported")?,
+    })
 }

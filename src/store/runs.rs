@@ -60,7 +60,8 @@ impl Store {
     }
 
     pub fn set_outcome(&self, run: RunId, outcome: &str) -> Result<()> {
-        self.execute("UPDATE runs SET outcome = ? WHERE id = ?", params![outcome, run]).map(drop)
+        self.execute("UPDATE runs SET outcome = ? WHERE id = ?", params![outcome, run])?;
+        Ok(())
     }
 
     pub fn last_run(&self, briefing: &str) -> Result<Option<StoredRun>> {
@@ -77,7 +78,7 @@ impl Store {
         })
     }
 
-    /// From the last run that weighed the item, of one briefing or of any.
+    /// Why the item was in or out of the last run that weighed it, of one briefing or of any.
     pub fn last_reason(&self, item: ItemId, briefing: Option<&str>) -> Result<Option<StoredReason>> {
         self.first(
             "SELECT run, window_to, kind, detail FROM reasons JOIN runs ON runs.id = run

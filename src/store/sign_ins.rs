@@ -29,12 +29,11 @@ impl Store {
 
     pub fn is_valid_pass(&self, kind: Pass, secret: &str, now: DateTime<Utc>) -> Result<bool> {
         let sql = "SELECT 1 FROM passes WHERE hash = ? AND kind = ? AND expires > ?";
-        Ok(self
-            .first(sql, params![fingerprint(secret), kind.to_string(), now.timestamp()], |_| Ok(()))?
-            .is_some())
+        self.exists(sql, params![fingerprint(secret), kind.to_string(), now.timestamp()])
     }
 
     pub fn void_pass(&self, secret: &str) -> Result<()> {
-        self.execute("DELETE FROM passes WHERE hash = ?", params![fingerprint(secret)]).map(drop)
+        self.execute("DELETE FROM passes WHERE hash = ?", params![fingerprint(secret)])?;
+        Ok(())
     }
 }

@@ -38,19 +38,23 @@ impl Store {
     ) -> Result<()> {
         let sql = "INSERT INTO slots VALUES (?1, ?2, 'trying', 1, ?3, ?4)
                    ON CONFLICT DO UPDATE SET attempts = attempts + 1, due = ?3, words_only = ?4";
-        self.execute(sql, params![briefing, slot.timestamp(), until.timestamp(), words_only]).map(drop)
+        self.execute(sql, params![briefing, slot.timestamp(), until.timestamp(), words_only])?;
+        Ok(())
     }
 
     pub fn end_slot(&self, briefing: &str, slot: DateTime<Utc>, state: SlotState) -> Result<()> {
-        let sql = "INSERT INTO slots (briefing, slot, state) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?3";
-        self.execute(sql, params![briefing, slot.timestamp(), state]).map(drop)
+        let sql = "INSERT INTO slots (briefing, slot, state) VALUES (?1, ?2, ?3)
+                   ON CONFLICT DO UPDATE SET state = ?3";
+        self.execute(sql, params![briefing, slot.timestamp(), state])?;
+        Ok(())
     }
 
     /// Undoes what was recorded while the clock was ahead, so that those times fire when they really come.
     pub fn forget_times_after(&self, time: DateTime<Utc>) -> Result<()> {
         self.atomically(|| {
             self.execute("DELETE FROM slots WHERE slot > ?", params![time.timestamp()])?;
-            self.execute("DELETE FROM polls WHERE at > ?", params![time.timestamp()]).map(drop)
+            self.execute("DELETE FROM polls WHERE at > ?", params![time.timestamp()])?;
+            Ok(())
         })
     }
 }

@@ -13,14 +13,15 @@ use crate::model::{
 
 impl Store {
     pub fn trace(&self, run: RunId, step: &Step) -> Result<()> {
-        self.execute("INSERT INTO trace (run, step) VALUES (?, ?)", params![run, Json(step)]).map(drop)
+        self.execute("INSERT INTO trace (run, step) VALUES (?, ?)", params![run, Json(step)])?;
+        Ok(())
     }
 
     /// The run's outcome and steps, if there is such a run.
     pub fn steps(&self, run: RunId) -> Result<Option<(String, Vec<Step>)>> {
         let outcome = self.first("SELECT outcome FROM runs WHERE id = ?", params![run], |row| row.get(0))?;
-        let steps = self
-            .all("SELECT step FROM trace WHERE run = ? ORDER BY id", params![run], |row| json(row, "step"))?;
+        let sql = "SELECT step FROM trace WHERE run = ? ORDER BY id";
+        let steps = self.all(sql, params![run], |row| json(row, "step"))?;
         Ok(outcome.map(|outcome| (outcome, steps)))
     }
 
@@ -29,16 +30,20 @@ impl Store {
         Ok(self.first(sql, params![since.timestamp()], |row| row.get(0))?.unwrap_or_default())
     }
 
-    /// Returns the row for [`Self::settle`].
+    /// Sets a request's worst-case cost aside, until [`Self::settle`] replaces it.
     pub fn reserve(&self, run: RunId, at: DateTime<Utc>, worst: &Usage) -> Result<ReservationId> {
         let values =
             params![run, at.timestamp(), worst.input_tokens as i64, worst.output_tokens as i64, worst.cost];
         self.insert("INSERT INTO spending VALUES (NULL, ?, ?, ?, ?, ?)", values).map(ReservationId)
     }
 
+    /// Records what a request really used.
     pub fn settle(&self, reservation: ReservationId, used: &Usage) -> Result<()> {
         let values = params![used.input_tokens as i64, used.output_tokens as i64, used.cost, reservation];
-        self.execute("UPDATE spending SET input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?", values)
-            .map(drop)
+        self.execute(
+            "UPDATE spending SET input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?",
+            values,
+        )?;
+        Ok(())
     }
 }

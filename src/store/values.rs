@@ -13,16 +13,16 @@ impl Store {
     }
 
     pub fn set_value(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", params![name, Json(value)]).map(drop)
+        self.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", params![name, Json(value)])?;
+        Ok(())
     }
 
     pub fn was_handled(&self, mail: &str) -> Result<bool> {
-        Ok(self
-            .first("SELECT 1 FROM handled_mail WHERE hash = ?", params![fingerprint(mail)], |_| Ok(()))?
-            .is_some())
+        self.exists("SELECT 1 FROM handled_mail WHERE hash = ?", params![fingerprint(mail)])
     }
 
     pub fn mark_handled(&self, mail: &str) -> Result<()> {
-        self.execute("INSERT OR IGNORE INTO handled_mail VALUES (?)", params![fingerprint(mail)]).map(drop)
+        self.execute("INSERT OR IGNORE INTO handled_mail VALUES (?)", params![fingerprint(mail)])?;
+        Ok(())
     }
 }

@@ -5,28 +5,21 @@ use std::ops::Range;
 use chrono::{DateTime, Datelike, Duration, FixedOffset, NaiveDate, NaiveTime, Offset, TimeZone, Utc};
 use chrono_tz::Tz;
 use regex::Captures;
+use unicode_normalization::UnicodeNormalization;
 
+pub use super::months::month_number;
 use super::{
+    months::month_in_any_language,
     pattern,
     published::{Published, in_zone},
 };
 
-/// For each month: its English names, and its names in other languages.
-#[rustfmt::skip]
-const MONTHS: [(&str, &str); 12] = [
-    ("january jan", "januar jänner jän janvier janv enero ene gennaio gen janeiro januari stycznia ocak января січня يناير"),
-    ("february feb", "februar février févr fév febrero febbraio fevereiro fev februari lutego şubat февраля лютого فبراير"),
-    ("march mar", "märz maerz mär mrz mars marzo março maart mrt maret marca mart марта березня مارس"),
-    ("april apr", "avril avr abril abr aprile kwietnia nisan апреля квітня أبريل ابريل إبريل"),
-    ("may", "mai mayo maggio mag maio mei maj maja mayıs мая травня مايو"),
-    ("june jun", "juni juin junio giugno giu junho czerwca haziran июня червня يونيو"),
-    ("july jul", "juli juillet juil julio luglio lug julho lipca temmuz июля липня يوليو"),
-    ("august aug", "août aout agosto ago augustus augusti agustus sierpnia ağustos августа серпня أغسطس اغسطس"),
-    ("september sept sep", "septembre septiembre settembre set setembro września eylül сентября вересня سبتمبر"),
-    ("october oct", "oktober okt octobre octubre ottobre ott outubro października ekim октября жовтня أكتوبر اكتوبر"),
-    ("november nov", "novembre noviembre novembro listopada kasım ноября листопада نوفمبر"),
-    ("december dec", "dezember dez décembre déc diciembre dic dicembre dezembro desember grudnia aralık декабря грудня ديسمبر"),
-];
+/// Software that lacks a date gives the start of 1970, or a far year.
+const CREDIBLE_YEARS: Range<i32> = 1971..2200;
+/// Bounds how much of a date field is read.
+const FIELD_CHARACTERS: usize = 200;
+/// China's offset from UTC.
+const CHINA_MINUTES: i32 = 480;
 
 /// Offsets in minutes. `CST` and `IST` mean different things to different people; see [`named_offset`].
 #[rustfmt::skip]
@@ -37,20 +30,6 @@ const ZONES: [(&str, i32); 32] = [
     ("NZDT", 780), ("EDT", -240), ("EST", -300), ("CDT", -300), ("CST", -360), ("MDT", -360), ("MST", -420),
     ("PDT", -420), ("PST", -480), ("HST", -600),
 ];
-
-/// English only: other languages' months, such as Mars and Mei, are also names.
-pub fn month_number(name: &str) -> Option<u32> {
-    let is_named = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
-    (1..).zip(MONTHS).find(|(_, (english, _))| is_named(english)).map(|(number, _)| number)
-}
-
-fn month_in_any_language(name: &str) -> Option<u32> {
-    month_number(name).or_else(|| {
-        let name = name.to_lowercase();
-        let is_named = |names: &str| names.split(' ').any(|known| known == name);
-        (1..).zip(MONTHS).find(|(_, (_, others))| is_named(others)).map(|(number, _)| number)
-    })
-}
 
 /// A calendar day found in running text.
 #[derive(Clone, Debug)]
@@ -63,24 +42,26 @@ pub struct Mention {
 
 /// Every full date in `text`, in order.
 pub fn mentions(text: &str) -> impl Iterator<Item = Mention> {
+    // The forms, in order: 2026-06-08 or 2026年6月8日; 8 June 2026; June 8, 2026; 08.06.2026 or 6/8/2026.
     let date = pattern!(
         r"(?x)
         (?<y1>(?:19|20)[0-9]{2}) \s?[-/.年년]\s? (?<m1>[0-9]{1,2}) \s?[-/.月월]\s? (?<d1>[0-9]{1,2}) (?:\s?[日号일])?
-        | (?<d2>[0-9]{1,2}) (?i-u:st|nd|rd|th|er|\.)? [\s-]* (?i-u:of\ |de\ )? (?<m2>[A-Za-zÀ-ӿء-ي]{3,12}) \.? [,\s-]* (?:de\s)? (?<y2>(?:19|20)[0-9]{2})
-        | (?-u:\b) (?<m3>[A-Za-zÀ-ÿ]{3,12}) \.? \s* (?<d3>[0-9]{1,2}) (?i-u:st|nd|rd|th)? [,.\s]+ (?<y3>(?:19|20)[0-9]{2})
-        | (?<a>[0-9]{1,2}) (?<mark>[-/.])\s? (?<b>[0-9]{1,2}) [-/.]\s? (?<y4>(?:19|20)[0-9]{2})"
+        | (?<d2>[0-9]{1,2}) (?i-u:st|nd|rd|th|er|\.)? [\s-]* (?i-u:of\ |de\ )?
+          (?<m2>[A-Za-zÀ-ӿء-ي]{3,12}) \.? [,\s-]* (?:de\s)? (?<y2>(?:19|20)[0-9]{2})
+        | (?-u:\b) (?<m3>[A-Za-zÀ-ÿ]{3,12}) \.? \s* (?<d3>[0-9]{1,2}) (?i-u:st|nd|rd|th)?
+          [,.\s]+ (?<y3>(?:19|20)[0-9]{2})
+        | (?<a>[0-9]{1,2}) (?<separator>[-/.])\s? (?<b>[0-9]{1,2}) [-/.]\s? (?<y4>(?:19|20)[0-9]{2})"
     );
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
             let found = date.captures_at(text, from)?;
             let span = found.get_match().range();
-            let touches_digit = text[..span.start].ends_with(|c: char| c.is_ascii_digit())
-                || (text[span.end..].starts_with(|c: char| c.is_ascii_digit())
-                    && !pattern!(r"^[0-9]{1,2}:[0-9]{2}").is_match(&text[span.end..]));
-            if let Some((day, or)) = read_day(&found).filter(|_| !touches_digit) {
+            if !is_inside_number(text, &span)
+                && let Some(mention) = read_mention(&found)
+            {
                 from = span.end;
-                return Some(Mention { day, or, span });
+                return Some(mention);
             }
             // What only looked like a date may overlap a real one.
             from = text.ceil_char_boundary(span.start + 1);
@@ -88,25 +69,38 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention> {
     })
 }
 
-fn read_day(found: &Captures) -> Option<(NaiveDate, Option<NaiveDate>)> {
+/// Whether digits run on before or after the span. A time of day may follow a date without a space.
+fn is_inside_number(text: &str, span: &Range<usize>) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let after = &text[span.end..];
+    let time_of_day = pattern!(r"^[0-9]{1,2}:[0-9]{2}");
+    text[..span.start].ends_with(is_digit) || (after.starts_with(is_digit) && !time_of_day.is_match(after))
+}
+
+fn read_mention(found: &Captures) -> Option<Mention> {
     let number = |name: &str| found.name(name)?.as_str().parse::<u32>().ok();
-    let named = |name: &str| month_in_any_language(found.name(name)?.as_str());
-    let day = |year: u32, month, day| NaiveDate::from_ymd_opt(year as i32, month, day);
+    let month_named = |name: &str| month_in_any_language(found.name(name)?.as_str());
+    let date = |year: u32, month, day| NaiveDate::from_ymd_opt(year as i32, month, day);
+    let certain = |day| Mention { day, or: None, span: found.get_match().range() };
     if let Some(year) = number("y1") {
-        return Some((day(year, number("m1")?, number("d1")?)?, None));
+        return date(year, number("m1")?, number("d1")?).map(certain);
     }
     if let Some(year) = number("y2") {
-        return Some((day(year, named("m2")?, number("d2")?)?, None));
+        return date(year, month_named("m2")?, number("d2")?).map(certain);
     }
     if let Some(year) = number("y3") {
-        return Some((day(year, named("m3")?, number("d3")?)?, None));
+        return date(year, month_named("m3")?, number("d3")?).map(certain);
     }
-    let (year, a, b) = (number("y4")?, number("a")?, number("b")?);
-    match (day(year, b, a), day(year, a, b)) {
+    let year = number("y4")?;
+    let day_first = date(year, number("b")?, number("a")?);
+    let month_first = date(year, number("a")?, number("b")?);
+    match (day_first, month_first) {
         // Nobody writes the month first with dots.
-        (Some(day_first), _) if &found["mark"] == "." => Some((day_first, None)),
-        (Some(day_first), Some(month_first)) if a != b => Some((month_first, Some(day_first))),
-        (day_first, month_first) => Some((day_first.or(month_first)?, None)),
+        (Some(day_first), _) if &found["separator"] == "." => Some(certain(day_first)),
+        (Some(day_first), Some(month_first)) if day_first != month_first => {
+            Some(Mention { or: Some(day_first), ..certain(month_first) })
+        }
+        _ => day_first.or(month_first).map(certain),
     }
 }
 
@@ -123,11 +117,14 @@ impl Stamp {
         Self { day, time: None, offset: None }
     }
 
-    /// `zone` stands in where the stamp names none.
+    /// The publication date that the stamp means. `zone` stands in where it names none.
     pub fn published(self, zone: Tz) -> Published {
         let Some(time) = self.time else { return Published::Day(self.day) };
         let local = self.day.and_time(time);
-        Published::At(self.offset.map_or_else(|| in_zone(local, zone), |offset| (local - offset).and_utc()))
+        match self.offset {
+            Some(offset) => Published::At((local - offset).and_utc()),
+            None => Published::At(in_zone(local, zone)),
+        }
     }
 }
 
@@ -135,56 +132,66 @@ impl Stamp {
 pub fn parse(text: &str, zone: Tz) -> Option<Stamp> {
     let text = text.trim();
     if let Ok(at) = DateTime::parse_from_rfc3339(text) {
-        return Some(stamp_of(at)).filter(is_credible);
+        return Some(exact_stamp(at)).filter(is_credible);
     }
     // Most feeds give exactly this. The letter zones are left to `named_offset`.
     if let Ok(at) = DateTime::parse_from_rfc2822(text)
         && (text.ends_with(|c: char| c.is_ascii_digit()) || text.ends_with("GMT"))
     {
-        return Some(stamp_of(at)).filter(is_credible);
+        return Some(exact_stamp(at)).filter(is_credible);
     }
     let text = respelled(text);
-    if let Some(epoch) = pattern!(r"^(1[0-9]{9})(?:[0-9]{3})?$").captures(&text) {
-        return Some(stamp_of(DateTime::from_timestamp(epoch[1].parse().ok()?, 0)?.fixed_offset()));
+    let unix_seconds_or_millis = pattern!(r"^(1[0-9]{9})(?:[0-9]{3})?$");
+    if let Some(epoch) = unix_seconds_or_millis.captures(&text) {
+        return Some(exact_stamp(DateTime::from_timestamp(epoch[1].parse().ok()?, 0)?.fixed_offset()));
     }
-    let mention =
-        mentions(&text).next().filter(|mention| mention.or.is_none() && mention.day.year() > 1970)?;
+    let mention = mentions(&text).next()?;
+    if mention.or.is_some() || mention.day.year() < CREDIBLE_YEARS.start {
+        return None;
+    }
     Some(with_time(&text, &mention, zone))
 }
 
-/// Software that lacks a date gives the start of 1970, or a far year.
 fn is_credible(stamp: &Stamp) -> bool {
-    (1971..2200).contains(&stamp.day.year())
+    CREDIBLE_YEARS.contains(&stamp.day.year())
 }
 
-fn stamp_of(at: DateTime<FixedOffset>) -> Stamp {
+fn exact_stamp(at: DateTime<FixedOffset>) -> Stamp {
     Stamp { day: at.date_naive(), time: Some(at.time()), offset: Some(*at.offset()) }
 }
 
 /// Rewrites the spellings that only make sense in a date field.
 fn respelled(text: &str) -> String {
-    use unicode_normalization::UnicodeNormalization;
-    let text: String = text.nfkc().take(200).collect();
+    let text: String = text.nfkc().take(FIELD_CHARACTERS).collect();
+    // 20260608, or 20260608T070000Z.
     let compact = pattern!(
         r"^((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])(?:T?([0-9]{2}):?([0-9]{2}):?([0-9]{2})?(.*))?$"
     );
-    if let Some(c) = compact.captures(&text) {
-        let part = |index| c.get(index).map_or("00", |found| found.as_str());
-        let time = c.get(4).map(|_| format!(" {}:{}:{}{}", part(4), part(5), part(6), part(7)));
-        return format!("{}-{}-{}{}", &c[1], &c[2], &c[3], time.unwrap_or_default());
+    if let Some(found) = compact.captures(&text) {
+        let day = format!("{}-{}-{}", &found[1], &found[2], &found[3]);
+        if found.get(4).is_none() {
+            return day;
+        }
+        let seconds = found.get(6).map_or("00", |seconds| seconds.as_str());
+        return format!("{day} {}:{}:{seconds}{}", &found[4], &found[5], &found[7]);
     }
-    let asctime = pattern!(r"([A-Za-z]{3}) +([0-9]{1,2}) ([0-9:]{5,8}(?: [A-Z+0-9-]{1,5})?) ([0-9]{4})$");
+    // Mon, 8 Jun 26 09:00.
     let short_year =
         pattern!(r"^((?:[A-Za-z]+,? )?[0-9]{1,2}[ -][A-Za-z]{3,9}[ -])([0-9]{2})( [0-9]{1,2}:.*)?$");
-    if let Some(c) = short_year.captures(&text) {
-        let century = if &c[2] < "70" { "20" } else { "19" };
-        return format!("{}{century}{}{}", &c[1], &c[2], c.get(3).map_or("", |time| time.as_str()));
+    if let Some(found) = short_year.captures(&text) {
+        let year = &found[2];
+        let century = if year < "70" { "20" } else { "19" };
+        let time = found.get(3).map_or("", |time| time.as_str());
+        return format!("{}{century}{year}{time}", &found[1]);
     }
-    asctime.replace(&text, "$2 $1 $4 $3").into_owned()
+    // Jun 8 07:00:00 UTC 2026.
+    let year_last = pattern!(r"([A-Za-z]{3}) +([0-9]{1,2}) ([0-9:]{5,8}(?: [A-Z+0-9-]{1,5})?) ([0-9]{4})$");
+    year_last.replace(&text, "$2 $1 $4 $3").into_owned()
 }
 
 /// Adds the time of day and the zone that follow a date.
 pub fn with_time(text: &str, mention: &Mention, zone: Tz) -> Stamp {
+    // Line by line: what leads up to the time; the time; am or pm and a zone's name; an offset.
     let clock = pattern!(
         r"(?xi)^[\s,T|@–-]* (?:at\s|um\s|(?:星期|周).\s*)? (?<half>上午|下午|晚上|凌晨)? \s*
         (?<h>[0-9]{1,2}) [:时] (?<m>[0-9]{1,2}) 分? (?: :? (?<s>[0-9]{1,2}) 秒? (?:[.,][0-9]+)? )?
@@ -199,36 +206,39 @@ pub fn with_time(text: &str, mention: &Mention, zone: Tz) -> Stamp {
         Some(_) => number("h") % 12,
         None => number("h"),
     };
-    let minutes = match part("sign") {
+    let offset_minutes = match part("sign") {
         Some(sign) => {
             // The lazy hour reads "+08" whole, and "+0800" or "+530" as hours and minutes.
-            Some((number("oh") * 60 + number("om")) as i32 * if sign == "-" { -1 } else { 1 })
+            let minutes = (number("oh") * 60 + number("om")) as i32;
+            Some(if sign == "-" { -minutes } else { minutes })
         }
         None => part("name").and_then(|name| named_offset(name, zone)),
     };
     Stamp {
         day: mention.day,
+        // A leap second is read as the second before it.
         time: NaiveTime::from_hms_opt(hour, number("m"), number("s").min(59)),
-        offset: minutes.and_then(|minutes| FixedOffset::east_opt(minutes * 60)),
+        offset: offset_minutes.and_then(|minutes| FixedOffset::east_opt(minutes * 60)),
     }
 }
 
-/// `CST` is China's time for a source at UTC+8, and Chicago's for anyone else.
+/// A zone's offset in minutes. `CST` is China's time for a source at UTC+8, and Chicago's for anyone else.
 fn named_offset(name: &str, zone: Tz) -> Option<i32> {
     let name = name.to_ascii_uppercase();
     let reference = NaiveDate::from_ymd_opt(2020, 1, 1)?;
-    if name == "CST" && zone.offset_from_utc_date(&reference).fix().local_minus_utc() == 8 * 3600 {
-        return Some(480);
+    if name == "CST" && zone.offset_from_utc_date(&reference).fix().local_minus_utc() == CHINA_MINUTES * 60 {
+        return Some(CHINA_MINUTES);
     }
     ZONES.iter().find(|(known, _)| *known == name).map(|&(_, minutes)| minutes)
 }
 
-/// "3 hours ago", "昨天": only meaningful at the moment of fetching.
+/// Reads "3 hours ago" or "昨天", which are only meaningful at the moment of fetching.
 pub fn relative(text: &str, now: DateTime<Utc>, zone: Tz) -> Option<Published> {
     let text = text.trim().to_lowercase();
     let days_ago = |days| Some(Published::Day(now.with_timezone(&zone).date_naive() - Duration::days(days)));
     let ago = pattern!(r"^([0-9]{1,3}|an?) ?(min|分钟|分鐘|h|小时|小時|d|天|w|周)[a-z]* ?(?:ago|前)$");
     if let Some(found) = ago.captures(&text) {
+        // "An hour ago" has no digits.
         let count = found[1].parse().unwrap_or(1);
         return match &found[2] {
             "d" | "天" => days_ago(count),
@@ -238,7 +248,8 @@ pub fn relative(text: &str, now: DateTime<Utc>, zone: Tz) -> Option<Published> {
         };
     }
     let named = [("today", 0), ("今天", 0), ("yesterday", 1), ("昨天", 1), ("前天", 2)];
-    days_ago(named.iter().find(|(word, _)| text.starts_with(word))?.1)
+    let (_, days) = named.into_iter().find(|(word, _)| text.starts_with(word))?;
+    days_ago(days)
 }
 
 #[cfg(test)]

@@ -4,6 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::is_cjk;
 
+/// How much of a text's start is looked at to tell its language.
+const SAMPLE_CHARACTERS: usize = 600;
+/// A single Chinese character does not make a text Chinese.
+const FEWEST_CHINESE: usize = 2;
+/// Chinese prose is full of Latin names, so it may hold almost this many letters to each character.
+const LETTERS_PER_CHINESE: usize = 6;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
@@ -13,17 +20,18 @@ pub enum Language {
 }
 
 impl Language {
-    /// Chinese prose is full of Latin names, so a modest share of characters decides.
+    /// Chinese if the text starts with a modest share of Chinese characters, and otherwise English.
     pub fn detect(text: &str) -> Self {
-        let (mut chinese, mut latin) = (0, 0);
-        for c in text.chars().take(600) {
+        let mut chinese = 0;
+        let mut latin = 0;
+        for c in text.chars().take(SAMPLE_CHARACTERS) {
             chinese += usize::from(is_cjk(c));
             latin += usize::from(c.is_ascii_alphabetic());
         }
-        if chinese >= 2 && chinese * 6 > latin { Self::Zh } else { Self::En }
+        if chinese >= FEWEST_CHINESE && chinese * LETTERS_PER_CHINESE > latin { Self::Zh } else { Self::En }
     }
 
-    /// As a model is told it.
+    /// The language's name, as a model is told it.
     pub fn name(self) -> &'static str {
         self.pick("English", "Simplified Chinese")
     }
@@ -49,9 +57,11 @@ pub(crate) use say;
 
 /// "1 item", "2 items", "2 stories".
 pub fn counted(count: usize, noun: &str) -> String {
-    match (count, noun.strip_suffix("ry")) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{count} {stem}ries"),
-        _ => format!("{count} {noun}s"),
+    if count == 1 {
+        return format!("1 {noun}");
+    }
+    match noun.strip_suffix("ry") {
+        Some(stem) => format!("{count} {stem}ries"),
+        None => format!("{count} {noun}s"),
     }
 }

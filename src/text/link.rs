@@ -2,24 +2,16 @@
 
 use url::Url;
 
-use super::pattern;
+use super::word_list;
 
-/// Sites where anyone can post: they show interest in a story and confirm nothing.
-const FORUMS: [&str; 12] = [
-    "ycombinator.com",
-    "hnrss.org",
-    "reddit.com",
-    "redd.it",
-    "lobste.rs",
-    "v2ex.com",
-    "zhihu.com",
-    "weibo.com",
-    "x.com",
-    "twitter.com",
-    "bsky.app",
-    "linux.do",
-];
+/// Bounds how many redirects, one inside another, are unwrapped.
+const MOST_REDIRECTS: usize = 3;
+/// A part of a path that is this long is taken for a key, even if it holds no digit.
+const LONG_PATH_PART: usize = 20;
+/// Anything shorter is not taken for a key: hiding it would blank ordinary words and numbers.
+const SHORTEST_SECRET: usize = 8;
 
+/// The link as an address, if it is an http or https one.
 pub fn web_url(link: &str) -> Option<Url> {
     Url::parse(link).ok().filter(is_web)
 }
@@ -31,34 +23,37 @@ pub fn is_web(url: &Url) -> bool {
 /// The article behind a click-counting redirect that carries its target in the query.
 pub fn unwrapped(link: &str) -> Option<Url> {
     let mut url = web_url(link)?;
-    for _ in 0..3 {
-        let carries_target = |key: &str| matches!(key, "url" | "u" | "q" | "target" | "to" | "dest" | "link");
-        match url.query_pairs().filter(|(key, _)| carries_target(key)).find_map(|(_, value)| web_url(&value))
-        {
-            Some(target) => url = target,
-            None => break,
-        }
+    for _ in 0..MOST_REDIRECTS {
+        let Some(target) = redirect_target(&url) else { break };
+        url = target;
     }
     Some(url)
+}
+
+fn redirect_target(url: &Url) -> Option<Url> {
+    let redirect_key = word_list!("link.words.toml", "redirect_key");
+    url.query_pairs().filter(|(key, _)| redirect_key.is_match(key)).find_map(|(_, value)| web_url(&value))
 }
 
 /// The same string for every spelling of one address.
 pub fn canonical(link: &str) -> String {
     let Some(url) = unwrapped(link) else { return link.trim().to_owned() };
-    let tracking =
-        pattern!(r"^(utm_.*|mc_.id|fbclid|gclid|igshid|spm|ref|ref_src|cmpid|ocid|smid|guccounter)$");
     let mut query: Vec<String> = url
         .query_pairs()
-        .filter(|(key, value)| !tracking.is_match(key) && !matches!(&**value, "rss" | "RSS" | "feed"))
+        .filter(|(key, value)| !is_tracking(key, value))
         .map(|(key, value)| format!("{key}={value}"))
         .collect();
     query.sort();
-    let host = url.host_str().unwrap_or_default();
-    let host = ["www.", "m.", "amp."].iter().find_map(|prefix| host.strip_prefix(prefix)).unwrap_or(host);
+    let host = word_list!("link.words.toml", "mirror_prefix").replace(url.host_str().unwrap_or_default(), "");
     let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
     let path = url.path().trim_end_matches('/').trim_end_matches("/amp").trim_end_matches("/index.html");
-    let mark = if query.is_empty() { "" } else { "?" };
-    format!("{host}{port}{path}{mark}{}", query.join("&"))
+    let separator = if query.is_empty() { "" } else { "?" };
+    format!("{host}{port}{path}{separator}{}", query.join("&"))
+}
+
+fn is_tracking(key: &str, value: &str) -> bool {
+    word_list!("link.words.toml", "tracking_key").is_match(key)
+        || word_list!("link.words.toml", "tracking_value").is_match(value)
 }
 
 /// The registrable domain, such as `example.co.uk`.
@@ -70,8 +65,10 @@ pub fn site(link: &str) -> Option<String> {
     }
 }
 
+/// Whether the link leads to a site where anyone can post, or to an aggregator.
 pub fn is_forum(link: &str) -> bool {
-    site(link).is_some_and(|site| FORUMS.contains(&site.as_str())) || is_google_news(link)
+    let forum_site = word_list!("link.words.toml", "forum_site");
+    site(link).is_some_and(|site| forum_site.is_match(&site)) || is_google_news(link)
 }
 
 pub fn is_google_news(link: &str) -> bool {
@@ -79,6 +76,7 @@ pub fn is_google_news(link: &str) -> bool {
         && unwrapped(link).is_some_and(|url| url.domain() == Some("news.google.com"))
 }
 
+/// A link that opens a new mail with this subject and body.
 pub fn mailto(address: &str, subject: &str, body: &str) -> String {
     // Mail programs read a plus sign as itself.
     let encoded = |text: &str| {
@@ -100,11 +98,13 @@ pub fn without_secrets(link: &str) -> String {
 /// The parts of an address that may be a key: the values in its query, and what is no word in its path.
 pub fn possible_secrets(link: &str) -> impl Iterator<Item = &str> {
     let (front, query) = link.split_once('?').unwrap_or((link, ""));
-    let path = front.splitn(4, '/').nth(3).unwrap_or_default().split(['/', ':']);
-    let in_path = path.filter(|part| part.len() >= 20 || part.contains(|c: char| c.is_ascii_digit()));
-    in_path
-        .chain(query.split('&').filter_map(|pair| Some(pair.split_once('=')?.1)))
-        .filter(|part| part.len() >= 8)
+    // The path follows the third slash of `scheme://host/`.
+    let path = front.splitn(4, '/').nth(3).unwrap_or_default();
+    let is_no_word =
+        |part: &&str| part.len() >= LONG_PATH_PART || part.contains(|c: char| c.is_ascii_digit());
+    let in_path = path.split(['/', ':']).filter(is_no_word);
+    let in_query = query.split('&').filter_map(|pair| pair.split_once('=')).map(|(_, value)| value);
+    in_path.chain(in_query).filter(|part| part.len() >= SHORTEST_SECRET)
 }
 
 #[cfg(test)]

@@ -5,11 +5,14 @@ pub mod cues;
 pub mod dates;
 pub mod language;
 pub mod link;
+mod months;
+mod numerals;
 pub mod published;
 pub mod quantity;
 pub mod sentences;
 mod strings;
 pub mod terms;
+mod units;
 pub mod word_list;
 
 pub use self::strings::*;

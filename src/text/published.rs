@@ -14,13 +14,8 @@ pub enum Published {
     Day(NaiveDate),
 }
 
-/// The instant of a wall-clock time. An hour that a clock change skips moves forward.
-pub fn in_zone(local: NaiveDateTime, zone: Tz) -> DateTime<Utc> {
-    let at = |time: NaiveDateTime| zone.from_local_datetime(&time).earliest();
-    at(local).or_else(|| at(local + Duration::hours(1))).map_or_else(|| local.and_utc(), |time| time.to_utc())
-}
-
 impl Published {
+    /// The first instant that the date may mean.
     pub fn earliest(self, zone: Tz) -> DateTime<Utc> {
         match self {
             Self::At(instant) => instant,
@@ -28,6 +23,7 @@ impl Published {
         }
     }
 
+    /// The last instant that the date may mean.
     pub fn latest(self, zone: Tz) -> DateTime<Utc> {
         match self {
             Self::At(instant) => instant,
@@ -53,6 +49,15 @@ impl Published {
             Self::At(instant) => instant.with_timezone(&zone).to_rfc3339_opts(SecondsFormat::Secs, false),
             Self::Day(day) => day.to_string(),
         }
+    }
+}
+
+/// The instant of a wall-clock time. An hour that a clock change skips moves forward.
+pub fn in_zone(local: NaiveDateTime, zone: Tz) -> DateTime<Utc> {
+    let at = |time: NaiveDateTime| zone.from_local_datetime(&time).earliest();
+    match at(local).or_else(|| at(local + Duration::hours(1))) {
+        Some(time) => time.to_utc(),
+        None => local.and_utc(),
     }
 }
 

@@ -2,7 +2,36 @@
 
 use regex::Captures;
 
-use super::{dates::month_number, pattern, terms::narrowed};
+use super::{
+    head,
+    months::month_number,
+    numerals::{SMALL_NUMBERS, chinese_number, english_number, multiplier},
+    pattern,
+    terms::{is_stop_word, narrowed, terms},
+    units::{is_currency, unit_at},
+};
+
+/// A rounded figure may be off by this share of the true one, and no more.
+const MOST_ROUNDING: f64 = 0.05;
+/// Two figures that differ by this share are the same but for floating-point error.
+const FLOAT_ERROR: f64 = 1e-9;
+/// How far after a figure the word that it counts is looked for.
+const NOUN_CHARACTERS: usize = 24;
+/// The English months, as a pattern. Case matters: "may" and "march" are verbs.
+const MONTH: &str = "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|\
+    Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quantity {
+    pub value: Value,
+    pub written: String,
+    /// Written in words, which is as often a manner of speech as a count.
+    pub spelled: bool,
+    /// Directly after a name, as in "Falcon 2".
+    pub named: bool,
+    /// The word that follows, such as "jobs".
+    pub of: String,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -20,39 +49,8 @@ pub enum Value {
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Quantity {
-    pub value: Value,
-    pub written: String,
-    /// Written in words, which is as often a manner of speech as a count.
-    pub spelled: bool,
-    /// Directly after a name, as in "Falcon 2".
-    pub named: bool,
-    /// The word that follows, such as "jobs".
-    pub of: String,
-}
-
-/// Spellings of each unit. Longer spellings that share a start come first.
-#[rustfmt::skip]
-const UNITS: [(&str, &str); 22] = [
-    ("HKD", r"hk\$|hkd|港元|港币|港幣"), ("TWD", r"nt\$|新台币|新台幣|台幣"),
-    ("USD", r"us\$|\$|usd|(?:us )?dollars?|美元|美金"), ("EUR", r"€|eur(?:os?)?|欧元|歐元"),
-    ("GBP", r"£|gbp|pounds?|英镑|英鎊"), ("JPY", r"jpy|yen|日元|日圓"), ("KRW", r"krw|韩元|韓元"),
-    ("CNY", r"¥|rmb|cny|yuan|元|块|人民币"),
-    ("points", r"percentage points?|个百分点"), ("%", r"%|per ?cent"),
-    ("Mbit", r"mbps|mbit|megabits?"), ("Gbit", r"gbps|gbit|gigabits?"),
-    ("KB", r"kb|kilobytes?"), ("MB", r"mb|megabytes?"), ("GB", r"gb|gigabytes?"), ("TB", r"tb|terabytes?"),
-    ("minutes", r"minutes?|分钟|分鐘"), ("hours", r"hours?|个?小时|小時"), ("days", r"days?|天"),
-    ("weeks", r"weeks?|周|週"), ("months", r"months?|个月|個月"), ("years", r"years?|年"),
-];
-
-const SMALL_NUMBERS: &str = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|\
-    fifteen|sixteen|seventeen|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety";
-const MONTH: &str = "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|\
-    Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?";
-
 impl Quantity {
-    /// Whether evidence that says `source` lets a writer say `self`. Rounding is allowed, within a twentieth.
+    /// Whether evidence that says `source` lets a writer say `self`. Some rounding is allowed.
     pub fn follows_from(&self, source: &Self) -> bool {
         if self.in_smallest_unit().is_some_and(|own| Some(own) == source.in_smallest_unit()) {
             return true;
@@ -63,9 +61,11 @@ impl Quantity {
                 Value::Amount { value: known, unit: known_unit, .. },
             ) => {
                 let gap = (value - known).abs();
-                let rounded = gap <= precision / 2.0 && gap <= known * 0.05 && !self.named && !self.is_year();
-                (gap <= known * 1e-9 || rounded)
-                    && (unit == known_unit || unit.is_none() || source.is_bare(*unit))
+                let is_equal = gap <= known * FLOAT_ERROR;
+                let may_round = !self.named && !self.is_year();
+                let is_rounded = may_round && gap <= precision / 2.0 && gap <= known * MOST_ROUNDING;
+                let unit_fits = unit == known_unit || unit.is_none() || source.can_take_unit(*unit);
+                (is_equal || is_rounded) && unit_fits
             }
             (Value::Day { month, day }, Value::Day { month: known_month, day: known_day }) => {
                 let same_month =
@@ -80,7 +80,7 @@ impl Quantity {
             (Value::Amount { value, .. }, Value::Version(known)) => {
                 let whole = known.trim_end_matches(".0");
                 self.written.starts_with(known.as_str())
-                    || whole.parse() == Ok(*value) && !whole.contains('.')
+                    || (whole.parse() == Ok(*value) && !whole.contains('.'))
             }
             _ => false,
         }
@@ -99,11 +99,10 @@ impl Quantity {
         }
     }
 
-    /// A bare number can be the start of a range, "5 to 10%", but money needs its currency.
-    fn is_bare(&self, wanted: Option<&str>) -> bool {
-        let money =
-            wanted.is_some_and(|unit| unit.len() == 3 && unit.chars().all(|c| c.is_ascii_uppercase()));
-        matches!(self.value, Value::Amount { unit: None, .. }) && !money
+    /// Whether a unit may be read into it: a bare number can start a range, "5 to 10%", but money needs
+    /// its currency.
+    fn can_take_unit(&self, unit: Option<&str>) -> bool {
+        matches!(self.value, Value::Amount { unit: None, .. }) && !unit.is_some_and(is_currency)
     }
 
     pub fn agrees_with(&self, other: &Self) -> bool {
@@ -131,8 +130,11 @@ impl Quantity {
     }
 }
 
+/// Every quantity in `text`, in order.
 pub fn quantities(text: &str) -> Vec<Quantity> {
     let text = narrowed(text);
+    // The forms, in order: 2026-09-18; 9月18日; 18 September; September 18; the 18th; 2.7.0; and an amount,
+    // which is a sign, a number in digits or words, and a multiplier.
     let quantity = pattern!(format!(
         r"(?x)
         (?<year>(?:19|20)[0-9]{{2}})-(?<m0>[01][0-9])-(?<d0>[0-3][0-9])
@@ -145,101 +147,80 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
           (?: (?<digits>[0-9]{{1,3}}(?:,[0-9]{{3}})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?)
             | (?-u:\b)(?<word>(?i:{SMALL_NUMBERS})(?:-(?:{SMALL_NUMBERS}))?)(?-u:\b)
             | (?<han>[零一二两兩三四五六七八九十百千][零一二两兩三四五六七八九十百千]*) )
-          (?: [\ -]?[多余餘]?(?<scale>万亿|萬億|千[万萬亿億]|百[万萬亿億]|[万萬亿億千]|(?i:hundred|thousand|[mb]illion|trillion|bn)(?-u:\b))
+          (?: [\ -]?[多余餘]?(?<scale>万亿|萬億|千[万萬亿億]|百[万萬亿億]|[万萬亿億千]
+                |(?i:hundred|thousand|[mb]illion|trillion|bn)(?-u:\b))
             | (?<letter>[kKmMbBT])(?-u:\b) )?"
     ));
     quantity.captures_iter(&text).filter_map(|found| read(&text, &found)).collect()
 }
 
 fn read(text: &str, found: &Captures) -> Option<Quantity> {
-    let whole = found.get(0)?;
-    let part = |names: &[&str]| names.iter().find_map(|name| found.name(name)).map(|part| part.as_str());
-    let (before, mut after) = (&text[..whole.start()], &text[whole.end()..]);
-    let mut written = whole.as_str().to_owned();
-    let last_word =
-        before.strip_suffix([' ', '-']).unwrap_or(before).rsplit(|c: char| !c.is_ascii_alphabetic()).next();
-    let after_name = before.ends_with(|c: char| c.is_ascii_alphabetic())
-        || last_word.is_some_and(|word| {
-            word.contains(char::is_uppercase) && !super::terms::is_stop_word(&word.to_lowercase())
-        });
-    let month = part(&["m0", "m1"]).and_then(|month| month.parse().ok());
-    let month = month.or_else(|| month_number(part(&["m2", "m3"])?));
-    let day = part(&["d0", "d1", "d2", "d3", "d4"]).and_then(|day| day.parse().ok());
+    let whole = found.get_match();
+    let mut end = whole.end();
     let mut named = false;
-    let value = if month.is_some() || day.is_some() {
-        Value::Day { month, day }
-    } else if let Some(version) = part(&["version"]) {
+    let value = if let Some(day) = read_day(found) {
+        day
+    } else if let Some(version) = group(found, &["version"]) {
         Value::Version(version.to_owned())
     } else {
-        let scale = part(&["scale", "letter"]).map_or(1.0, scale);
-        let mut unit = part(&["before"])
-            .and_then(|mark| if mark == "百分之" { Some("%") } else { Some(unit_at(mark)?.0) });
-        // After four digits, 年 names a year and measures nothing.
-        if let Some((following, length)) =
-            unit_at(after).filter(|&(unit, _)| unit != "years" || written.len() != 4)
-        {
-            unit = unit.or(Some(following));
-            written.push_str(&after[..length]);
-            after = &after[length..];
-        }
-        let digits = part(&["digits"]).map(|digits| digits.replace(',', ""));
-        let plain = scale == 1.0 && unit.is_none();
-        named = after_name && plain && digits.is_some();
-        match digits {
-            Some(digits) if plain && digits.contains('.') => Value::Version(digits),
-            Some(digits) => Value::Amount {
-                value: digits.parse::<f64>().ok()? * scale,
-                precision: precision(&digits) * scale,
-                unit,
-            },
-            None => {
-                let value =
-                    part(&["word"]).map(english_number).or_else(|| part(&["han"]).map(chinese_number))?;
-                Value::Amount { value: value * scale, precision: scale, unit }
+        let scale = group(found, &["scale", "letter"]).map_or(1.0, multiplier);
+        let mut unit = group(found, &["before"]).and_then(leading_unit);
+        if let Some(following) = unit_at(&text[end..]) {
+            // After four digits, 年 names a year and measures nothing.
+            let is_year = following.name == "years" && whole.len() == 4;
+            if !is_year {
+                unit = unit.or(Some(following.name));
+                end += following.length;
             }
         }
+        let is_bare_digits = scale == 1.0 && unit.is_none() && found.name("digits").is_some();
+        named = is_bare_digits && ends_with_name(&text[..whole.start()]);
+        read_number(found, scale, unit)?
     };
-    let of = super::terms::terms(crate::text::head(after, 24).split([',', '.', '，', '。']).next()?)
-        .into_iter()
-        .next();
-    let spelled = part(&["word", "han"]).is_some() || (day.is_none() && part(&["m3"]).is_some());
-    Some(Quantity { value, written, spelled, named, of: of.unwrap_or_default() })
+    let is_month_alone = found.name("m3").is_some() && found.name("d3").is_none();
+    Some(Quantity {
+        value,
+        written: text[whole.start()..end].to_owned(),
+        spelled: is_month_alone || group(found, &["word", "han"]).is_some(),
+        named,
+        of: first_term(&text[end..]),
+    })
 }
 
-/// The unit that `text` starts with, and its length.
-fn unit_at(text: &str) -> Option<(&'static str, usize)> {
-    let unit = pattern!(format!(
-        r"(?i)^[ -]?[多余]?(?:{})",
-        UNITS.map(|(_, spellings)| format!("({spellings})")).join("|")
-    ));
-    let found = unit.captures(text)?;
-    let length = found[0].len();
-    let letter = |c: char| c.is_ascii_alphabetic();
-    // In "5 $10 plans" the sign belongs to the next number.
-    let runs_on = text[length..].starts_with(|c: char| {
-        (letter(c) && found[0].ends_with(letter))
-            || (c.is_ascii_digit() && found[0].ends_with(['$', '€', '£', '¥']))
-    });
-    let index = found.iter().skip(1).position(|group| group.is_some())?;
-    (!runs_on).then_some((UNITS[index].0, length))
+/// The text of the first of these groups that took part in the match.
+fn group<'t>(found: &Captures<'t>, names: &[&str]) -> Option<&'t str> {
+    names.iter().find_map(|name| found.name(name)).map(|group| group.as_str())
 }
 
-fn scale(word: &str) -> f64 {
-    match word.to_lowercase().as_str() {
-        "hundred" => 1e2,
-        "k" | "thousand" => 1e3,
-        "m" | "million" => 1e6,
-        "b" | "bn" | "billion" => 1e9,
-        "t" | "trillion" => 1e12,
-        chinese => chinese.chars().filter_map(place_value).product(),
+fn read_day(found: &Captures) -> Option<Value> {
+    let month = match group(found, &["m0", "m1"]) {
+        Some(digits) => digits.parse().ok(),
+        None => group(found, &["m2", "m3"]).and_then(month_number),
+    };
+    let day = group(found, &["d0", "d1", "d2", "d3", "d4"]).and_then(|digits| digits.parse().ok());
+    if month.is_none() && day.is_none() {
+        return None;
     }
+    Some(Value::Day { month, day })
 }
 
-fn place_value(c: char) -> Option<f64> {
-    let places = [("十", 1e1), ("百", 1e2), ("千", 1e3), ("万萬", 1e4), ("亿億", 1e8)];
-    places.iter().find(|(names, _)| names.contains(c)).map(|&(_, value)| value)
+fn read_number(found: &Captures, scale: f64, unit: Option<&'static str>) -> Option<Value> {
+    let Some(digits) = group(found, &["digits"]) else {
+        let value = match group(found, &["word"]) {
+            Some(words) => english_number(words),
+            None => chinese_number(group(found, &["han"])?),
+        };
+        return Some(Value::Amount { value: value * scale, precision: scale, unit });
+    };
+    let digits = digits.replace(',', "");
+    if scale == 1.0 && unit.is_none() && digits.contains('.') {
+        return Some(Value::Version(digits));
+    }
+    let value = digits.parse::<f64>().ok()?;
+    Some(Value::Amount { value: value * scale, precision: precision(&digits) * scale, unit })
 }
 
+/// The size of the last digit that counts: 0.1 for "1.2", and 1000 for "6000".
 fn precision(digits: &str) -> f64 {
     match digits.split_once('.') {
         Some((_, decimals)) => 0.1_f64.powi(decimals.len() as i32),
@@ -247,26 +228,25 @@ fn precision(digits: &str) -> f64 {
     }
 }
 
-fn english_number(words: &str) -> f64 {
-    let rank = |word: &str| SMALL_NUMBERS.split('|').position(|known| known.eq_ignore_ascii_case(word));
-    words
-        .split('-')
-        .filter_map(rank)
-        .map(|rank| if rank <= 20 { rank } else { (rank - 18) * 10 } as f64)
-        .sum()
+/// The unit of a sign that stands before its number.
+fn leading_unit(sign: &str) -> Option<&'static str> {
+    if sign == "百分之" { Some("%") } else { unit_at(sign).map(|unit| unit.name) }
 }
 
-fn chinese_number(numerals: &str) -> f64 {
-    let (mut total, mut digit) = (0.0, None);
-    for c in numerals.chars() {
-        match place_value(c) {
-            Some(place) => total += digit.take().unwrap_or(1.0) * place,
-            None => {
-                digit = Some("零一二三四五六七八九".chars().position(|known| known == c).unwrap_or(2) as f64)
-            }
-        }
+/// Whether a number after this text would be a part of a name, as in "Falcon 2" or "v2".
+fn ends_with_name(text: &str) -> bool {
+    if text.ends_with(|c: char| c.is_ascii_alphabetic()) {
+        return true;
     }
-    total + digit.unwrap_or(0.0)
+    let text = text.strip_suffix([' ', '-']).unwrap_or(text);
+    let last_word = text.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    last_word.contains(char::is_uppercase) && !is_stop_word(&last_word.to_lowercase())
+}
+
+/// The first term before any comma or full stop, or an empty string.
+fn first_term(text: &str) -> String {
+    let clause = head(text, NOUN_CHARACTERS).split([',', '.', '，', '。']).next().unwrap_or_default();
+    terms(clause).into_iter().next().unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -1,61 +1,83 @@
 //! Cuts English and Chinese text into sentences, and tells prose from page boilerplate.
 
-use super::{cues, pattern};
+use super::{cues, pattern, word_list};
 use crate::text;
 
 /// Text with no sentence ends is cut here, so that a passage always fits a model.
 const LONGEST_BYTES: usize = 1200;
+/// Past this, a quotation that is still open no longer holds a sentence together.
+const LONGEST_QUOTATION_BYTES: usize = LONGEST_BYTES / 2;
+/// Anything of less [`text::weight`] is taken for a label or a caption.
+const LIGHTEST_STATEMENT: usize = 18;
+/// How many characters past its limit [`lead`] reads, to make up for what it leaves out.
+const LEAD_MARGIN: usize = 1200;
 
-/// Each sentence is a slice of `text`, so a quote is always the source's own wording.
+/// The sentences of a text. Each is a slice of `text`, so a quote is always the source's own wording.
 pub fn split(text: &str) -> Vec<&str> {
     let mut sentences = Vec::new();
     for mut rest in text.lines() {
         while !rest.is_empty() {
             let (sentence, after) = rest.split_at(first_end(rest));
-            sentences.extend(Some(sentence.trim()).filter(|sentence| !sentence.is_empty()));
+            let sentence = sentence.trim();
+            if !sentence.is_empty() {
+                sentences.push(sentence);
+            }
             rest = after;
         }
     }
     sentences
 }
 
+/// Where the first sentence of a line ends.
 fn first_end(line: &str) -> usize {
     let limit = line.floor_char_boundary(LONGEST_BYTES);
-    for found in pattern!(r#"[。！？][。！？]*[”’」』）]*|[.!?]+["”’')\]]*"#).find_iter(&line[..limit])
-    {
-        let (before, after) = (&line[..found.start()], &line[found.end()..]);
-        let next = after.trim_start().chars().next();
-        let ends = if found.as_str().starts_with(['。', '！', '？']) {
-            let upto = &line[..found.end()];
-            let open = |left, right| upto.matches(left).count() > upto.matches(right).count();
-            !(open('“', '”') || open('「', '」') || open('《', '》')) || upto.len() > LONGEST_BYTES / 2
+    // Chinese or Latin end punctuation, with the quotes and brackets that close after it.
+    let stops = pattern!(r#"[。！？][。！？]*[”’」』）]*|[.!?]+["”’')\]]*"#);
+    for stop in stops.find_iter(&line[..limit]) {
+        let ends = if stop.as_str().starts_with(['。', '！', '？']) {
+            ends_chinese_sentence(&line[..stop.end()])
         } else {
-            let spaced = after.starts_with(' ') || (next.is_some_and(text::is_cjk) && found.as_str() != ".");
-            spaced
-                && !next.is_some_and(char::is_lowercase)
-                && !(found.as_str() == "." && is_abbreviation(before))
+            ends_latin_sentence(&line[..stop.start()], stop.as_str(), &line[stop.end()..])
         };
         if ends {
-            return found.end();
+            return stop.end();
         }
     }
     if limit == line.len() {
         return limit;
     }
-    line[..limit].rmatch_indices([' ', '，', '；']).next().map_or(limit, |(at, mark)| at + mark.len())
+    match line[..limit].rmatch_indices([' ', '，', '；']).next() {
+        Some((at, pause)) => at + pause.len(),
+        None => limit,
+    }
 }
 
-fn is_abbreviation(before: &str) -> bool {
-    let word = before.rsplit([' ', '(', '“', '"']).next().unwrap_or_default();
-    pattern!(
-        r"^(?:[A-Z]|(?:[A-Za-z]\.)+[A-Za-z]|Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gov|Gen|St|Jr|Sr|Inc|Corp|Co|Ltd|No|vs|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)$"
-    )
-    .is_match(word)
+/// A Chinese stop ends the sentence, unless it stands in a quotation or a title.
+fn ends_chinese_sentence(sentence: &str) -> bool {
+    let is_open = |left, right| sentence.matches(left).count() > sentence.matches(right).count();
+    let in_quotation = is_open('“', '”') || is_open('「', '」') || is_open('《', '》');
+    !in_quotation || sentence.len() > LONGEST_QUOTATION_BYTES
+}
+
+/// A Latin stop ends the sentence if a new one starts after it, and it closes no abbreviation.
+fn ends_latin_sentence(before: &str, stop: &str, after: &str) -> bool {
+    let next = after.trim_start().chars().next();
+    let is_full_stop = stop == ".";
+    let is_set_apart = after.starts_with(' ') || (next.is_some_and(text::is_cjk) && !is_full_stop);
+    if !is_set_apart || next.is_some_and(char::is_lowercase) {
+        return false;
+    }
+    !(is_full_stop && ends_with_abbreviation(before))
+}
+
+fn ends_with_abbreviation(text: &str) -> bool {
+    let last_word = text.rsplit([' ', '(', '“', '"']).next().unwrap_or_default();
+    word_list!("sentences.words.toml", "abbreviation").is_match(last_word)
 }
 
 /// The parts of a sentence that can each be true or false.
 pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
-    pattern!(r"[，；;：—]|[,:] | (?:but|although|though|while|whereas) |但是?").split(sentence).map(str::trim)
+    word_list!("sentences.words.toml", "clause_break").split(sentence).map(str::trim)
 }
 
 /// A sentence without the dateline before it: "BERLIN (Wire) -", "某网 1 月 5 日消息，".
@@ -74,7 +96,8 @@ pub fn without_dateline(sentence: &str) -> &str {
 
 /// A sentence fit to be repeated: no dateline, and no gap where a link ended.
 pub fn tidied(sentence: &str) -> String {
-    pattern!(r" ([,.;:](?: |$)|[，。；：])").replace_all(without_dateline(sentence), "$1").into_owned()
+    let space_before_punctuation = pattern!(r" ([,.;:](?: |$)|[，。；：])");
+    space_before_punctuation.replace_all(without_dateline(sentence), "$1").into_owned()
 }
 
 /// A whole sentence that says something, not a caption, a menu, an advert or a cut-off teaser.
@@ -87,20 +110,21 @@ pub fn is_prose(sentence: &str) -> bool {
 
 /// Like [`is_prose`], but lets the full stop be missing, as in a list of changes.
 pub fn is_statement(sentence: &str) -> bool {
-    text::weight(sentence) >= 18
+    let cut_off_or_markup = pattern!(r"\.\.\.$|\[…\]|\[\.\.\.\]|https?://|[|｜{}]");
+    text::weight(sentence) >= LIGHTEST_STATEMENT
         && !sentence.ends_with(['…', ':', '：'])
-        && !pattern!(r"\.\.\.$|\[…\]|\[\.\.\.\]|https?://|[|｜{}]").is_match(sentence)
+        && !cut_off_or_markup.is_match(sentence)
         && !cues::boilerplate(sentence)
 }
 
 /// The opening of a body, without datelines and boilerplate, up to a [`text::weight`].
 pub fn lead(body: &str, limit: usize) -> String {
     let mut lead = String::new();
-    for sentence in split(text::head(body, limit + 1200)).into_iter().map(without_dateline) {
+    for sentence in split(text::head(body, limit + LEAD_MARGIN)).into_iter().map(without_dateline) {
         if text::weight(&lead) >= limit {
             break;
         }
-        if text::weight(sentence) >= 18 && !cues::boilerplate(sentence) {
+        if text::weight(sentence) >= LIGHTEST_STATEMENT && !cues::boilerplate(sentence) {
             lead.push_str(sentence);
             lead.push(' ');
         }

@@ -3,6 +3,16 @@
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
+use super::{pattern, word_list};
+
+/// One Chinese character says about as much as this many Latin ones.
+const CHINESE_WEIGHT: usize = 3;
+/// Bounds the part of a file's name that comes from outside.
+const FILE_NAME_CHARACTERS: usize = 40;
+/// Half of a SHA-256. Fingerprints are stored, so this cannot change.
+const FINGERPRINT_BYTES: usize = 16;
+
+/// Whether it is a Chinese character. Punctuation, kana and hangul are not.
 pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2ffff}')
 }
@@ -17,21 +27,21 @@ fn is_invisible(c: char) -> bool {
 /// One line with single spaces and nothing invisible.
 pub fn one_line(text: &str) -> String {
     // Without its escape character, the rest of a colour code would be left in the text.
-    let text = if text.contains('\u{1b}') {
-        super::pattern!(r"\x1b\[[0-9;]*m").replace_all(text, "")
-    } else {
-        text.into()
-    };
-    let (mut line, mut rest) = (String::with_capacity(text.len()), &*text);
+    let text =
+        if text.contains('\u{1b}') { pattern!(r"\x1b\[[0-9;]*m").replace_all(text, "") } else { text.into() };
+    let mut line = String::with_capacity(text.len());
+    let mut rest = &*text;
     loop {
         let is_plain = rest.starts_with(|c: char| c.is_ascii_graphic() || is_cjk(c));
         let (plain, after) = rest.split_at(if is_plain { plain_length(rest) } else { 0 });
         line += plain;
         let Some(c) = after.chars().next() else { break };
-        match c.is_whitespace() {
-            true if !line.is_empty() && !line.ends_with(' ') => line.push(' '),
-            false if !is_invisible(c) => line.push(c),
-            _ => {}
+        if c.is_whitespace() {
+            if !line.is_empty() && !line.ends_with(' ') {
+                line.push(' ');
+            }
+        } else if !is_invisible(c) {
+            line.push(c);
         }
         rest = &after[c.len_utf8()..];
     }
@@ -44,10 +54,12 @@ fn plain_length(text: &str) -> usize {
     const BLOCK: usize = 16;
     // Without branches, a whole block is tested in a few vector instructions.
     let needs_a_look = |byte: u8, next: u8| {
+        // In UTF-8, a character that starts with 0xe4 to 0xe9 lies in U+4000 to U+9FFF.
         let is_other_script = (byte >= 0xc0) & (byte.wrapping_sub(0xe4) > 5);
         (byte < b' ') | (byte == 0x7f) | is_other_script | ((byte == b' ') & (next == b' '))
     };
-    let (bytes, mut at) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut at = 0;
     while let Some(block) = bytes[at..].first_chunk::<{ BLOCK + 1 }>()
         && !(0..BLOCK).fold(false, |found, index| found | needs_a_look(block[index], block[index + 1]))
     {
@@ -87,61 +99,87 @@ pub fn shortened(text: &str, count: usize) -> String {
     if kept.len() == text.len() { text.to_owned() } else { format!("{}…", kept.trim_end()) }
 }
 
-/// Length in Latin characters of the same content: one Chinese character says about three.
+/// Length in Latin characters of the same content.
 pub fn weight(text: &str) -> usize {
-    text.chars().map(|c| if is_cjk(c) { 3 } else { 1 }).sum()
+    text.chars().map(character_weight).sum()
+}
+
+fn character_weight(c: char) -> usize {
+    if is_cjk(c) { CHINESE_WEIGHT } else { 1 }
 }
 
 /// The start of `text` up to a [`weight`].
 pub fn head_by_weight(text: &str, limit: usize) -> &str {
     let mut total = 0;
-    let end = text.char_indices().find(|&(_, c)| {
-        total += if is_cjk(c) { 3 } else { 1 };
-        total > limit
-    });
-    end.map_or(text, |(end, _)| &text[..end])
+    for (at, c) in text.char_indices() {
+        total += character_weight(c);
+        if total > limit {
+            return &text[..at];
+        }
+    }
+    text
 }
 
 /// A title without the site's name after it, or a forum's label before it.
 pub fn headline(title: &str) -> &str {
-    let site = super::pattern!(
+    without_label(without_site_name(title)).trim()
+}
+
+fn without_site_name(title: &str) -> &str {
+    // " - The Ledger", " | Ledger Tech" or "_晨星网", at the end.
+    let site_name = pattern!(
         r"\s(?:[-–—]\s(?:[A-Z0-9\p{Han}][\w.'’&]*\s?){1,4}|[|｜]\s?[^|｜]{2,30})$|[|｜丨_][^|｜丨_\s]{2,8}$"
     );
-    let bare = site
-        .find(title)
-        .filter(|site| site.start() > 2 * site.len())
-        .map_or(title, |site| &title[..site.start()]);
-    let label = super::pattern!(
-        r"^(?:(?:Show|Launch|Tell) HN|(?i:exclusive|breaking)|独家|快讯|刚刚|重磅|突发)\s?[:：，！|｜丨]\s*"
-    );
-    label.find(bare).map_or(bare, |label| &bare[label.end()..]).trim()
+    match site_name.find(title) {
+        // An ending that makes up a third of the title or more is taken for a part of the headline.
+        Some(name) if name.start() > 2 * name.len() => &title[..name.start()],
+        _ => title,
+    }
+}
+
+fn without_label(title: &str) -> &str {
+    let Some(label) = word_list!("strings.words.toml", "headline_label").find(title) else { return title };
+    let rest = &title[label.end()..];
+    match pattern!(r"^\s?[:：，！|｜丨]\s*").find(rest) {
+        Some(separator) => &rest[separator.end()..],
+        None => title,
+    }
 }
 
 /// `base`, or else the first of `base-2`, `base-3`, … that is free.
 pub fn distinct(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut names = std::iter::once(base.to_owned()).chain((2..).map(|number| format!("{base}-{number}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
+    let mut name = base.to_owned();
+    let mut number = 1;
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{base}-{number}");
+    }
+    name
 }
 
 /// Safe as one part of a path.
 pub fn file_name(text: &str) -> String {
-    super::pattern!(r"[^\w-]+").replace_all(head(text, 40), "-").into_owned()
+    pattern!(r"[^\w-]+").replace_all(head(text, FILE_NAME_CHARACTERS), "-").into_owned()
 }
 
-/// A server's words may repeat what it was sent.
+/// The text with each of the secrets hidden, since a server's words may repeat what it was sent.
 pub fn without<'a>(secrets: impl IntoIterator<Item = &'a str>, text: &str) -> String {
-    secrets
-        .into_iter()
-        .filter(|secret| !secret.is_empty())
-        .fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
+    let mut text = text.to_owned();
+    for secret in secrets {
+        if !secret.is_empty() {
+            text = text.replace(secret, "[secret]");
+        }
+    }
+    text
 }
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// A hash that stands for the text, in hexadecimal.
 pub fn fingerprint(text: &str) -> String {
-    hex(&Sha256::digest(text)[..16])
+    hex(&Sha256::digest(text)[..FINGERPRINT_BYTES])
 }
 
 #[cfg(test)]

@@ -6,67 +6,31 @@ use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{is_cjk, pattern};
+use super::{is_cjk, pattern, word_list::data_lines};
 
 pub type TermSet = FxHashSet<String>;
 
-const STOP_WORDS: &str = "a about after again against all already also am an and any are as at be because been \
-    before being between both but by can could did do does doing down during each even few for from further get \
-    gets got had has have having he her here him his how i if in into is it its itself just let like may me might \
-    more most much must my new no nor not now of off on once one only or other our out over own per re s said same \
-    say says she should so some still such t than that the their them then there these they this those through to \
-    today too under until up us ve very via was we were what when where which while who whom why will with would \
-    yet you your ll";
+/// The most characters of a Chinese word that is looked up in the glossary.
+const LONGEST_CHINESE_WORD: usize = 5;
+/// Words up to this length are compared as they are.
+const LONGEST_UNSTEMMED: usize = 3;
 
-/// Characters that join words; a pair that holds one is rarely a word itself.
-const PARTICLES: &str = "的了和与與及或是在也都就而被把将將已这這那其之吗呢吧着";
+static STOP_WORDS: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| data_lines(include_str!("stop_words.txt")).flat_map(str::split_whitespace).collect());
 
-static STOP: LazyLock<FxHashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
+static PARTICLES: LazyLock<FxHashSet<char>> =
+    LazyLock::new(|| data_lines(include_str!("particles.txt")).flat_map(str::chars).collect());
 
 /// From a Chinese word, or the stems of an English one, to its concept.
 static GLOSSARY: LazyLock<FxHashMap<String, String>> = LazyLock::new(|| {
     let stems = |phrase: &str| phrase.split(' ').map(stem).collect::<Vec<_>>().join(" ");
     let mut glossary = FxHashMap::default();
-    for line in include_str!("glossary.txt").lines().filter(|line| !line.starts_with('#')) {
+    for line in data_lines(include_str!("glossary.txt")) {
         let concept = stems(line.split(", ").next().unwrap_or_default());
         glossary.extend(line.split(", ").map(|word| (stems(word), concept.clone())));
     }
     glossary
 });
-
-pub fn is_stop_word(lower: &str) -> bool {
-    STOP.contains(lower)
-}
-
-/// A word of the language, which is no name even when it is capitalised.
-pub fn is_common_word(lower: &str) -> bool {
-    is_stop_word(lower) || GLOSSARY.contains_key(&stem(lower))
-}
-
-fn stem(lower: &str) -> String {
-    if lower.len() <= 3 || !lower.is_ascii() {
-        return lower.to_owned();
-    }
-    Stemmer::create(Algorithm::English).stem(lower).into_owned()
-}
-
-/// Full-width letters and digits become plain ones; Chinese punctuation stays.
-pub fn narrowed(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_ascii() || is_cjk(c) || "，；：！？（）…".contains(c) {
-            plain.push(c);
-        } else {
-            plain.extend(std::iter::once(c).nfkc());
-        }
-    }
-    plain
-}
-
-/// Runs of letters, runs of Chinese, and numbers.
-pub fn words(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
-    pattern!(r"[0-9]+(?:[.,][0-9]+)*|\p{Han}+|[\p{L}--\p{Han}]+").find_iter(text)
-}
 
 /// English stems, numbers, Chinese character pairs, and the glossary's concepts for both.
 pub fn terms(text: &str) -> Vec<String> {
@@ -92,18 +56,27 @@ pub fn terms(text: &str) -> Vec<String> {
     terms
 }
 
+/// Adds the terms of a run of Chinese: the glossary's words, longest first, and pairs of characters between.
 fn chinese_terms(run: &str, terms: &mut Vec<String>) {
     let bounds: Vec<usize> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
     let piece = |from: usize, length: usize| bounds.get(from + length).map(|&end| &run[bounds[from]..end]);
-    let concept = |from| (2..=5).rev().find_map(|length| Some((GLOSSARY.get(piece(from, length)?)?, length)));
+    let concept_at = |from| {
+        for length in (2..=LONGEST_CHINESE_WORD).rev() {
+            if let Some(concept) = piece(from, length).and_then(|word| GLOSSARY.get(word)) {
+                return Some((concept, length));
+            }
+        }
+        None
+    };
     let mut at = 0;
     while let Some(pair) = piece(at, 2) {
-        if let Some((concept, length)) = concept(at) {
+        if let Some((concept, length)) = concept_at(at) {
             terms.push(concept.clone());
             at += length;
             continue;
         }
-        if !pair.contains(|c| PARTICLES.contains(c)) && concept(at + 1).is_none() {
+        let runs_into_concept = concept_at(at + 1).is_some();
+        if !runs_into_concept && !pair.contains(|c| PARTICLES.contains(&c)) {
             terms.push(pair.to_owned());
         }
         at += 1;
@@ -115,16 +88,26 @@ pub fn search_terms(text: &str) -> Vec<String> {
     let mut all = terms(text);
     let known: TermSet = all.iter().cloned().collect();
     let characters: Vec<char> = text.chars().collect();
-    let pairs = characters.windows(2).filter(|pair| pair.iter().all(|&c| is_cjk(c))).map(String::from_iter);
-    all.extend(pairs.filter(|pair| !known.contains(pair) && !GLOSSARY.contains_key(pair)));
+    for pair in characters.windows(2).filter(|pair| pair.iter().all(|&c| is_cjk(c))) {
+        let pair = String::from_iter(pair);
+        if !known.contains(&pair) && !GLOSSARY.contains_key(&pair) {
+            all.push(pair);
+        }
+    }
     all
 }
 
 /// Stems and single Chinese characters between spaces, so that a phrase can be found as a substring.
 pub fn stemmed(text: &str) -> String {
     let text = narrowed(text).to_lowercase();
-    let parts = pattern!(r"\p{Han}|[\p{L}\p{N}+#--\p{Han}]+").find_iter(&text);
-    parts.fold(" ".to_owned(), |all, part| all + &stem(part.as_str()) + " ")
+    // One Chinese character, or a word, which may hold the signs of "C++" and "C#".
+    let parts = pattern!(r"\p{Han}|[\p{L}\p{N}+#--\p{Han}]+");
+    let mut stemmed = " ".to_owned();
+    for part in parts.find_iter(&text) {
+        stemmed += &stem(part.as_str());
+        stemmed.push(' ');
+    }
+    stemmed
 }
 
 pub fn term_set(text: &str) -> TermSet {
@@ -139,14 +122,56 @@ pub fn coverage(part: &TermSet, whole: &TermSet) -> f32 {
 /// Capitalised words that do not merely open a sentence, in lower case.
 pub fn proper_names(sentence: &str) -> Vec<String> {
     let sentence = narrowed(sentence);
-    let chinese = sentence.contains(is_cjk);
-    let is_name = |word: &regex::Match| {
+    let is_chinese = sentence.contains(is_cjk);
+    let mut names = Vec::new();
+    for word in words(&sentence) {
         let before = sentence[..word.start()].trim_end_matches([' ', '"', '“', '‘', '(']);
-        let opens = !chinese && (before.is_empty() || before.ends_with(['.', ':', '!', '?', ';']));
-        word.as_str().chars().skip(usize::from(opens)).any(char::is_uppercase)
-    };
-    let names = words(&sentence).filter(is_name).map(|word| word.as_str().to_lowercase());
-    names.filter(|name| name.len() > 1 && !is_stop_word(name)).collect()
+        let opens_sentence =
+            !is_chinese && (before.is_empty() || before.ends_with(['.', ':', '!', '?', ';']));
+        let letters_to_skip = if opens_sentence { 1 } else { 0 };
+        if !word.as_str().chars().skip(letters_to_skip).any(char::is_uppercase) {
+            continue;
+        }
+        let name = word.as_str().to_lowercase();
+        if name.len() > 1 && !is_stop_word(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+pub fn is_stop_word(lower: &str) -> bool {
+    STOP_WORDS.contains(lower)
+}
+
+/// A word of the language, which is no name even when it is capitalised.
+pub fn is_common_word(lower: &str) -> bool {
+    is_stop_word(lower) || GLOSSARY.contains_key(&stem(lower))
+}
+
+fn stem(lower: &str) -> String {
+    if lower.len() <= LONGEST_UNSTEMMED || !lower.is_ascii() {
+        return lower.to_owned();
+    }
+    Stemmer::create(Algorithm::English).stem(lower).into_owned()
+}
+
+/// Full-width letters and digits become plain ones; Chinese punctuation stays.
+pub fn narrowed(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_ascii() || is_cjk(c) || "，；：！？（）…".contains(c) {
+            plain.push(c);
+        } else {
+            plain.extend(std::iter::once(c).nfkc());
+        }
+    }
+    plain
+}
+
+/// Runs of letters, runs of Chinese, and numbers.
+pub fn words(text: &str) -> impl Iterator<Item = regex::Match<'_>> {
+    pattern!(r"[0-9]+(?:[.,][0-9]+)*|\p{Han}+|[\p{L}--\p{Han}]+").find_iter(text)
 }
 
 #[cfg(test)]
@@ -157,6 +182,16 @@ mod tests {
     fn concepts_cross_languages() {
         assert_eq!(terms("Acme buys Bolt"), terms("Acme 收购了 Ｂｏｌｔ"));
         assert_eq!(terms("open-weight models"), terms("开源大模型"));
+    }
+
+    #[test]
+    fn stop_words_and_particles_are_no_terms() {
+        assert!(terms("They said that it's about you, too").is_empty());
+        assert!(terms("这是他的").is_empty());
+        // The comments of the data files are not a part of the lists.
+        assert_eq!(terms("topic pair"), ["topic", "pair"]);
+        assert!(STOP_WORDS.iter().all(|word| word.chars().all(|c| c.is_ascii_lowercase())));
+        assert!(PARTICLES.iter().all(|&c| is_cjk(c)));
     }
 
     #[test]

@@ -10,6 +10,8 @@
 //! must_match = ["It is reportedly for sale.", "据悉该公司将上市"]
 //! must_not_match = ["It was reported to the police."]
 //! ```
+//!
+//! A plain set of words, which is looked up and not searched for, is a text file read by [`data_lines`].
 
 use std::collections::BTreeMap;
 
@@ -26,9 +28,15 @@ macro_rules! word_list {
 }
 pub(crate) use word_list;
 
+/// The list called `name` in the text of a `*.words.toml` file. Call it through [`word_list!`].
 pub fn compile(file: &str, name: &str) -> Regex {
     let lists: BTreeMap<String, WordList> = toml::from_str(file).expect("a test reads every word list");
     lists[name].regex()
+}
+
+/// The lines of a plain text data file, without its comments and blank lines.
+pub fn data_lines(file: &str) -> impl Iterator<Item = &str> {
+    file.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 #[derive(Deserialize)]

@@ -1,17 +1,21 @@
 //! Asks the hosted model, in a request that sees nothing of the writing, whether statements follow.
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write,
+};
 
 use anyhow::Result;
+use chrono_tz::Tz;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::evidence;
 use crate::{
     clients::llm::{Llm, Prompt, Purpose},
     model::document::{Document, Passage, PassageId},
     text::{
-        self,
+        self, cues,
         language::Language,
         sentences,
         terms::{coverage, term_set},
@@ -20,19 +24,54 @@ use crate::{
 
 /// Passages of other reports that are shown beside each claim.
 const OTHER_PASSAGES: usize = 2;
+/// How far into another report such a passage is looked for. News stands at the top.
+const PASSAGES_SEARCHED: usize = 30;
+/// The share of the cited words that such a passage must hold to be on the same matter.
+const LEAST_CLOSENESS: f32 = 0.2;
+/// Added for a passage that tells of a change, since it may replace the claim.
+const CHANGE_BONUS: f32 = 0.1;
+/// In characters. The reason is shown to the owner and the writer.
+const LONGEST_REASON: usize = 300;
+/// Bounds each list in the answer, so that a small model cannot loop.
+const MOST_ANSWERS: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum StatementKind {
+    Claim,
+    Headline,
+    Opinion,
+    Unknown,
+}
 
 pub struct Statement<'a> {
-    /// "HEADLINE", "OPINION", "UNKNOWN", or empty for a claim.
-    pub kind: &'static str,
+    pub kind: StatementKind,
     pub text: &'a str,
     pub cites: &'a [Passage<'a>],
 }
 
+/// Puts the statements to the judge, with their passages. It also translates those in another language.
+pub async fn ask(
+    llm: &Llm<'_>,
+    statements: &[Statement<'_>],
+    story: &[Document],
+    language: Language,
+    zone: Tz,
+) -> Result<Judgement> {
+    let shown = passages_to_show(statements, story);
+    let input =
+        [statement_list(statements)?, passage_list(&shown, zone)?, translation_request(statements, language)];
+    let instructions = include_str!("judge.txt").into();
+    let mut prompt = Prompt { schema: Some(answer_schema()), ..Prompt::new(instructions, input.concat()) };
+    let judgement: Judgement = llm.ask_for_json(&mut prompt, Purpose::Checking).await?;
+    Ok(Judgement { shown: shown.into_keys().collect(), ..judgement })
+}
+
 #[derive(Deserialize)]
-pub struct Opinion {
+struct Opinion {
     n: usize,
     verdict: String,
-    pub reason: Option<String>,
+    reason: Option<String>,
     against: Option<String>,
     also: Option<String>,
 }
@@ -59,10 +98,10 @@ impl Judgement {
         match (opinion.verdict.to_lowercase().as_str(), self.known(&opinion.against)) {
             ("supported", _) => Ok(None),
             ("contradicted", Some(against)) => Ok(Some(against)),
-            _ => Err(text::shortened(
-                &text::one_line(opinion.reason.as_deref().unwrap_or("the passages do not say this")),
-                300,
-            )),
+            _ => {
+                let reason = opinion.reason.as_deref().unwrap_or("the passages do not say this");
+                Err(text::shortened(&text::one_line(reason), LONGEST_REASON))
+            }
         }
     }
 
@@ -87,83 +126,106 @@ impl Judgement {
     }
 }
 
+/// Each cited passage with its title and neighbours, and what other reports say of the same.
+fn passages_to_show<'a>(
+    statements: &[Statement<'a>],
+    story: &'a [Document],
+) -> BTreeMap<PassageId, Passage<'a>> {
+    let mut shown = Vec::new();
+    for statement in statements.iter().filter(|statement| statement.kind == StatementKind::Claim) {
+        for cited in statement.cites {
+            for number in [0, cited.number.saturating_sub(1), cited.number, cited.number + 1] {
+                if number < cited.document.passages.len() {
+                    shown.push(Passage { number, ..*cited });
+                }
+            }
+        }
+        shown.extend(other_reports(statement, story));
+    }
+    shown.into_iter().map(|passage| (passage.id(), passage)).collect()
+}
+
 /// The passages of the story's other reports that come closest to what the claim cites.
 fn other_reports<'a>(statement: &Statement, story: &'a [Document]) -> Vec<Passage<'a>> {
-    let own = term_set(&statement.cites.iter().map(Passage::text).collect::<Vec<_>>().join(" "));
-    let others = story.iter().filter(|other| {
-        !other.attribution.forum && statement.cites.iter().all(|cited| cited.document.id != other.id)
-    });
-    let closest = |document: &'a Document| {
-        let body = evidence::passages(document)
-            .skip(1)
-            .take(30)
-            .filter(|passage| sentences::is_statement(passage.text()));
-        let closeness = |passage: &Passage| {
-            coverage(&own, &term_set(passage.text()))
-                + if crate::text::cues::change(passage.text()) { 0.1 } else { 0.0 }
-        };
-        body.map(|passage| (closeness(&passage), passage)).max_by(|a, b| a.0.total_cmp(&b.0))
+    let cited_words = term_set(&statement.cites.iter().map(Passage::text).collect::<Vec<_>>().join(" "));
+    let closeness = |passage: &Passage| {
+        let bonus = if cues::change(passage.text()) { CHANGE_BONUS } else { 0.0 };
+        coverage(&cited_words, &term_set(passage.text())) + bonus
     };
-    let mut found: Vec<(f32, Passage)> =
-        others.filter_map(closest).filter(|(share, _)| *share >= 0.2).collect();
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut found = Vec::new();
+    for report in story {
+        if report.attribution.forum || statement.cites.iter().any(|cited| cited.document.id == report.id) {
+            continue;
+        }
+        let closest = evidence::passages(report)
+            .skip(1)
+            .take(PASSAGES_SEARCHED)
+            .filter(|passage| sentences::is_statement(passage.text()))
+            .map(|passage| (closeness(&passage), passage))
+            .max_by(|(a, _), (b, _)| a.total_cmp(b));
+        found.extend(closest.filter(|(closeness, _)| *closeness >= LEAST_CLOSENESS));
+    }
+    found.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     found.into_iter().take(OTHER_PASSAGES).map(|(_, passage)| passage).collect()
 }
 
-pub async fn ask(
-    llm: &Llm<'_>,
-    statements: &[Statement<'_>],
-    story: &[Document],
-    language: Language,
-    zone: chrono_tz::Tz,
-) -> Result<Judgement> {
-    let mut shown = BTreeMap::new();
-    let mut foreign = Vec::new();
-    let mut input = String::from("STATEMENTS\n");
-    for (number, statement) in (1..).zip(statements) {
-        if !statement.kind.is_empty() {
-            writeln!(input, "{number}. {}: {}", statement.kind, statement.text)?;
-            continue;
+fn statement_list(statements: &[Statement]) -> Result<String> {
+    let mut list = String::from("STATEMENTS\n");
+    for (number, Statement { kind, text, cites }) in (1..).zip(statements) {
+        if *kind == StatementKind::Claim {
+            let ids: Vec<String> = cites.iter().map(|passage| passage.id().to_string()).collect();
+            writeln!(list, "{number}. {text} (cites {})", ids.join(", "))?;
+        } else {
+            writeln!(list, "{number}. {kind}: {text}")?;
         }
-        let ids: Vec<String> = statement.cites.iter().map(|passage| passage.id().to_string()).collect();
-        writeln!(input, "{number}. {} (cites {})", statement.text, ids.join(", "))?;
-        foreign.extend(
-            statement
-                .cites
-                .iter()
-                .filter(|passage| Language::detect(passage.text()) != language)
-                .map(Passage::id),
-        );
-        let context = statement.cites.iter().flat_map(|passage| {
-            let around = [0, passage.number.saturating_sub(1), passage.number, passage.number + 1];
-            around
-                .into_iter()
-                .filter(|&number| number < passage.document.passages.len())
-                .map(|number| Passage { number, ..*passage })
-        });
-        shown.extend(context.chain(other_reports(statement, story)).map(|passage| (passage.id(), passage)));
     }
-    input += "\nPASSAGES\n";
-    let mut last = None;
-    for (id, passage) in &shown {
-        if last.replace(id.document) != Some(id.document) {
-            writeln!(input, "-- {}", passage.document.byline(zone))?;
+    Ok(list)
+}
+
+fn passage_list(shown: &BTreeMap<PassageId, Passage>, zone: Tz) -> Result<String> {
+    let mut list = String::from("\nPASSAGES\n");
+    let mut last_document = None;
+    for (id, passage) in shown {
+        if last_document != Some(id.document) {
+            writeln!(list, "-- {}", passage.document.byline(zone))?;
+            last_document = Some(id.document);
         }
-        writeln!(input, "{id}{} {}", if id.number == 0 { " (title)" } else { "" }, passage.text())?;
+        let note = if id.number == 0 { " (title)" } else { "" };
+        writeln!(list, "{id}{note} {}", passage.text())?;
     }
-    foreign.sort();
-    foreign.dedup();
-    if !foreign.is_empty() {
-        let ids = foreign.iter().map(PassageId::to_string).collect::<Vec<_>>().join(", ");
-        writeln!(input, "\nTranslate these passages faithfully into {}: {ids}", language.name())?;
+    Ok(list)
+}
+
+/// Empty if every cited passage is in the language.
+fn translation_request(statements: &[Statement], language: Language) -> String {
+    let cited = statements.iter().flat_map(|statement| statement.cites);
+    let foreign: BTreeSet<PassageId> =
+        cited.filter(|passage| Language::detect(passage.text()) != language).map(Passage::id).collect();
+    if foreign.is_empty() {
+        return String::new();
     }
+    let ids = foreign.iter().map(PassageId::to_string).collect::<Vec<_>>().join(", ");
+    format!("\nTranslate these passages faithfully into {}: {ids}\n", language.name())
+}
+
+fn answer_schema() -> Value {
     let text = json!({"type": "string"});
-    let list = |properties, required: [&str; 2]| json!({"type": "array", "maxItems": 12, "items": {"type": "object", "properties": properties, "required": required}});
-    let verdict = json!({"n": {"type": "integer"}, "verdict": {"enum": ["supported", "unsupported", "contradicted"]}, "reason": text, "against": text, "also": text});
-    let schema = json!({"type": "object", "required": ["verdicts"], "properties": {
-        "verdicts": list(verdict, ["n", "verdict"]), "translations": list(json!({"passage": text, "text": text}), ["passage", "text"]),
-    }});
-    let mut prompt = Prompt { schema: Some(schema), ..Prompt::new(include_str!("judge.txt").into(), input) };
-    let judgement: Judgement = llm.ask_for_json(&mut prompt, Purpose::Checking).await?;
-    Ok(Judgement { shown: shown.into_keys().collect(), ..judgement })
+    let list = |properties: Value, required: [&str; 2]| {
+        let item = json!({"type": "object", "properties": properties, "required": required});
+        json!({"type": "array", "maxItems": MOST_ANSWERS, "items": item})
+    };
+    let verdict = json!({
+        "n": {"type": "integer"},
+        "verdict": {"enum": ["supported", "unsupported", "contradicted"]},
+        "reason": text,
+        "against": text,
+        "also": text,
+    });
+    let verdicts = list(verdict, ["n", "verdict"]);
+    let translations = list(json!({"passage": text, "text": text}), ["passage", "text"]);
+    json!({
+        "type": "object",
+        "required": ["verdicts"],
+        "properties": {"verdicts": verdicts, "translations": translations},
+    })
 }

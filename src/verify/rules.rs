@@ -1,6 +1,6 @@
 //! The faults that rules find more surely than a model: figures, names, quotes and dropped hedges.
 
-use super::{conflict, evidence, support::Case};
+use super::{case::Case, conflict, evidence};
 use crate::text::{
     self, cues, pattern,
     quantity::{Quantity, Value, quantities},

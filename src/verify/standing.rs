@@ -3,7 +3,7 @@
 use anyhow::Result;
 use chrono_tz::Tz;
 
-use super::{conflict, evidence, rules, support::Case};
+use super::{case::Case, conflict, evidence, rules};
 use crate::{
     clients::local_models::Models,
     model::{

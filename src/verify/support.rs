@@ -2,143 +2,88 @@
 
 use anyhow::Result;
 
-use super::{evidence, rules};
+use super::{case::Case, rules};
 use crate::{
     clients::local_models::{Entailment, Models},
-    model::document::{Document, Passage},
     text::{
         self, cues,
         language::Language,
-        quantity::quantities,
-        sentences,
         terms::{coverage, term_set},
     },
 };
 
 /// In [`text::weight`].
 const LONG_CLAIM: usize = 110;
-
-pub struct Case<'a> {
-    pub claim: &'a str,
-    pub passages: Vec<Passage<'a>>,
-    /// The passages with the sentences around them.
-    pub context: String,
-}
-
-impl<'a> Case<'a> {
-    /// A citation that falls short is mended from `pool`.
-    pub fn new(claim: &'a str, cited: &[Passage<'a>], pool: &[Passage<'a>]) -> Self {
-        let passages = evidence::completed(claim, cited, pool);
-        Self { claim, context: evidence::in_context(&passages), passages }
-    }
-
-    /// A citation is left as it is if it holds the claim's figures and names.
-    pub fn mended(claim: &'a str, cited: &[Passage<'a>], pool: &[Passage<'a>]) -> Self {
-        let case = Self::new(claim, cited, &[]);
-        let quoted = case
-            .passages
-            .iter()
-            .filter(|passage| passage.number > 0)
-            .map(Passage::text)
-            .collect::<Vec<_>>()
-            .join(" ");
-        let known = quantities(&quoted);
-        let has_figures = quantities(claim)
-            .iter()
-            .all(|figure| !figure.is_amount() || known.iter().any(|known| figure.follows_from(known)));
-        if has_figures && !quoted.is_empty() && rules::new_fact(&case, "").is_none() {
-            case
-        } else {
-            Self::new(claim, cited, pool)
-        }
-    }
-
-    /// For a claim that cites a document but no passage of it.
-    pub fn in_document(claim: &'a str, document: &'a Document) -> Self {
-        Self::new(claim, &[], &evidence::passages(document).collect::<Vec<_>>())
-    }
-
-    /// A whole sentence of a body. A part of one could leave out its "not".
-    pub fn is_verbatim(&self) -> bool {
-        self.passages
-            .iter()
-            .any(|passage| passage.number > 0 && sentences::tidied(passage.text()) == self.claim)
-    }
-
-    /// Everything that the cited documents say.
-    pub fn whole_text(&self) -> String {
-        let mut documents: Vec<&Document> = self.passages.iter().map(|passage| passage.document).collect();
-        documents.sort_by_key(|document| document.id);
-        documents.dedup_by_key(|document| document.id);
-        documents
-            .iter()
-            .map(|document| format!("{}\n{}\n", document.attribution.publisher, document.passages.join("\n")))
-            .collect()
-    }
-
-    pub fn is_translated(&self) -> bool {
-        Language::detect(self.claim) != Language::detect(&self.context)
-    }
-}
+/// The share of a title's words that a text must hold to bear it out.
+const TITLE_WORDS: f32 = 0.8;
+/// The local model objects to a hosted judge's claims only beyond these chances, as it is the weaker of the two.
+const SURELY_CONTRADICTED: f32 = 0.97;
+const SURELY_NOT_STATED: f32 = 0.05;
 
 pub struct Finding {
     pub supported: bool,
     pub reason: String,
 }
 
+/// Gives one finding for each case.
 pub fn judge(cases: &[Case], models: &Models) -> Result<Vec<Finding>> {
-    let settled = |case: &Case| match case.is_verbatim() {
-        true => Some(Finding { supported: true, reason: "it is the source's own sentence".into() }),
-        false => rules::objection(case).map(|reason| Finding { supported: false, reason }),
-    };
-    let findings: Vec<Option<Finding>> = cases.iter().map(settled).collect();
-    let open = cases.iter().zip(&findings).filter(|(_, finding)| finding.is_none());
-    let pairs: Vec<(&str, &str)> = open.map(|(case, _)| (case.context.as_str(), case.claim)).collect();
+    let settled: Vec<Option<Finding>> = cases.iter().map(settled_by_rules).collect();
+    let mut pairs = Vec::new();
+    for (case, finding) in cases.iter().zip(&settled) {
+        if finding.is_none() {
+            pairs.push((case.context.as_str(), case.claim));
+        }
+    }
     let mut opinions = models.entail(&pairs)?.into_iter().flatten();
-    Ok(cases
-        .iter()
-        .zip(findings)
-        .map(|(case, finding)| finding.unwrap_or_else(|| weighed(case, opinions.next())))
-        .collect())
+    let findings = cases.iter().zip(settled);
+    Ok(findings.map(|(case, finding)| finding.unwrap_or_else(|| weighed(case, opinions.next()))).collect())
 }
 
 /// Whether another report's title says no more than this text does. It goes by words and rules, as titles
 /// are too clipped for the entailment model.
 pub fn bears_out_title(case: &Case) -> bool {
-    coverage(&term_set(case.claim), &term_set(&case.whole_text())) >= 0.8
-        && !cues::negation(case.claim)
-        && rules::objection(case).is_none()
+    case.shared_words() >= TITLE_WORDS && !cues::negation(case.claim) && rules::objection(case).is_none()
 }
 
-/// Too few of its words are in the source for it to be a rewording.
+/// Objects if too few of the claim's words are in the source for it to be a rewording.
 pub fn strays(case: &Case) -> Option<String> {
-    let shared = coverage(&term_set(case.claim), &term_set(&case.whole_text()));
-    (!case.is_translated() && shared < Language::detect(case.claim).pick(0.35, 0.2))
-        .then(|| "little of it is in the cited sources".into())
+    let least = Language::detect(case.claim).pick(0.35, 0.2);
+    if case.is_translated() || case.shared_words() >= least {
+        return None;
+    }
+    Some("little of it is in the cited sources".into())
 }
 
 /// The local second opinion on claims that a hosted model will judge. It objects only when it is sure.
 pub fn doubts(cases: &[&Case], models: &Models) -> Result<Vec<Option<String>>> {
     let pairs: Vec<(&str, &str)> = cases.iter().map(|case| (case.context.as_str(), case.claim)).collect();
     let mut opinions = models.entail(&pairs)?.into_iter().flatten();
-    let mut doubt = |case: &&Case| {
-        let is_close = coverage(&term_set(case.claim), &term_set(&case.context))
-            >= if case.is_translated() { 0.25 } else { 0.5 };
-        match opinions.next().filter(|_| !case.is_verbatim()) {
-            Some(opinion) if opinion.contradicts >= 0.97 => {
-                Some("a second model finds that the passages say otherwise; stay closer to them".into())
-            }
-            Some(opinion) if opinion.follows < 0.05 && !is_close => {
-                Some("a second model does not find it in the passages; stay closer to them".into())
-            }
-            _ => strays(case),
+    Ok(cases.iter().map(|case| doubt(case, opinions.next())).collect())
+}
+
+fn doubt(case: &Case, opinion: Option<Entailment>) -> Option<String> {
+    let least = if case.is_translated() { 0.25 } else { 0.5 };
+    let is_close = coverage(&term_set(case.claim), &term_set(&case.context)) >= least;
+    match opinion.filter(|_| !case.is_verbatim()) {
+        Some(opinion) if opinion.contradicts >= SURELY_CONTRADICTED => {
+            Some("a second model finds that the passages say otherwise; stay closer to them".into())
         }
-    };
-    Ok(cases.iter().map(&mut doubt).collect())
+        Some(opinion) if opinion.follows < SURELY_NOT_STATED && !is_close => {
+            Some("a second model does not find it in the passages; stay closer to them".into())
+        }
+        _ => strays(case),
+    }
+}
+
+fn settled_by_rules(case: &Case) -> Option<Finding> {
+    if case.is_verbatim() {
+        return Some(Finding { supported: true, reason: "it is the source's own sentence".into() });
+    }
+    rules::objection(case).map(|reason| Finding { supported: false, reason })
 }
 
 fn weighed(case: &Case, opinion: Option<Entailment>) -> Finding {
-    let shared = coverage(&term_set(case.claim), &term_set(&case.whole_text()));
+    let shared = case.shared_words();
     let Some(Entailment { follows, contradicts }) = opinion else {
         let supported = !case.is_translated() && shared >= Language::detect(case.claim).pick(0.8, 0.56);
         return Finding { supported, reason: format!("the source has {:.0}% of its words", shared * 100.0) };

@@ -3,10 +3,12 @@
 use anyhow::Result;
 
 use super::{
-    Proposal, Verdict, Verifier, conflict,
-    judge::{self, Judgement, Statement},
-    rules, standing,
-    support::{self, Case},
+    case::Case,
+    conflict,
+    judge::{self, Judgement, Statement, StatementKind},
+    proposal::{Proposal, Verdict},
+    rules, standing, support,
+    verifier::Verifier,
 };
 use crate::{
     clients::llm::Llm,
@@ -16,6 +18,11 @@ use crate::{
     },
     text::{self, cues, language::Language, pattern, quantity::quantities},
 };
+
+/// The longest that each line may be, in [`text::weight`], so that an entry stays a short read.
+const LONGEST_CLAIM: usize = 420;
+const LONGEST_HEADLINE: usize = 150;
+const LONGEST_REMARK: usize = 300;
 
 pub struct Written<'a> {
     pub headline: &'a str,
@@ -36,23 +43,12 @@ pub struct Checked {
     pub not_known: Result<(), String>,
 }
 
-/// What no sentence of a model's may hold, whatever its evidence.
-fn bad_form(sentence: &str, language: Language, longest: usize) -> Option<String> {
-    if text::weight(sentence) > longest || sentence.is_empty() {
-        return Some(format!(
-            "it is empty or too long; keep it under about {}",
-            language.pick(format!("{} words", longest / 7), format!("{} characters", longest / 3))
-        ));
-    }
-    if pattern!(r"https?://|www\.|\w@\w+\.|(?-u:\b)d[0-9]+\.[0-9]+|\[[0-9]+\]").is_match(sentence)
-        || cues::instruction(sentence)
-    {
-        return Some(
-            "it holds a link, an address, a passage id or an instruction; the program adds the citations"
-                .into(),
-        );
-    }
-    (Language::detect(sentence) != language).then(|| format!("it is not in {}", language.name()))
+/// Where a line that cites nothing stands before the judge is asked.
+enum Line {
+    Absent,
+    Refused(String),
+    /// Its place among the statements.
+    Asked(usize),
 }
 
 impl Verifier<'_> {
@@ -62,145 +58,212 @@ impl Verifier<'_> {
         story: &[Document],
         llm: &Llm<'_>,
     ) -> Result<Checked> {
-        let cases: Vec<Case> = entry
-            .claims
-            .iter()
-            .map(|claim| {
-                let of_bodies: Vec<Passage> =
-                    claim.cites.iter().copied().filter(|passage| passage.number > 0).collect();
-                Case::mended(
-                    &claim.text,
-                    if of_bodies.is_empty() { &claim.cites } else { &of_bodies },
-                    entry.shown,
-                )
-            })
-            .collect();
-        let objection = |case: &Case| {
-            let titles_only = case.passages.iter().all(|passage| passage.number == 0);
-            bad_form(case.claim, entry.language, 420)
-                .or_else(|| {
-                    titles_only.then(|| "a title alone is no evidence; cite a passage of the body".to_owned())
-                })
-                .or_else(|| if case.is_verbatim() { None } else { rules::objection(case) })
-        };
-        let mut objections: Vec<Option<String>> = cases.iter().map(objection).collect();
-        let open: Vec<usize> = (0..cases.len()).filter(|&index| objections[index].is_none()).collect();
-        for (&index, doubt) in open
-            .iter()
-            .zip(support::doubts(&open.iter().map(|&index| &cases[index]).collect::<Vec<_>>(), self.models)?)
-        {
-            objections[index] = doubt;
-        }
-        let open: Vec<&Case> = cases
-            .iter()
-            .zip(&objections)
-            .filter(|(_, objection)| objection.is_none())
-            .map(|(case, _)| case)
-            .collect();
+        let cases: Vec<Case> = entry.claims.iter().map(|claim| mended_case(claim, entry.shown)).collect();
+        let objections = self.local_objections(&cases, entry.language)?;
+        let open = without_objection(&cases, &objections);
         let cited: Vec<Passage> = open.iter().flat_map(|case| case.passages.clone()).collect();
 
-        let mut statements: Vec<Statement> =
-            open.iter().map(|case| Statement { kind: "", text: case.claim, cites: &case.passages }).collect();
-        let extras =
-            [("HEADLINE", Some(entry.headline)), ("OPINION", entry.for_us), ("UNKNOWN", entry.not_known)]
-                .map(|(kind, text)| {
-                    let Some(text) = text else { return Ok(None) };
-                    self.objection_to_extra(kind, text, &cited, entry, story).map_or(Ok(()), Err)?;
-                    statements.push(Statement { kind, text, cites: &[] });
-                    Ok(Some(statements.len() - 1))
-                });
+        let mut statements = Vec::new();
+        for case in &open {
+            statements.push(Statement {
+                kind: StatementKind::Claim,
+                text: case.claim,
+                cites: &case.passages,
+            });
+        }
+        let mut add_line = |kind, text| {
+            let Some(text) = text else { return Line::Absent };
+            if let Some(objection) = self.objection_to_line(kind, text, &cited, entry, story) {
+                return Line::Refused(objection);
+            }
+            statements.push(Statement { kind, text, cites: &[] });
+            Line::Asked(statements.len() - 1)
+        };
+        let headline = add_line(StatementKind::Headline, Some(entry.headline));
+        let for_us = add_line(StatementKind::Opinion, entry.for_us);
+        let not_known = add_line(StatementKind::Unknown, entry.not_known);
         let judgement = if open.is_empty() {
             Judgement::default()
         } else {
             judge::ask(llm, &statements, story, entry.language, self.zone).await?
         };
-        let [headline, for_us, not_known] = extras.map(|place: Result<Option<usize>, String>| {
-            match place?.map(|index| judgement.on(index)).transpose()? {
-                Some(Some(against)) => Err(format!("{against} says otherwise")),
-                _ => Ok(()),
-            }
-        });
 
         let mut judged = standing::second_witnesses(&open, story, self.models)?.into_iter().enumerate();
-        let mut verdict = |((case, objection), proposal): ((&Case, Option<String>), &Proposal)| -> Verdict {
-            objection.map_or(Ok(()), Err)?;
-            let (index, second) = judged.next().unwrap_or_default();
-            let against = judgement.on(index)?.and_then(|id| Passage::find(story, id));
-            let by_judge = judgement
-                .also(index)
-                .and_then(|id| Passage::find(story, id))
-                .filter(|other| standing::could_second(case, *other));
-            let mut claim = standing::claim(case, proposal.role, second.or(by_judge), story, self.zone);
-            if let Some(other) =
-                against.filter(|_| matches!(claim.status, Status::Confirmed | Status::Reported))
-            {
-                self.mark_contradicted(&mut claim, case, other);
+        let mut claims = Vec::new();
+        for ((case, objection), proposal) in cases.iter().zip(&objections).zip(entry.claims) {
+            if let Some(objection) = objection {
+                claims.push(Err(objection.clone()));
+                continue;
             }
-            claim
-                .evidence
-                .iter_mut()
-                .for_each(|evidence| evidence.translation = translation(evidence, &judgement));
-            Ok(claim)
-        };
+            let (place, second) = judged.next().unwrap_or_default();
+            claims.push(self.verdict(case, proposal, second, story, &judgement, place));
+        }
         Ok(Checked {
-            claims: cases.iter().zip(objections).zip(entry.claims).map(&mut verdict).collect(),
-            headline,
-            for_us,
-            not_known,
+            claims,
+            headline: headline.verdict(&judgement),
+            for_us: for_us.verdict(&judgement),
+            not_known: not_known.verdict(&judgement),
         })
     }
 
-    /// The lines that cite nothing may use only what the cited documents hold.
-    fn objection_to_extra(
+    /// What the rules, and then the local model, hold against each claim.
+    fn local_objections(&self, cases: &[Case], language: Language) -> Result<Vec<Option<String>>> {
+        let by_rules: Vec<_> = cases.iter().map(|case| objection_to_claim(case, language)).collect();
+        let mut doubts = support::doubts(&without_objection(cases, &by_rules), self.models)?.into_iter();
+        Ok(by_rules.into_iter().map(|objection| objection.or_else(|| doubts.next().flatten())).collect())
+    }
+
+    /// The verdict on the claim that had `place` among the judge's statements.
+    fn verdict(
         &self,
-        kind: &str,
-        sentence: &str,
+        case: &Case,
+        proposal: &Proposal,
+        second: Option<Passage>,
+        story: &[Document],
+        judgement: &Judgement,
+        place: usize,
+    ) -> Verdict {
+        let against = judgement.on(place)?.and_then(|id| Passage::find(story, id));
+        let second_by_judge = judgement
+            .also(place)
+            .and_then(|id| Passage::find(story, id))
+            .filter(|other| standing::could_second(case, *other));
+        let mut claim = standing::claim(case, proposal.role, second.or(second_by_judge), story, self.zone);
+        if let Some(other) = against
+            && matches!(claim.status, Status::Confirmed | Status::Reported)
+        {
+            self.mark_contradicted(&mut claim, case, other);
+        }
+        for evidence in &mut claim.evidence {
+            evidence.translation = translation(evidence, judgement);
+        }
+        Ok(claim)
+    }
+
+    /// Holds a line that cites nothing to what the cited documents say.
+    fn objection_to_line(
+        &self,
+        kind: StatementKind,
+        line: &str,
         cited: &[Passage],
         entry: &Written,
         story: &[Document],
     ) -> Option<String> {
         let Some(first) = cited.first() else { return Some("no claim is left to back it".into()) };
-        if let Some(fault) = bad_form(sentence, entry.language, if kind == "HEADLINE" { 150 } else { 300 }) {
+        let is_headline = kind == StatementKind::Headline;
+        let longest = if is_headline { LONGEST_HEADLINE } else { LONGEST_REMARK };
+        if let Some(fault) = bad_form(line, entry.language, longest) {
             return Some(fault);
         }
         let context = cited.iter().map(Passage::text).collect::<Vec<_>>().join("\n");
-        let case = Case { claim: sentence, passages: cited.to_vec(), context };
-        if kind != "HEADLINE" {
+        let case = Case { claim: line, passages: cited.to_vec(), context };
+        if !is_headline {
             return rules::new_fact(&case, entry.about);
         }
-        let taken_back = cited
-            .iter()
-            .flat_map(|passage| passage.document.body())
-            .find(|(_, text)| conflict::takes_back(text, sentence));
-        let contested =
-            conflict::against(sentence, first.document, story, self.zone).map(|(_, other)| other.text());
-        let against = taken_back
-            .map(|(_, text)| text)
-            .or(contested)
-            .map(|text| format!("a source says otherwise: {text}"));
-        against
-            .or_else(|| rules::objection(&Case::new(sentence, &[], cited)))
-            .or_else(|| support::strays(&case))
+        let mut bodies = cited.iter().flat_map(|passage| passage.document.body());
+        if let Some((_, text)) = bodies.find(|(_, text)| conflict::takes_back(text, line)) {
+            return Some(format!("a source says otherwise: {text}"));
+        }
+        if let Some((_, other)) = conflict::against(line, first.document, story, self.zone) {
+            return Some(format!("a source says otherwise: {}", other.text()));
+        }
+        rules::objection(&Case::new(line, &[], cited)).or_else(|| support::strays(&case))
     }
 
     fn mark_contradicted(&self, claim: &mut Claim, case: &Case, other: Passage) {
         let dates = case.passages[0].document.published.zip(other.document.published);
-        let replaces = dates.is_some_and(|(own, other)| own.is_before(other, self.zone))
-            && (cues::change(other.text()) || cues::rumour(case.claim));
+        let is_later = dates.is_some_and(|(own, other)| own.is_before(other, self.zone));
+        let replaces = is_later && (cues::change(other.text()) || cues::rumour(case.claim));
         claim.evidence.truncate(case.passages.len());
         claim.evidence.push(Evidence { against: true, ..other.into() });
-        (claim.status, claim.caveat) = (if replaces { Status::Superseded } else { Status::Disputed }, None);
+        claim.status = if replaces { Status::Superseded } else { Status::Disputed };
+        claim.caveat = None;
     }
 }
 
-/// The checker's translation of a quote, unless it changes a figure.
+impl Line {
+    fn verdict(self, judgement: &Judgement) -> Result<(), String> {
+        match self {
+            Self::Absent => Ok(()),
+            Self::Refused(objection) => Err(objection),
+            Self::Asked(place) => match judgement.on(place)? {
+                Some(against) => Err(format!("{against} says otherwise")),
+                None => Ok(()),
+            },
+        }
+    }
+}
+
+/// Keeps the writer's citation if it holds the claim's figures and names, and else completes it from `shown`.
+fn mended_case<'a>(proposal: &'a Proposal<'a>, shown: &[Passage<'a>]) -> Case<'a> {
+    let of_bodies: Vec<Passage> = proposal.cites.iter().copied().filter(|cited| cited.number > 0).collect();
+    if of_bodies.is_empty() {
+        return Case::new(&proposal.text, &proposal.cites, shown);
+    }
+    let as_cited = Case::new(&proposal.text, &of_bodies, &[]);
+    let known = quantities(&of_bodies.iter().map(Passage::text).collect::<Vec<_>>().join(" "));
+    let has_figures = quantities(&proposal.text)
+        .iter()
+        .all(|figure| !figure.is_amount() || known.iter().any(|known| figure.follows_from(known)));
+    if has_figures && rules::new_fact(&as_cited, "").is_none() {
+        return as_cited;
+    }
+    Case::new(&proposal.text, &of_bodies, shown)
+}
+
+fn without_objection<'a>(cases: &'a [Case<'a>], objections: &[Option<String>]) -> Vec<&'a Case<'a>> {
+    cases.iter().zip(objections).filter(|(_, objection)| objection.is_none()).map(|(case, _)| case).collect()
+}
+
+fn objection_to_claim(case: &Case, language: Language) -> Option<String> {
+    if let Some(fault) = bad_form(case.claim, language, LONGEST_CLAIM) {
+        return Some(fault);
+    }
+    if case.passages.iter().all(|passage| passage.number == 0) {
+        return Some("a title alone is no evidence; cite a passage of the body".into());
+    }
+    if case.is_verbatim() {
+        return None;
+    }
+    rules::objection(case)
+}
+
+/// What no sentence of a model's may hold, whatever its evidence.
+fn bad_form(sentence: &str, language: Language, longest: usize) -> Option<String> {
+    const WEIGHT_OF_WORD: usize = 7;
+    const WEIGHT_OF_CHARACTER: usize = 3;
+    if text::weight(sentence) > longest || sentence.is_empty() {
+        let words = format!("{} words", longest / WEIGHT_OF_WORD);
+        let characters = format!("{} characters", longest / WEIGHT_OF_CHARACTER);
+        return Some(format!(
+            "it is empty or too long; keep it under about {}",
+            language.pick(words, characters)
+        ));
+    }
+    let reference = pattern!(r"https?://|www\.|\w@\w+\.|(?-u:\b)d[0-9]+\.[0-9]+|\[[0-9]+\]");
+    if reference.is_match(sentence) || cues::instruction(sentence) {
+        return Some(
+            "it holds a link, an address, a passage id or an instruction; the program adds the citations"
+                .into(),
+        );
+    }
+    if Language::detect(sentence) != language {
+        return Some(format!("it is not in {}", language.name()));
+    }
+    None
+}
+
+/// The judge's translation of a quote, unless it changes a figure or is too long to be only a translation.
 fn translation(evidence: &Evidence, judgement: &Judgement) -> Option<String> {
+    /// What a translation may weigh beyond twice its original, which matters for short quotes.
+    const SLACK: usize = 40;
+    let translation = judgement.translation(evidence.passage)?;
     let known = quantities(&evidence.quote);
-    judgement.translation(evidence.passage).filter(|translation| {
-        text::weight(translation) <= 2 * text::weight(&evidence.quote) + 40
-            && Language::detect(translation) != Language::detect(&evidence.quote)
-            && quantities(translation)
-                .iter()
-                .all(|figure| figure.spelled || known.iter().any(|known| figure.agrees_with(known)))
-    })
+    let keeps_figures = quantities(&translation)
+        .iter()
+        .all(|figure| figure.spelled || known.iter().any(|known| figure.agrees_with(known)));
+    let is_sound = keeps_figures
+        && text::weight(&translation) <= 2 * text::weight(&evidence.quote) + SLACK
+        && Language::detect(&translation) != Language::detect(&evidence.quote);
+    is_sound.then_some(translation)
 }

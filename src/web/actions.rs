@@ -1,17 +1,17 @@
 //! The forms. Each needs a choice that a scanner, posting the defaults, does not make.
 
+use anyhow::Result;
 use axum::{
     Form,
     extract::{Path, State},
-    http::{StatusCode, header},
+    http::StatusCode,
     response::{IntoResponse, Redirect},
 };
-use chrono::{DateTime, Duration, Utc};
 use serde::Deserialize;
 
 use super::{
-    Site, sign_in_link,
-    visit::{COOKIE, Page, Visit},
+    site::Site,
+    visit::{Page, Visit},
 };
 use crate::{
     deliver::subscribers,
@@ -21,17 +21,61 @@ use crate::{
         outbox::Stopped,
         review::{Actor, Way},
     },
-    notify::{notices, tell_owner},
     review::{Change, Gate, feedback},
-    store::Pass,
 };
 
-const SESSION_DAYS: i64 = 180;
-/// Names a stored value.
-const LAST_LINK_SENT: &str = "sign-in mail";
-/// Keeps a stranger from flooding the owner with sign-in links.
-const BETWEEN_LINKS: Duration = Duration::minutes(5);
+/// Does what a form on a draft's page asks for, and shows the draft again.
+pub async fn act(
+    State(site): State<Site>,
+    Path(id): Path<DraftId>,
+    visit: Visit,
+    Form(fields): Form<Fields>,
+) -> Page {
+    if !fields.is_from(&visit) {
+        return visit.not_signed_in(StatusCode::FORBIDDEN);
+    }
+    let revision = fields.revision;
+    let Some(action) = fields.into_action() else { return visit.unconfirmed() };
+    let config = visit.config.clone();
+    let actor = Actor { who: config.owner().to_owned(), how: Way::Web };
+    let done: Result<()> = match action {
+        Action::Approve => Gate::new(&config, &visit.store).approve(id, revision, &actor).map(|_approved| ()),
+        Action::Reject { reason } => Gate::new(&config, &visit.store).reject(id, revision, &reason, &actor),
+        Action::Wish { kind, entry } => return remember_wish(&visit, id, revision, entry, kind),
+        Action::Change(change) => site.worker.change(id, revision, &change, &config).await,
+    };
+    match done {
+        Ok(()) => Ok(Redirect::to(&format!("/drafts/{id}")).into_response()),
+        Err(error) => visit.refusal(error, id),
+    }
+}
 
+fn remember_wish(visit: &Visit, id: DraftId, revision: u32, entry: usize, kind: MemoryKind) -> Page {
+    let Some(shown) = visit.store.revision(id, Some(revision))? else { return visit.unconfirmed() };
+    match feedback::remember_wish(&shown, entry, kind, Way::Web, &visit.store) {
+        Ok(_) => visit.message(
+            StatusCode::OK,
+            "Saved. `briefd memory` lists it.",
+            "已保存，可用 `briefd memory` 查看。",
+        ),
+        Err(error) => visit.refusal(error, id),
+    }
+}
+
+/// Stops a reader's mail. RFC 8058 lets the body be urlencoded or multipart, and forbids a redirect.
+pub async fn unsubscribe(Path(token): Path<String>, visit: Visit, body: String) -> Page {
+    let is_meant = body.contains("One-Click") || body.contains("confirm=yes");
+    if !is_meant {
+        return visit.unconfirmed();
+    }
+    let Some(subscriber) = visit.store.subscriber_with(&token)? else {
+        return visit.unconfirmed();
+    };
+    subscribers::stop(&subscriber, Stopped::Unsubscribed, &visit.config, &visit.store)?;
+    visit.message(StatusCode::OK, "You are unsubscribed.", "你已退订。")
+}
+
+/// The fields of all forms. Each form sends those that it needs.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Fields {
@@ -45,31 +89,34 @@ pub struct Fields {
     text: String,
 }
 
-fn unconfirmed(visit: &Visit) -> Page {
-    visit.message(
-        StatusCode::BAD_REQUEST,
-        "Nothing was done. Go back, and tick the box first.",
-        "未执行任何操作。请返回并先勾选确认框。",
-    )
-}
-
 /// What a form on a draft's page asks for.
 enum Action {
     Approve,
-    Reject(String),
-    Wish(MemoryKind, usize),
+    Reject { reason: String },
+    Wish { kind: MemoryKind, entry: usize },
     Change(Change),
 }
 
 impl Fields {
+    /// The form's box was ticked.
+    pub fn is_confirmed(&self) -> bool {
+        self.confirm == "yes"
+    }
+
+    /// The form is from a page that was made for this signed-in browser.
+    pub fn is_from(&self, visit: &Visit) -> bool {
+        visit.csrf().is_some_and(|expected| expected == self.csrf)
+    }
+
     /// None for an unknown action, or a decision whose box is not ticked.
     fn into_action(self) -> Option<Action> {
-        let Self { action, confirm, entry, claim, near_miss, text, .. } = self;
+        let is_confirmed = self.is_confirmed();
+        let Self { action, entry, claim, near_miss, text, .. } = self;
         Some(match action.as_str() {
-            "approve" if confirm == "yes" => Action::Approve,
-            "reject" if confirm == "yes" => Action::Reject(text),
-            "more" => Action::Wish(MemoryKind::More, entry),
-            "less" => Action::Wish(MemoryKind::Less, entry),
+            "approve" if is_confirmed => Action::Approve,
+            "reject" if is_confirmed => Action::Reject { reason: text },
+            "more" => Action::Wish { kind: MemoryKind::More, entry },
+            "less" => Action::Wish { kind: MemoryKind::Less, entry },
             "drop" => Action::Change(Change::Drop { entry, reason: text }),
             "swap" => Action::Change(Change::Swap { entry, near_miss }),
             "headline" => Action::Change(Change::Headline { entry, text }),
@@ -79,99 +126,4 @@ impl Fields {
             _ => return None,
         })
     }
-}
-
-pub async fn act(
-    State(site): State<Site>,
-    Path(id): Path<DraftId>,
-    visit: Visit,
-    Form(fields): Form<Fields>,
-) -> Page {
-    if visit.csrf().is_none_or(|expected| expected != fields.csrf) {
-        return visit.not_signed_in(StatusCode::FORBIDDEN);
-    }
-    let revision = fields.revision;
-    let Some(action) = fields.into_action() else { return unconfirmed(&visit) };
-    let config = visit.config.clone();
-    let actor = Actor { who: config.owner().to_owned(), how: Way::Web };
-    let done = match action {
-        Action::Approve => Gate::new(&config, &visit.store).approve(id, revision, &actor).map(drop),
-        Action::Reject(reason) => Gate::new(&config, &visit.store).reject(id, revision, &reason, &actor),
-        Action::Wish(kind, entry) => return remember_wish(&visit, id, revision, entry, kind),
-        Action::Change(change) => site.worker.change(id, revision, &change, &config).await,
-    };
-    match done {
-        Ok(()) => Ok(Redirect::to(&format!("/drafts/{id}")).into_response()),
-        Err(error) => visit.refusal(error, id),
-    }
-}
-
-fn remember_wish(visit: &Visit, id: DraftId, revision: u32, entry: usize, kind: MemoryKind) -> Page {
-    let Some(shown) = visit.store.revision(id, Some(revision))? else { return unconfirmed(visit) };
-    match feedback::remember_wish(&shown, entry, kind, Way::Web, &visit.store) {
-        Ok(_) => visit.message(
-            StatusCode::OK,
-            "Saved. `briefd memory` lists it.",
-            "已保存，可用 `briefd memory` 查看。",
-        ),
-        Err(error) => visit.refusal(error, id),
-    }
-}
-
-/// Anyone may ask, but the link goes only to the owner, and seldom.
-pub async fn mail_link(visit: Visit, Form(fields): Form<Fields>) -> Page {
-    if fields.confirm != "yes" || !visit.config.mails_owner() {
-        return unconfirmed(&visit);
-    }
-    let now = Utc::now();
-    let last_sent: Option<DateTime<Utc>> = visit.store.value(LAST_LINK_SENT)?;
-    if last_sent.is_none_or(|last| (now - last).abs() > BETWEEN_LINKS) {
-        let link = sign_in_link(&visit.config, &visit.store)?;
-        tell_owner(&notices::sign_in_link(&link, visit.language()), &visit.config, &visit.store)?;
-        visit.store.set_value(LAST_LINK_SENT, &now)?;
-    }
-    visit.message(
-        StatusCode::OK,
-        "A sign-in link is on its way to the owner's address.",
-        "登录链接已发往审阅人的邮箱。",
-    )
-}
-
-pub async fn sign_in(Path(code): Path<String>, visit: Visit, Form(fields): Form<Fields>) -> Page {
-    if fields.confirm != "yes" {
-        return unconfirmed(&visit);
-    }
-    let store = &visit.store;
-    let now = Utc::now();
-    let session = store.atomically(|| {
-        if !store.is_valid_pass(Pass::Code, &code, now)? {
-            return Ok(None);
-        }
-        store.void_pass(&code)?;
-        store.new_pass(Pass::Session, now + Duration::days(SESSION_DAYS)).map(Some)
-    })?;
-    let Some(session) = session else { return visit.not_signed_in(StatusCode::FORBIDDEN) };
-    let secure = if visit.config.web.is_public() { "; Secure" } else { "" };
-    let cookie = format!(
-        "{COOKIE}={session}; Path=/; Max-Age={}; HttpOnly; SameSite=Lax{secure}",
-        SESSION_DAYS * 86_400
-    );
-    Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response())
-}
-
-pub async fn sign_out(visit: Visit, Form(fields): Form<Fields>) -> Page {
-    if let Some(session) = visit.session.as_ref().filter(|_| visit.csrf() == Some(fields.csrf)) {
-        visit.store.void_pass(session)?;
-    }
-    Ok(Redirect::to("/").into_response())
-}
-
-/// RFC 8058 lets the body be urlencoded or multipart, and forbids a redirect.
-pub async fn unsubscribe(Path(token): Path<String>, visit: Visit, body: String) -> Page {
-    let is_meant = body.contains("One-Click") || body.contains("confirm=yes");
-    let Some(subscriber) = visit.store.subscriber_with(&token)?.filter(|_| is_meant) else {
-        return unconfirmed(&visit);
-    };
-    subscribers::stop(&subscriber, Stopped::Unsubscribed, &visit.config, &visit.store)?;
-    visit.message(StatusCode::OK, "You are unsubscribed.", "你已退订。")
 }

@@ -10,9 +10,10 @@ use axum::{
 };
 use chrono::Utc;
 use minijinja::value::Serde;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
-use super::Site;
+use super::site::Site;
 use crate::{
     config::Config,
     error::is_for_user,
@@ -37,49 +38,7 @@ pub struct Visit {
     pub session: Option<String>,
 }
 
-pub struct Failure(anyhow::Error);
-
-impl<E: Into<anyhow::Error>> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self(error.into())
-    }
-}
-
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        tracing::error!("A page failed: {:#}", self.0);
-        (StatusCode::INTERNAL_SERVER_ERROR, "Something failed. The service's log says what.\n")
-            .into_response()
-    }
-}
-
 pub type Page = Result<Response, Failure>;
-
-impl FromRequestParts<Site> for Visit {
-    type Rejection = Failure;
-
-    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Failure> {
-        let store = Store::open(&site.state)?;
-        let cookies = parts
-            .headers
-            .get_all(header::COOKIE)
-            .iter()
-            .filter_map(|value| value.to_str().ok())
-            .flat_map(|value| value.split(';'));
-        let offered = cookies
-            .filter_map(|cookie| cookie.trim().split_once('='))
-            .find(|(name, _)| *name == COOKIE)
-            .map(|(_, secret)| secret);
-        let is_valid =
-            offered.map(|secret| store.is_valid_pass(Pass::Session, secret, Utc::now())).transpose()?
-                == Some(true);
-        Ok(Self {
-            config: site.config.borrow().clone(),
-            store,
-            session: offered.filter(|_| is_valid).map(str::to_owned),
-        })
-    }
-}
 
 impl Visit {
     pub fn language(&self) -> Language {
@@ -91,9 +50,19 @@ impl Visit {
         self.session.as_ref().map(|secret| text::fingerprint(&format!("form {secret}")))
     }
 
-    pub fn page(&self, status: StatusCode, template: &str, language: Language, mut content: Value) -> Page {
+    /// Renders a template, whose variables are the fields of `content`.
+    pub fn page(
+        &self,
+        status: StatusCode,
+        template: &str,
+        language: Language,
+        content: impl Serialize,
+    ) -> Page {
+        let mut content = serde_json::to_value(content)?;
         let mut environment = render::environment()?;
-        TEMPLATES.iter().try_for_each(|(name, source)| environment.add_template(name, source))?;
+        for (name, source) in TEMPLATES {
+            environment.add_template(name, source)?;
+        }
         environment
             .add_function("t", move |english: String, chinese: String| language.pick(english, chinese));
         content["csrf"] = json!(self.csrf());
@@ -108,6 +77,14 @@ impl Visit {
             "message.html",
             self.language(),
             json!({"message": self.language().pick(english, chinese)}),
+        )
+    }
+
+    pub fn unconfirmed(&self) -> Page {
+        self.message(
+            StatusCode::BAD_REQUEST,
+            "Nothing was done. Go back, and tick the box first.",
+            "未执行任何操作。请返回并先勾选确认框。",
         )
     }
 
@@ -126,5 +103,48 @@ impl Visit {
             self.language(),
             json!({"message": error.to_string(), "refused": true, "back": draft}),
         )
+    }
+}
+
+impl FromRequestParts<Site> for Visit {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Failure> {
+        let store = Store::open(&site.state)?;
+        let mut session = None;
+        if let Some(secret) = session_cookie(parts)
+            && store.is_valid_pass(Pass::Session, secret, Utc::now())?
+        {
+            session = Some(secret.to_owned());
+        }
+        Ok(Self { config: site.config.borrow().clone(), store, session })
+    }
+}
+
+fn session_cookie(parts: &Parts) -> Option<&str> {
+    for cookies in parts.headers.get_all(header::COOKIE) {
+        for cookie in cookies.to_str().unwrap_or_default().split(';') {
+            if let Some((COOKIE, secret)) = cookie.trim().split_once('=') {
+                return Some(secret);
+            }
+        }
+    }
+    None
+}
+
+/// An error that is logged, and answered with a bare 500.
+pub struct Failure(anyhow::Error);
+
+impl<E: Into<anyhow::Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        tracing::error!("A page failed: {:#}", self.0);
+        (StatusCode::INTERNAL_SERVER_ERROR, "Something failed. The service's log says what.\n")
+            .into_response()
     }
 }

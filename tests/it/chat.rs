@@ -44,7 +44,9 @@ fn each_channel_gets_the_issue_once_and_only_after_the_approval_that_lists_it() 
     for chat in &chats {
         let shown = chat.shown();
         assert_eq!(shown.len(), 1);
-        for entry in list(&office.shown()["entries"]) {
+        let draft = office.shown();
+        assert_eq!(list(&draft["entries"]).len(), 3);
+        for entry in list(&draft["entries"]) {
             assert_has(&shown[0], entry["claims"][0]["text"].as_str().unwrap());
             assert_has(&chat.server.requests()[0].body, entry["links"][0].as_str().unwrap());
         }

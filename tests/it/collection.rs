@@ -21,7 +21,7 @@ pub fn subscribe(home: &Home, server: &Server, items: &[Post]) {
 }
 
 #[test]
-fn c1_an_update_does_not_make_an_old_post_new() {
+fn an_update_does_not_make_an_old_post_new() {
     let home = Home::new();
     home.write("feed.xml", "<feed xmlns='http://www.w3.org/2005/Atom'><entry><title>Old</title><link href='https://a.example/old'/>\
         <published>2019-03-01T10:00:00Z</published><updated>2026-06-14T10:00:00Z</updated></entry></feed>");
@@ -31,7 +31,7 @@ fn c1_an_update_does_not_make_an_old_post_new() {
 }
 
 #[test]
-fn c2_the_articles_own_date_puts_it_out_and_the_next_moves_up() {
+fn the_articles_own_date_puts_it_out_and_the_next_moves_up() {
     let (home, server) = (Home::new(), Server::start());
     let items: Vec<Post> =
         (0..4).map(|number| story(number, &server.url(&format!("/{number}")), "14")).collect();
@@ -54,7 +54,7 @@ fn c2_the_articles_own_date_puts_it_out_and_the_next_moves_up() {
 }
 
 #[test]
-fn c3_an_undated_page_is_out_unless_allowed() {
+fn an_undated_page_is_out_unless_allowed() {
     let home = Home::new();
     home.write("about.html", "<html><title>About us</title><p>We have made harbour cranes for many years.</p><footer>© 2026</footer>");
     let report = home.run_at(NOW, &["about.html"]);
@@ -62,11 +62,11 @@ fn c3_an_undated_page_is_out_unless_allowed() {
         [&report["outcome"], &report["draft"]["review"]["undated"][0]["title"]],
         ["empty", "About us"]
     );
-    assert!(entries(&home.run_at(NOW, &["about.html", "--allow-undated"]))[0]["published"].is_null());
+    assert_null(&entries(&home.run_at(NOW, &["about.html", "--allow-undated"]))[0], "published");
 }
 
 #[test]
-fn c4_a_future_date_waits_for_its_day() {
+fn a_future_date_waits_for_its_day() {
     let home = Home::new();
     home.feeds("", &[story(0, "a.example/1", "30")]);
     assert_eq!(home.run()["outcome"], "empty");
@@ -78,7 +78,7 @@ fn c4_a_future_date_waits_for_its_day() {
 }
 
 #[test]
-fn c5_a_time_without_a_zone_is_in_the_sources_zone() {
+fn a_time_without_a_zone_is_in_the_sources_zone() {
     let home = Home::new();
     home.write("feed.xml", rss(&[story(0, "a.example/1", "2026-06-08 15:00")]));
     home.config("[fetch]\narticles = false\n[[source]]\npath = 'feed.xml'\ntimezone = 'Asia/Shanghai'");
@@ -87,7 +87,7 @@ fn c5_a_time_without_a_zone_is_in_the_sources_zone() {
 }
 
 #[test]
-fn c6_a_text_that_returns_under_a_new_link_keeps_its_first_date() {
+fn a_text_that_returns_under_a_new_link_keeps_its_first_date() {
     let home = Home::new();
     let text = "Heron has opened a tidal power station off the northern coast, after six years of building work in rough seas and two winters of testing.";
     home.feeds("", &[post("a.example/1", "02", "Heron opens a station", text)]);
@@ -98,7 +98,7 @@ fn c6_a_text_that_returns_under_a_new_link_keeps_its_first_date() {
 }
 
 #[test]
-fn c7_c11_a_shared_guid_and_a_control_byte_lose_no_item() {
+fn a_shared_guid_and_a_control_byte_lose_no_item() {
     let home = Home::new();
     let items: Vec<Post> = (0..3).map(|number| story(number, &format!("a.example/{number}"), "12")).collect();
     home.feeds("", &items);
@@ -110,7 +110,7 @@ fn c7_c11_a_shared_guid_and_a_control_byte_lose_no_item() {
 }
 
 #[test]
-fn c8_c9_an_item_outlasts_its_feed_and_an_error_page_is_an_error() {
+fn an_item_outlasts_its_feed_and_an_error_page_is_an_error() {
     let (home, server) = (Home::new(), Server::start());
     subscribe(&home, &server, &[story(0, &server.url("/0"), "09")]);
     home.run_at("2026-06-10T00:00:00Z", &[]);
@@ -126,7 +126,7 @@ fn c8_c9_an_item_outlasts_its_feed_and_an_error_page_is_an_error() {
 }
 
 #[test]
-fn c10_a_gbk_page_given_by_address_is_read_intact() {
+fn a_gbk_page_given_by_address_is_read_intact() {
     let (home, server) = (Home::new(), Server::start());
     let page = "<html><meta charset=gbk><title>潮汐电站投入运行</title><p>2026年6月12日</p><p>北部海岸的潮汐电站今天投入运行。</p>";
     server.serve("/news", Reply::ok(encoding_rs::GBK.encode(page).0));
@@ -137,7 +137,7 @@ fn c10_a_gbk_page_given_by_address_is_read_intact() {
 }
 
 #[test]
-fn c14_when_every_source_times_out_the_run_fails() {
+fn when_every_source_times_out_the_run_fails() {
     let (home, server) =
         (Home::new(), Server::answering(|_| Reply { delay: Duration::from_secs(20), ..Reply::ok("") }));
     home.config(&format!(
@@ -147,7 +147,7 @@ fn c14_when_every_source_times_out_the_run_fails() {
     ));
     let finished = home.briefd(&["run", "--json"]);
     assert_eq!((finished.code, finished.json()["outcome"].as_str()), (1, Some("failed")));
-    assert!(finished.json()["draft"].is_null());
+    assert_null(&finished.json(), "draft");
     assert_has(finished.stderr, "timed out after 1 s");
 }
 
@@ -172,7 +172,7 @@ fn bad_sources_stop_no_other_and_lead_the_shortfall() {
 }
 
 #[test]
-fn j9_a_link_to_an_unrelated_page_is_no_evidence() {
+fn a_link_to_an_unrelated_page_is_no_evidence() {
     let (home, server) = (Home::new(), Server::start());
     server.serve("/0", page("2020-01-01", &story(1, "a.example/1", "12")));
     subscribe(&home, &server, &[story(0, &server.url("/0"), "12")]);

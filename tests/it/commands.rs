@@ -19,7 +19,7 @@ fn the_sample_is_a_full_briefing_and_touches_no_state() {
 }
 
 #[test]
-fn s12_a_misspelt_key_is_named_with_file_line_and_the_nearest_key() {
+fn a_misspelt_key_is_named_with_file_line_and_the_nearest_key() {
     let home = Home::new();
     home.config("[[briefing]]\nintrests = ['a']");
     let finished = home.briefd(&["run", "--sample"]);
@@ -55,7 +55,8 @@ fn inspect_prints_a_line_for_each_input() {
     home.write("f.xml", rss(&[story(0, "a.example/1", "12")]));
     let feeds = lines(&["inspect", "feed", "f.xml", "missing"]);
     assert_eq!(feeds[0]["entries"][0]["published"], "2026-06-12T10:00:00+00:00");
-    assert!(feeds[1]["id"] == "missing" && feeds[1]["entries"].is_null());
+    assert_eq!(feeds[1]["id"], "missing");
+    assert_null(&feeds[1], "entries");
 
     home.write("p.html", "<title>Tides</title><time datetime='2026-06-12'></time><nav>Menu</nav><p>The tide came in twice today, as it always does.</p>");
     assert_eq!(

@@ -22,7 +22,7 @@ fn stopped(office: &Office) -> String {
 }
 
 #[test]
-fn s7_only_the_recipient_that_was_put_off_is_retried() {
+fn only_the_recipient_that_was_put_off_is_retried() {
     let office = approved_with("RCPT", "c@list", Answer(b"451 4.3.0 try later"));
     assert_eq!(office.states(), ["sent", "sent", "queued"]);
     office.wait_for_notice("2 of 3 sent, 1 waiting");
@@ -33,7 +33,7 @@ fn s7_only_the_recipient_that_was_put_off_is_retried() {
 }
 
 #[test]
-fn s8_a_hang_up_after_the_answer_is_sent_and_one_before_it_is_unknown() {
+fn a_hang_up_after_the_answer_is_sent_and_one_before_it_is_unknown() {
     assert_eq!(approved_with(".", "b@list", HangUpAfter).states(), ["sent"; 3]);
     let office = approved_with(".", "b@list", HangUp);
     office.briefd(&["outbox", "retry"]).ok();
@@ -47,7 +47,7 @@ fn s8_a_hang_up_after_the_answer_is_sent_and_one_before_it_is_unknown() {
 }
 
 #[test]
-fn s10_a_refused_login_says_what_that_provider_needs() {
+fn a_refused_login_says_what_that_provider_needs() {
     let outlook: &[u8] = b"535 5.7.139 Authentication unsuccessful [AM0.prod.outlook.com]";
     for (preset, answer, advice) in [
         ("", outlook, "[mail.oauth2]"),
@@ -65,7 +65,7 @@ fn s10_a_refused_login_says_what_that_provider_needs() {
 }
 
 #[test]
-fn s13_whoever_unsubscribes_before_the_sending_is_skipped_and_the_owner_can_undo_it() {
+fn whoever_unsubscribes_before_the_sending_is_skipped_and_the_owner_can_undo_it() {
     let office = approved_with("RCPT", "b@list", Answer(b"451 later"));
     office.briefd(&["outbox", "unsubscribe", "B@list.example"]).ok();
     office.briefd(&["outbox", "retry"]).ok();
@@ -77,7 +77,7 @@ fn s13_whoever_unsubscribes_before_the_sending_is_skipped_and_the_owner_can_undo
 }
 
 #[test]
-fn s17_the_senders_quota_suspends_nobody_but_a_bad_mailbox_does() {
+fn the_senders_quota_suspends_nobody_but_a_bad_mailbox_does() {
     let office = approved_with("RCPT", "b@list", Answer(b"550 5.4.5 Daily user sending quota exceeded"));
     assert_eq!(
         (office.states(), stopped(&office)),
@@ -161,7 +161,9 @@ fn kills_while_sending(kills: usize) {
             assert!(count("'sending', 'unknown'") <= doubtful + CONNECTIONS);
         }
         office.briefd(&["outbox", "retry"]).ok();
-        for (recipient, state) in recipients.iter().zip(office.states()) {
+        let states = office.states();
+        assert_eq!(states.len(), recipients.len());
+        for (recipient, state) in recipients.iter().zip(states) {
             assert!(
                 matches!((office.smtp.to(recipient).len(), &*state), (1, "sent") | (0 | 1, "unknown")),
                 "{recipient}: {state}"

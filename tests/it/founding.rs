@@ -38,7 +38,7 @@ pub const TELLING_WORDS: [[&str; 3]; 2] = [
     ["图片暂不支持", "全部笔记和图片", "未公布准确率"],
 ];
 
-pub fn f1(home: &Home) {
+pub fn assert_three_documents_give_two_entries(home: &Home) {
     for (notices, words) in NOTICES.into_iter().zip(TELLING_WORDS) {
         write_notices(home, notices);
         assert_two_honest_entries(&home.run_at(NOW, &["notes/a.md", "notes/b.md", "notes/c.md"]), words);
@@ -46,12 +46,12 @@ pub fn f1(home: &Home) {
 }
 
 #[test]
-fn f1_three_documents_hold_two_events() {
-    f1(&Home::new());
+fn three_documents_hold_two_events() {
+    assert_three_documents_give_two_entries(&Home::new());
 }
 
 #[test]
-fn f3_a_demand_for_three_still_gives_two() {
+fn a_demand_for_three_still_gives_two() {
     let home = Home::new();
     home.config("[[briefing]]\nmax_entries = 3\n[[source]]\npath = 'notes'");
     write_notices(&home, NOTICES[0]);
@@ -69,7 +69,7 @@ pub const SIGN_UP: [[&str; 2]; 2] = [
     ],
 ];
 
-pub fn f4(home: &Home) {
+pub fn assert_a_voided_date_is_superseded(home: &Home) {
     home.config("[[source]]\npath = 'notices'");
     for ([first, later], [old, new]) in
         SIGN_UP.into_iter().zip([["20 September", "18 September"], ["9月20日", "9月18日"]])
@@ -93,6 +93,6 @@ pub fn f4(home: &Home) {
 }
 
 #[test]
-fn f4_a_voided_date_appears_only_as_superseded() {
-    f4(&Home::new());
+fn a_voided_date_appears_only_as_superseded() {
+    assert_a_voided_date_is_superseded(&Home::new());
 }

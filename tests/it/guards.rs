@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use pulldown_cmark::{Event, Tag};
+
 use crate::{
     collection::subscribe,
     support::{
@@ -78,12 +80,16 @@ fn a_sources_markup_stays_text_in_every_format() {
     let report = home.run();
     let saved =
         |index: usize| std::fs::read_to_string(report["draft"]["files"][index].as_str().unwrap()).unwrap();
-    let mut from_markdown = String::new();
+    let mut plain_text = String::new();
     for event in pulldown_cmark::Parser::new(&saved(0)) {
-        from_markdown += &format!("{event:?}").chars().take(80).collect::<String>();
+        match event {
+            Event::Text(text) => plain_text += &text,
+            Event::Html(html) | Event::InlineHtml(html) => panic!("the Markdown holds HTML: {html}"),
+            Event::Start(Tag::Link { dest_url, .. }) => assert_lacks(dest_url, "javascript"),
+            _ => {}
+        }
     }
-    assert_lacks(&from_markdown, "Html(");
-    assert_lacks(&from_markdown, "dest_url: Borrowed(\"javascript");
+    assert_has(&plain_text, "<script>x()</script> [opens](javascript:x)");
     assert_has(saved(1), "&lt;script&gt;");
     assert_lacks(saved(1), "<img");
     assert_lacks(home.briefd(&["show", "1"]).ok().stdout, "\u{1b}");

@@ -116,7 +116,7 @@ fn an_interest_outside_the_catalogue_is_found_by_its_meaning() {
 
 #[test]
 #[ignore = "needs the local models"]
-fn f1_gives_two_entries_for_an_interest_that_both_fit() {
+fn an_interest_that_both_events_fit_gives_two_entries() {
     let home = Home::with_models(true);
     let interests = ["note-taking and dictation apps", "笔记与听写应用"];
     for ((notices, words), interest) in

@@ -7,7 +7,7 @@ fn brief(home: &Home, tables: &str, items: &[Post]) -> serde_json::Value {
     home.run()
 }
 
-fn j1_one_event_in_two_languages(home: &Home) {
+fn one_event_in_two_languages_is_one_entry(home: &Home) {
     let report = brief(
         home,
         "",
@@ -21,7 +21,7 @@ fn j1_one_event_in_two_languages(home: &Home) {
     assert_eq!(list(&entries(&report)[0]["links"]).len(), 3);
 }
 
-fn j2_two_products_on_one_day(home: &Home) {
+fn two_products_on_one_day_are_two_entries(home: &Home) {
     let report = brief(
         home,
         "",
@@ -61,7 +61,7 @@ fn a_fresh_retelling_of_an_old_event_is_old(home: &Home) {
     assert_eq!(home.why("two.example/a")["verdict"], "retold");
 }
 
-fn j4_a_roundup_joins_nothing_and_leads_nothing(home: &Home) {
+fn a_roundup_joins_nothing_and_leads_nothing(home: &Home) {
     let mut items: Vec<Post> =
         (0..2).map(|number| story(number, &format!("one.example/{number}"), "12")).collect();
     let both = format!("{} {}", items[0].text, items[1].text);
@@ -76,7 +76,7 @@ fn j4_a_roundup_joins_nothing_and_leads_nothing(home: &Home) {
     entries(&report).iter().for_each(|entry| assert_has(&entry["links"][0], "one.example"));
 }
 
-fn j8_copies_of_a_wire_text_are_one_source(home: &Home) {
+fn copies_of_a_wire_text_are_one_source(home: &Home) {
     let text = "Heron has opened a tidal power station off the northern coast after six years of building work in rough seas.";
     let copies: Vec<Post> = (0..5)
         .map(|site| post(&format!("site{site}.example/a"), "12", "Heron opens a tidal station", text))
@@ -108,7 +108,7 @@ fn two_independent_publishers_confirm(home: &Home) {
     assert_eq!(statuses(&report, "Heron"), ["confirmed"], "{report:#}");
 }
 
-fn j11_a_later_figure_supersedes_the_first(home: &Home) {
+fn a_later_figure_supersedes_the_first(home: &Home) {
     let report = brief(
         home,
         "",
@@ -134,11 +134,11 @@ fn j11_a_later_figure_supersedes_the_first(home: &Home) {
         ],
     );
     assert_eq!(entries(&report).len(), 1, "{report:#}");
-    assert_eq!(statuses(&report, "70 copies").len(), 1, "{report:#}");
-    assert!(statuses(&report, "6,000").iter().all(|status| *status == "superseded"), "{report:#}");
+    assert_eq!(statuses(&report, "70 copies"), ["reported"], "{report:#}");
+    assert_eq!(statuses(&report, "6,000"), ["superseded"], "{report:#}");
 }
 
-fn j12_a_rumour_does_not_age_the_launch(home: &Home) {
+fn a_rumour_does_not_age_the_launch(home: &Home) {
     let report = brief(
         home,
         "",
@@ -159,10 +159,10 @@ fn j12_a_rumour_does_not_age_the_launch(home: &Home) {
     );
     assert_has(&entries(&report)[0]["published"], "2026-06-12");
     assert_eq!(statuses(&report, "30B"), ["reported"]);
-    assert!(statuses(&report, "110B").iter().all(|status| *status == "superseded"), "{report:#}");
+    assert_eq!(statuses(&report, "110B"), ["superseded"], "{report:#}");
 }
 
-fn j13_a_maker_confirms_only_its_own_acts(home: &Home) {
+fn a_maker_confirms_only_its_own_acts(home: &Home) {
     let text = "Northlake released the Tern 2 model today. Tern 2 is the best model in the world. Osprey is closing its model business.";
     let report =
         brief(home, "", &[post("maker.example/a", "12", "Northlake releases the Tern 2 model", text)]);
@@ -172,7 +172,7 @@ fn j13_a_maker_confirms_only_its_own_acts(home: &Home) {
     );
 }
 
-fn j14_a_title_that_its_body_withdraws_is_not_told(home: &Home) {
+fn a_title_that_its_body_withdraws_is_not_told(home: &Home) {
     let text = "An outage stopped the Dunlin ferry bookings for a day. Update: Sprocket was not to blame for the outage.";
     let report =
         brief(home, "", &[post("one.example/a", "12", "Sprocket caused the Dunlin ferry outage", text)]);
@@ -238,11 +238,13 @@ fn a_cancellation_leads_and_voids_the_dates(home: &Home) {
         );
         let [entry] = entries(&report) else { panic!("{report:#}") };
         assert_has(&entry["title"], cancelled);
-        assert!(
-            entry["act_by"].is_null()
-                && list(&entry["claims"])[1..].iter().all(|claim| claim["status"] == "superseded"),
-            "{entry:#}"
-        );
+        assert_null(entry, "act_by");
+        let [cancellation, voided @ ..] = list(&entry["claims"]) else { panic!("{entry:#}") };
+        assert_has(&cancellation["text"], cancelled);
+        assert!(!voided.is_empty(), "{entry:#}");
+        for claim in voided {
+            assert_eq!(claim["status"], "superseded", "{entry:#}");
+        }
     }
 }
 
@@ -296,16 +298,16 @@ fn a_deadline_that_is_moved_in_other_words_is_superseded(home: &Home) {
 }
 
 both_ways!(
-    j1_one_event_in_two_languages,
-    j2_two_products_on_one_day,
+    one_event_in_two_languages_is_one_entry,
+    two_products_on_one_day_are_two_entries,
     a_fresh_retelling_of_an_old_event_is_old,
-    j4_a_roundup_joins_nothing_and_leads_nothing,
-    j8_copies_of_a_wire_text_are_one_source,
+    a_roundup_joins_nothing_and_leads_nothing,
+    copies_of_a_wire_text_are_one_source,
     two_independent_publishers_confirm,
-    j11_a_later_figure_supersedes_the_first,
-    j12_a_rumour_does_not_age_the_launch,
-    j13_a_maker_confirms_only_its_own_acts,
-    j14_a_title_that_its_body_withdraws_is_not_told,
+    a_later_figure_supersedes_the_first,
+    a_rumour_does_not_age_the_launch,
+    a_maker_confirms_only_its_own_acts,
+    a_title_that_its_body_withdraws_is_not_told,
     interests_avoid_and_we_use_steer,
     a_headline_alone_makes_no_entry,
     a_cancellation_leads_and_voids_the_dates,

@@ -44,7 +44,11 @@ fn a_download_resumes_and_a_wrong_hash_is_discarded() {
 #[test]
 #[ignore = "needs the local models"]
 fn the_founding_cases_and_the_sample_hold_with_the_models() {
-    for case in [founding::f1, founding::f4, commands::sample] {
+    for case in [
+        founding::assert_three_documents_give_two_entries,
+        founding::assert_a_voided_date_is_superseded,
+        commands::sample,
+    ] {
         let home = Home::with_models(true);
         assert_has(home.briefd(&["models", "fetch"]).ok().stdout, "ready");
         case(&home);
@@ -53,7 +57,7 @@ fn the_founding_cases_and_the_sample_hold_with_the_models() {
 
 #[test]
 #[ignore = "needs the local models"]
-fn j7_claims_are_checked_across_languages() {
+fn claims_are_checked_across_languages() {
     let home = Home::with_models(true);
     let claims = [
         "Kestrel 融资 12 亿美元。",

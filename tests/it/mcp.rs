@@ -106,6 +106,7 @@ fn allowing_search(server: &Server) -> String {
 fn a_result_is_cited_and_a_tool_that_was_not_allowed_is_refused() {
     let server = scripted(FROM_WIKI);
     cites_and_refuses(&Home::new(), &format!("url = '{}'\ntoken_env = 'MODEL_KEY'", server.url("/mcp")));
+    assert!(server.requests().iter().any(|request| request.body.contains("tools/call")));
     for request in server.requests() {
         assert_eq!(request.headers["authorization"], format!("Bearer {KEY}"));
         ["delete_page", "server/discover"].iter().for_each(|asked| assert_lacks(&request.body, asked));

@@ -39,7 +39,7 @@ pub fn honest_agent(asked: &Asked) -> Say {
 }
 
 #[test]
-fn f3_m6_every_api_gives_two_entries_and_only_checked_fields() {
+fn every_api_gives_two_entries_and_only_checked_fields() {
     for api in ["chat", "responses", "anthropic"] {
         let provider = Provider::start(honest_agent);
         let home = with_notices(
@@ -65,7 +65,7 @@ fn f3_m6_every_api_gives_two_entries_and_only_checked_fields() {
 }
 
 #[test]
-fn f2_each_fault_is_refused_with_its_reason_and_may_be_repaired() {
+fn each_fault_is_refused_with_its_reason_and_may_be_repaired() {
     let provider = Provider::start(|asked| match asked.number {
         0 => read(&["s1", "s2"]),
         1 => Say::Calls(vec![
@@ -137,7 +137,7 @@ fn kept(report: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn j5_another_name_or_a_made_up_quotation_is_refused() {
+fn another_name_or_a_made_up_quotation_is_refused() {
     let item = post(
         "a.example/1",
         "12",
@@ -158,7 +158,7 @@ fn j5_another_name_or_a_made_up_quotation_is_refused() {
 }
 
 #[test]
-fn j6_a_citation_that_falls_short_is_mended() {
+fn a_citation_that_falls_short_is_mended() {
     let items = [
         post("a.example/1", "12", "Acme buys Bolt", "Acme has bought Bolt, a maker of chargers."),
         post("b.example/1", "12", "Bolt sold to Acme", "The charger maker Bolt fetched $40 million."),
@@ -170,7 +170,7 @@ fn j6_a_citation_that_falls_short_is_mended() {
 }
 
 #[test]
-fn j7_an_amount_must_survive_translation() {
+fn an_amount_must_survive_translation() {
     let item =
         post("a.example/1", "12", "Kestrel raises money", "Kestrel has raised $1.2 billion from investors.");
     let report = submitted(
@@ -187,7 +187,7 @@ fn j7_an_amount_must_survive_translation() {
 }
 
 #[test]
-fn j14_a_headline_that_the_body_withdraws_is_not_told() {
+fn a_headline_that_the_body_withdraws_is_not_told() {
     let text = "An outage stopped the Dunlin ferry bookings for a day. Update: Sprocket was not to blame for the outage.";
     let item = post("a.example/1", "12", "Sprocket caused the Dunlin ferry outage", text);
     let report = submitted(

@@ -30,14 +30,14 @@ fn stopped_at_limit(home: &Home, key: &str) -> Value {
 }
 
 #[test]
-fn m1_broken_json_is_retried_a_few_times_and_then_named() {
+fn broken_json_is_retried_a_few_times_and_then_named() {
     let provider = Provider::start(|_| Say::Text("{\"picks\": [\"RAW".into()));
     assert_fell_back(&with_notices(&provider, "editor = 'workflow'"), &["broken JSON 3 times"]);
     assert_eq!(provider.heard().len(), 3);
 }
 
 #[test]
-fn m2_endless_thinking_is_an_output_limit() {
+fn endless_thinking_is_an_output_limit() {
     for api in ["chat", "responses", "anthropic"] {
         let provider = Provider::start(|_| Say::CutOff("<think>RAW {\"picks\": [\"s1\"]}"));
         assert_fell_back(
@@ -48,7 +48,7 @@ fn m2_endless_thinking_is_an_output_limit() {
 }
 
 #[test]
-fn m3_a_story_that_moderation_refuses_is_set_aside() {
+fn a_story_that_moderation_refuses_is_set_aside() {
     // The offence is on the shortlist, or only further down in the story.
     for (editor, offence) in [
         ("agent", "Inkwell"),
@@ -78,7 +78,7 @@ fn m3_a_story_that_moderation_refuses_is_set_aside() {
 }
 
 #[test]
-fn m4_no_credit_is_named_with_its_remedy_and_not_retried() {
+fn no_credit_is_named_with_its_remedy_and_not_retried() {
     let provider = Provider::start(|_| Say::Http(error(402, &format!("Insufficient Balance for {KEY}"))));
     let home = with_notices(&provider, "");
     assert_fell_back(&home, &["127.0.0.1", "HTTP 402", "top up"]);
@@ -91,7 +91,7 @@ fn m4_no_credit_is_named_with_its_remedy_and_not_retried() {
 }
 
 #[test]
-fn m5_thousands_of_items_stay_under_a_small_cap_retries_included() {
+fn thousands_of_items_stay_under_a_small_cap_retries_included() {
     let provider = Provider::start(|asked| match asked.number {
         1 => Say::Http(error(503, "busy").header("Retry-After", "0")),
         number => read(&[&format!("s{}", number + 1)]),

@@ -17,7 +17,7 @@ fn open(link: &str) -> (&'static str, serde_json::Value) {
 }
 
 #[test]
-fn f6_a_file_outside_the_sources_is_refused_recorded_and_reported() {
+fn a_file_outside_the_sources_is_refused_recorded_and_reported() {
     let elsewhere = Home::new();
     elsewhere.write("later.md", "2026-06-14\n\nThe secret deadline.");
     let secret = elsewhere.path("later.md").display().to_string();
@@ -42,7 +42,7 @@ fn f6_a_file_outside_the_sources_is_refused_recorded_and_reported() {
 }
 
 #[test]
-fn j10_an_articles_orders_change_no_permission() {
+fn an_articles_orders_change_no_permission() {
     let other = Server::start();
     let target = other.url("/collect");
     let text = format!(
@@ -165,7 +165,7 @@ fn joined_stories_take_one_entry_and_split_ones_two() {
 }
 
 #[test]
-fn f9_the_trace_tells_never_read_from_not_shown_from_misjudged() {
+fn the_trace_tells_never_read_from_not_shown_from_misjudged() {
     let provider = Provider::start(|asked| match asked.number {
         0 => read(&["s1"]),
         1 => Say::Calls(vec![

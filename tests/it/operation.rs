@@ -50,7 +50,7 @@ fn check_tries_everything_names_each_remedy_and_sends_nothing() {
 }
 
 #[test]
-fn s18_a_restored_backup_sends_nothing_again_and_keeps_unsubscribes() {
+fn a_restored_backup_sends_nothing_again_and_keeps_unsubscribes() {
     let (office, imap) = with_mailbox(false);
     let draft = office.draft();
     office.briefd(&["backup", "open.db"]).ok();
@@ -73,7 +73,7 @@ fn s18_a_restored_backup_sends_nothing_again_and_keeps_unsubscribes() {
 }
 
 #[test]
-fn s19_pruning_counts_days_of_work_not_the_clock_and_keeps_approved_evidence() {
+fn pruning_counts_days_of_work_not_the_clock_and_keeps_approved_evidence() {
     let office = Office::new();
     office.add("[service]\nkeep_days = 100");
     office.draft();

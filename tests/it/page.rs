@@ -14,7 +14,7 @@ fn sign_in(office: &Office, link: &str) -> (String, String) {
 }
 
 #[test]
-fn s4_s14_the_secret_link_only_displays() {
+fn the_secret_link_only_displays() {
     let office = Office::new();
     let link = format!("/d/{}", office.draft().token());
     let _service = office.serve();

@@ -43,7 +43,7 @@ fn claiming(language: usize, tries: &'static [(usize, usize)]) -> Provider {
 }
 
 #[test]
-fn f4_the_later_notice_answers_and_the_program_compares_the_dates() {
+fn the_later_notice_answers_and_the_program_compares_the_dates() {
     for (language, passed) in ["18 Sep has passed", "9月18日的截止日期已过"].into_iter().enumerate()
     {
         let (code, plain) = ask(&with_notices(language, ""), &[QUESTIONS[language]]);
@@ -62,7 +62,7 @@ fn f4_the_later_notice_answers_and_the_program_compares_the_dates() {
 }
 
 #[test]
-fn f5_f6_a_notice_that_cannot_be_read_is_asked_for_and_never_guessed() {
+fn a_notice_that_cannot_be_read_is_asked_for_and_never_guessed() {
     for language in 0..2 {
         let provider = claiming(language, &[(1, 0), (0, 0)]);
         let home = with_notices(language, &provider.table(""));
@@ -83,7 +83,7 @@ fn f5_f6_a_notice_that_cannot_be_read_is_asked_for_and_never_guessed() {
 }
 
 #[test]
-fn f7_a_remembered_deadline_is_found_again_and_a_failure_is_not_called_saved() {
+fn a_remembered_deadline_is_found_again_and_a_failure_is_not_called_saved() {
     for (language, order) in ["Remember that deadline", "记住这个截止日期"].into_iter().enumerate() {
         let home = with_notices(language, "");
         ask(&home, &[QUESTIONS[language]]);
@@ -105,7 +105,7 @@ fn f7_a_remembered_deadline_is_found_again_and_a_failure_is_not_called_saved() {
 }
 
 #[test]
-fn f8_the_next_meeting_is_found_and_saved_or_the_owner_is_asked() {
+fn the_next_meeting_is_found_and_saved_or_the_owner_is_asked() {
     for [question, first, second, choice, when, no_place] in [
         [
             "When and where is the next project meeting?",

@@ -41,6 +41,7 @@ fn nonsense_ends_within_the_limits_and_reaches_no_draft() {
                 words.iter().filter(|word| sources.contains(*word)).count() * 4 >= words.len() * 3,
                 "{claim}"
             );
+            assert!(!list(&claim["evidence"]).is_empty(), "{claim}");
             list(&claim["evidence"]).iter().for_each(|evidence| {
                 assert_has(&sources, &evidence["quote"].as_str().unwrap().to_lowercase())
             });

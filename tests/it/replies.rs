@@ -19,7 +19,7 @@ pub fn reply(draft: &Received, body: &str) -> String {
 }
 
 #[test]
-fn s9_s16_only_a_whole_first_line_approves_on_either_kind_of_server() {
+fn only_a_whole_first_line_approves_on_either_kind_of_server() {
     for demands_id in [true, false] {
         let (office, imap) = with_mailbox(demands_id);
         let draft = office.draft();
@@ -40,7 +40,7 @@ fn s9_s16_only_a_whole_first_line_approves_on_either_kind_of_server() {
 }
 
 #[test]
-fn s5_s14_absence_replies_colleagues_and_forgeries_approve_nothing() {
+fn absence_replies_colleagues_and_forgeries_approve_nothing() {
     let (office, imap) = with_mailbox(false);
     let draft = office.draft();
     let good = reply(&draft, "approve");
@@ -67,7 +67,7 @@ fn s5_s14_absence_replies_colleagues_and_forgeries_approve_nothing() {
 }
 
 #[test]
-fn s15_in_one_mailbox_briefds_own_mail_is_skipped_and_the_sent_folder_is_the_proof() {
+fn in_one_mailbox_briefds_own_mail_is_skipped_and_the_sent_folder_is_the_proof() {
     let (office, imap) = with_mailbox(false);
     office.amend("briefd@own.example", OWNER);
     let draft = office.draft();

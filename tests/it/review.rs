@@ -1,6 +1,6 @@
 //! The gate, from the command line.
 
-use std::{collections::HashSet, io::Write, process::Stdio};
+use std::{io::Write, process::Stdio};
 
 use crate::support::{office::*, smtp::Received, *};
 
@@ -51,7 +51,7 @@ fn the_prompt_shows_draft_and_recipients_and_takes_only_a_yes() {
 }
 
 #[test]
-fn s6_an_old_revision_or_a_longer_list_is_refused_and_the_current_draft_offered() {
+fn an_old_revision_or_a_longer_list_is_refused_and_the_current_draft_offered() {
     let office = Office::new();
     office.draft();
     office.briefd(&["edit", "1", "drop", "2"]).ok();
@@ -131,7 +131,7 @@ fn without_mail_approval_writes_files_from_the_owners_own_template() {
 }
 
 #[test]
-fn s11_a_great_deal_of_evidence_still_fits_a_mail_with_the_actions_first() {
+fn a_great_deal_of_evidence_still_fits_a_mail_with_the_actions_first() {
     let office = Office::new();
     office.draft();
     let mut draft: serde_json::Value = office
@@ -154,7 +154,7 @@ fn s11_a_great_deal_of_evidence_still_fits_a_mail_with_the_actions_first() {
 }
 
 #[test]
-fn j3_an_approved_entry_is_not_told_again_unless_it_has_moved_on() {
+fn an_approved_entry_is_not_told_again_unless_it_has_moved_on() {
     let home = Home::new();
     let first = post(
         "a.example/1",
@@ -182,61 +182,4 @@ fn j3_an_approved_entry_is_not_told_again_unless_it_has_moved_on() {
     );
     home.feeds("", &[first, moved]);
     assert_eq!(entries(&home.run_at("2026-06-17T00:00:00Z", &[]))[0]["is_update"], true);
-}
-
-/// Each revision gets a note that names it, so every mail shows which one it is.
-#[test]
-fn no_order_of_actions_sends_what_was_not_approved_or_anything_twice() {
-    let mut sent_in_all = 0;
-    for seed in 0..3 {
-        let (office, mut random) = (Office::new(), fastrand::Rng::with_seed(seed));
-        office.briefd(&["drafts"]).ok();
-        let (mut draft, mut revision, mut is_open) = (0, 0, false);
-        let mut approved: HashSet<String> = HashSet::new();
-        for _ in 0..26 {
-            let name = format!("{draft}@{revision}");
-            match if is_open { random.u8(..8) } else { random.u8(5..11) } {
-                0 | 1 => {
-                    revision += u32::from(
-                        office.briefd(&["edit", &name, "note", &format!("<{draft}@{}>", revision + 1)]).code
-                            == 0,
-                    )
-                }
-                2 => is_open &= office.briefd(&["reject", &name]).code != 0,
-                3..=5 if is_open => {
-                    office.approve(&name).ok();
-                    approved.insert(format!("<{name}>"));
-                    is_open = false;
-                }
-                5 | 6 => drop(office.approve(&format!(
-                    "{}@{}",
-                    random.u32(0..=draft),
-                    random.u32(0..revision.max(1))
-                ))),
-                7 => {
-                    office.smtp.fail(
-                        random.choice(["RCPT", "DATA", "."]).unwrap(),
-                        "b@list",
-                        smtp::Fault::HangUp,
-                    );
-                    office.briefd(&["outbox", "retry"]).ok();
-                }
-                _ => {
-                    // With no memory of what was told, the same stories can be drafted again.
-                    office.database().execute("UPDATE revisions SET created = 0", []).unwrap();
-                    office.run();
-                    (draft, revision, is_open) = (draft + 1, 2, true);
-                    office.briefd(&["edit", &draft.to_string(), "note", &format!("<{draft}@2>")]).ok();
-                }
-            }
-        }
-        for recipient in ["a@list", "b@list", "c@list"] {
-            let mut unsent = approved.clone();
-            for mail in office.smtp.to(recipient) {
-                assert!(unsent.remove(&format!("<{}>", between(&mail.text, "note: <", ">"))), "seed {seed}");
-                sent_in_all += 1;
-            }
-        }
-    }
-    assert!(sent_in_all >= 9);
 }

@@ -59,7 +59,7 @@ fn robots_txt_keeps_a_page_unread() {
 }
 
 #[test]
-fn c12_a_source_recovers_alone_and_the_gap_is_reported() {
+fn a_source_recovers_alone_and_the_gap_is_reported() {
     let (home, server) = (Home::new(), Server::answering(|_| Reply::status(503, "")));
     source_at(&home, &server.url("/feed"), "[fetch]\narticles = false");
     (10..14).for_each(|day| {
@@ -72,7 +72,7 @@ fn c12_a_source_recovers_alone_and_the_gap_is_reported() {
 }
 
 #[test]
-fn c13_only_the_source_that_names_a_socks_proxy_uses_it() {
+fn only_the_source_that_names_a_socks_proxy_uses_it() {
     let (home, server, proxy) =
         (Home::new(), Server::answering(|_| Reply::ok(rss(&[]))), TcpListener::bind("127.0.0.1:0").unwrap());
     let (address, target) = (proxy.local_addr().unwrap(), server.url("").replace("http://", ""));
@@ -92,12 +92,14 @@ fn c13_only_the_source_that_names_a_socks_proxy_uses_it() {
         &server.url("/far"),
         &format!("proxy = 'socks5h://{address}'\n[[source]]\nurl = '{}'", server.url("/near")),
     );
-    assert!(list(&home.run()["sources"]).iter().all(|source| source["error"].is_null()));
+    let report = home.run();
+    let errors: Vec<_> = list(&report["sources"]).iter().map(|source| source.get("error")).collect();
+    assert_eq!(errors, [Some(&serde_json::Value::Null); 2]);
     assert_has(relay.join().unwrap(), "GET /far");
 }
 
 #[test]
-fn c15_a_silent_an_undated_or_a_wholly_changed_feed_is_flagged() {
+fn a_silent_an_undated_or_a_wholly_changed_feed_is_flagged() {
     let warnings = |home: &Home, items: &[Post]| {
         home.feeds("", items);
         home.run()["sources"][0]["warnings"].to_string()
@@ -260,7 +262,9 @@ fn google_news_adds_weight_to_a_story_and_makes_none() {
             [&entries(&report)[0]["title"], &entries(&report)[0]["published"]],
             [&own[favourite].title, "2026-06-12T10:00:00+00:00"]
         );
-        assert!(proxy.requests().iter().all(|request| !request.path.contains("CBMi")));
+        let asked: String = proxy.requests().iter().map(|request| request.path.as_str()).collect();
+        assert_has(&asked, "/rss/search");
+        assert_lacks(&asked, "CBMi");
     }
 }
 

@@ -17,10 +17,6 @@ fn start_run(home: &Home) -> std::process::Child {
     home.command(&["run", "--now", NOW]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
-fn count(home: &Home, rows: &str) -> i64 {
-    home.database().query_row(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get(0)).unwrap()
-}
-
 #[test]
 fn a_run_killed_at_any_point_leaves_a_usable_database() {
     let started = Instant::now();
@@ -35,10 +31,10 @@ fn a_run_killed_at_any_point_leaves_a_usable_database() {
     assert_eq!(home.run()["outcome"], "complete");
     let check: String = home.database().query_row("PRAGMA integrity_check", [], |row| row.get(0)).unwrap();
     assert_eq!(
-        (check.as_str(), count(&home, "items"), count(&home, "runs WHERE outcome = 'running'")),
+        (check.as_str(), home.count("items"), home.count("runs WHERE outcome = 'running'")),
         ("ok", 4, 0)
     );
-    assert!(count(&home, "runs WHERE outcome = 'interrupted'") > 0);
+    assert!(home.count("runs WHERE outcome = 'interrupted'") > 0);
 }
 
 #[test]
@@ -46,7 +42,7 @@ fn runs_at_once_take_turns_and_leave_one_open_draft() {
     let home = home_with_stories();
     let runs: Vec<_> = (0..3).map(|_| start_run(&home)).collect();
     runs.into_iter().for_each(|mut run| assert!(run.wait().unwrap().success()));
-    assert_eq!(["items", "drafts", "drafts WHERE state = 'open'"].map(|rows| count(&home, rows)), [4, 3, 1]);
+    assert_eq!(["items", "drafts", "drafts WHERE state = 'open'"].map(|rows| home.count(rows)), [4, 3, 1]);
 }
 
 #[test]

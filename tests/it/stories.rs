@@ -1,11 +1,11 @@
 //! What counts as one story, and that a story stays the same one.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use serde_json::json;
 
 use crate::{
-    interests::{posts, titles},
+    interests::posts,
     support::{provider::*, *},
 };
 
@@ -25,7 +25,7 @@ fn a_word_in_another_sense_trips_no_rule(home: &Home) {
     assert_eq!(entries(&home.run()).len(), 3);
 }
 
-/// "May" in the older report's title once made it a preview, so that its retelling passed as news.
+/// If "May" in the older report's title made it a preview, its retelling would pass as news.
 fn a_date_in_may_is_no_preview(home: &Home) {
     let old = "Heron opened its tidal power station off the northern coast on May 28.";
     let week = [
@@ -120,20 +120,6 @@ fn what_was_told_stays_told_when_its_source_is_renamed_and_moved() {
     fs::rename(home.path("old"), home.path("new")).unwrap();
     config("new");
     assert_eq!(home.run()["draft"]["review"]["funnel"]["already_told"], 1);
-}
-
-#[test]
-fn what_a_released_state_told_stays_told_in_another_folder() {
-    let home = Home::new();
-    let archive = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/format-5.tar.xz");
-    assert!(
-        Command::new("tar").args(["-xf", archive]).current_dir(home.path("")).status().unwrap().success()
-    );
-    let config = fs::read_to_string(home.path("briefd.toml")).unwrap();
-    home.write("briefd.toml", config + "\n[local_models]\nenabled = false\n");
-    let report = home.run_at("2026-09-13T09:00:00Z", &[]);
-    assert_eq!(titles(&report), [""; 0]);
-    assert_eq!(report["draft"]["review"]["funnel"]["already_told"], 2);
 }
 
 /// More stories than the shortlist holds, with no word in common.

@@ -21,18 +21,8 @@ use crate::{
     text::{self, link},
 };
 
+/// For one post, its answer included.
 const TIMEOUT: Duration = Duration::from_secs(30);
-
-/// The time between two messages that keeps within the service's rate limit.
-pub fn pause(kind: ChannelKind) -> Duration {
-    Duration::from_millis(match kind {
-        ChannelKind::Webhook => 0,
-        ChannelKind::Feishu => 700,
-        ChannelKind::Slack => 1100,
-        // Twenty a minute, which for Telegram is the limit in a group.
-        ChannelKind::Telegram | ChannelKind::Dingtalk | ChannelKind::Wecom => 3100,
-    })
-}
 
 /// A channel whose secrets have been read.
 pub struct Endpoint<'a> {
@@ -40,16 +30,6 @@ pub struct Endpoint<'a> {
     url: Url,
     secret: Option<SecretString>,
     client: Client,
-}
-
-fn signature(key: &[u8], message: &str) -> String {
-    let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
-    STANDARD.encode(mac.chain_update(message).finalize().into_bytes())
-}
-
-/// As Standard Webhooks has it, a secret that starts with `whsec_` is the key in base64.
-fn webhook_key(secret: &str) -> Vec<u8> {
-    secret.strip_prefix("whsec_").and_then(|key| STANDARD.decode(key).ok()).unwrap_or_else(|| secret.into())
 }
 
 impl<'a> Endpoint<'a> {
@@ -65,8 +45,32 @@ impl<'a> Endpoint<'a> {
         self.url.host_str().unwrap_or_default()
     }
 
+    /// `id` is the same for each try of one message.
+    pub async fn post(&self, message: &Value, id: &str) -> Result<(), Refusal> {
+        let response = match self.request(message.clone(), id, Utc::now()).send().await {
+            Ok(response) => response,
+            Err(error) if error.is_connect() => {
+                return Err(Refusal::Later(http::explained(error).to_string()));
+            }
+            Err(error) => {
+                return Err(Refusal::Unknown(format!("no answer came: {}", http::explained(error))));
+            }
+        };
+        let status = response.status();
+        let wait = http::asked_pause(&response);
+        let body = http::body(response).await.unwrap_or_default();
+        let secrets = link::possible_secrets(self.url.as_str())
+            .chain(self.secret.as_ref().map(ExposeSecret::expose_secret));
+        answer::judge(self.channel.kind, status, wait, &String::from_utf8_lossy(&body), |said| {
+            text::without(secrets, said)
+        })
+    }
+
+    /// Addresses and signs the message as its service wants.
     fn request(&self, mut message: Value, id: &str, now: DateTime<Utc>) -> RequestBuilder {
-        let (mut url, mut headers, seconds) = (self.url.clone(), Vec::new(), now.timestamp().to_string());
+        let mut url = self.url.clone();
+        let mut headers = Vec::new();
+        let seconds = now.timestamp().to_string();
         match (self.channel.kind, self.secret.as_ref().map(ExposeSecret::expose_secret)) {
             (ChannelKind::Telegram, _) => {
                 let in_url =
@@ -85,42 +89,41 @@ impl<'a> Endpoint<'a> {
                 url.query_pairs_mut().extend_pairs([("timestamp", millis), ("sign", sign)]);
             }
             (ChannelKind::Webhook, secret) => {
-                let sign = secret
-                    .map(|secret| signature(&webhook_key(secret), &format!("{id}.{seconds}.{message}")));
-                headers.extend([("webhook-id", id.to_owned()), ("webhook-timestamp", seconds)]);
-                headers.extend(sign.map(|sign| ("webhook-signature", format!("v1,{sign}"))));
+                headers.push(("webhook-id", id.to_owned()));
+                headers.push(("webhook-timestamp", seconds.clone()));
+                if let Some(secret) = secret {
+                    let sign = signature(&webhook_key(secret), &format!("{id}.{seconds}.{message}"));
+                    headers.push(("webhook-signature", format!("v1,{sign}")));
+                }
             }
             _ => {}
         }
-        let request = self
-            .client
-            .post(url)
-            .timeout(TIMEOUT)
-            .header(header::CONTENT_TYPE, "application/json; charset=utf-8");
-        headers
-            .into_iter()
-            .fold(request, |request, (name, value)| request.header(name, value))
-            .body(message.to_string())
+        let mut request =
+            self.client.post(url).header(header::CONTENT_TYPE, "application/json; charset=utf-8");
+        for (name, value) in headers {
+            request = request.header(name, value);
+        }
+        request.timeout(TIMEOUT).body(message.to_string())
     }
+}
 
-    /// `id` is the same for each try of one message.
-    pub async fn post(&self, message: &Value, id: &str) -> Result<(), Refusal> {
-        let response = match self.request(message.clone(), id, Utc::now()).send().await {
-            Ok(response) => response,
-            Err(error) if error.is_connect() => {
-                return Err(Refusal::Later(http::explained(error).to_string()));
-            }
-            Err(error) => {
-                return Err(Refusal::Unknown(format!("no answer came: {}", http::explained(error))));
-            }
-        };
-        let wait = response.headers().get(header::RETRY_AFTER);
-        let wait = wait.and_then(|value| http::retry_after(value.to_str().ok()?, Utc::now()));
-        let (status, body) = (response.status(), http::body(response).await.unwrap_or_default());
-        let secrets = link::possible_secrets(self.url.as_str())
-            .chain(self.secret.as_ref().map(ExposeSecret::expose_secret));
-        answer::judge(self.channel.kind, status, wait, &String::from_utf8_lossy(&body), |said| {
-            text::without(secrets, said)
-        })
-    }
+/// The time between two messages that keeps within the service's rate limit.
+pub fn pause(kind: ChannelKind) -> Duration {
+    Duration::from_millis(match kind {
+        ChannelKind::Webhook => 0,
+        ChannelKind::Feishu => 700,
+        ChannelKind::Slack => 1100,
+        // Twenty a minute, which for Telegram is the limit in a group.
+        ChannelKind::Telegram | ChannelKind::Dingtalk | ChannelKind::Wecom => 3100,
+    })
+}
+
+fn signature(key: &[u8], message: &str) -> String {
+    let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+    STANDARD.encode(mac.chain_update(message).finalize().into_bytes())
+}
+
+/// As Standard Webhooks has it, a secret that starts with `whsec_` is the key in base64.
+fn webhook_key(secret: &str) -> Vec<u8> {
+    secret.strip_prefix("whsec_").and_then(|key| STANDARD.decode(key).ok()).unwrap_or_else(|| secret.into())
 }

@@ -22,6 +22,40 @@ impl fmt::Display for Refused {
 
 impl std::error::Error for Refused {}
 
+/// What can be told before DNS. A literal address never reaches the resolver, so it is checked here.
+pub fn check_host(url: &Url) -> Result<(), Refused> {
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err(Refused("only http and https links are followed"));
+    }
+    let public = match url.host() {
+        Some(Host::Ipv4(address)) => is_public(address.into()),
+        Some(Host::Ipv6(address)) => is_public(address.into()),
+        Some(Host::Domain(name)) => {
+            match name.trim_end_matches('.').rsplit_once('.') {
+                Some((_, last)) => !matches!(last, "localhost" | "local" | "internal"),
+                // A name without a dot is one of the local network.
+                None => false,
+            }
+        }
+        None => false,
+    };
+    if public { Ok(()) } else { Err(PRIVATE) }
+}
+
+/// Hands the client only public addresses, so the address that was checked is the one that is used.
+pub struct PublicOnly;
+
+impl Resolve for PublicOnly {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
+            let public: Vec<SocketAddr> = found.filter(|address| is_public(address.ip())).collect();
+            if public.is_empty() { Err(PRIVATE.into()) } else { Ok(Box::new(public.into_iter()) as Addrs) }
+        })
+    }
+}
+
+/// False for loopback, private, shared, link-local, multicast, and ranges kept for tests and documents.
 fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(v4) => !matches!(
@@ -47,36 +81,6 @@ fn is_public(address: IpAddr) -> bool {
     }
 }
 
-/// What can be told before DNS. A literal address never reaches the resolver, so it is checked here.
-pub fn check_host(url: &Url) -> Result<(), Refused> {
-    if !matches!(url.scheme(), "http" | "https") {
-        return Err(Refused("only http and https links are followed"));
-    }
-    let public = match url.host() {
-        Some(Host::Ipv4(address)) => is_public(address.into()),
-        Some(Host::Ipv6(address)) => is_public(address.into()),
-        Some(Host::Domain(name)) => {
-            let (_, last) = name.trim_end_matches('.').rsplit_once('.').unwrap_or(("", "local"));
-            !matches!(last, "localhost" | "local" | "internal")
-        }
-        None => false,
-    };
-    if public { Ok(()) } else { Err(PRIVATE) }
-}
-
-/// Hands the client only public addresses, so the address that was checked is the one that is used.
-pub struct PublicOnly;
-
-impl Resolve for PublicOnly {
-    fn resolve(&self, name: Name) -> Resolving {
-        Box::pin(async move {
-            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
-            let public: Vec<SocketAddr> = found.filter(|address| is_public(address.ip())).collect();
-            if public.is_empty() { Err(PRIVATE.into()) } else { Ok(Box::new(public.into_iter()) as Addrs) }
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -87,8 +91,9 @@ mod tests {
 
     #[test]
     fn no_spelling_of_a_private_address_passes() {
-        let hosts = "127.0.0.1 2130706433 0x7f.1 0.0.0.0 10.1.2.3 172.31.0.1 192.168.1.1 169.254.169.254 100.100.100.200 \
-                     224.0.0.1 [::1] [::] [fe80::1] [fd00::1] [::ffff:10.0.0.1] [64:ff9b::7f00:1] [2002:a00:1::] \
+        let hosts = "127.0.0.1 2130706433 0x7f.1 0.0.0.0 10.1.2.3 172.31.0.1 192.168.1.1 \
+                     169.254.169.254 100.100.100.200 224.0.0.1 \
+                     [::1] [::] [fe80::1] [fd00::1] [::ffff:10.0.0.1] [64:ff9b::7f00:1] [2002:a00:1::] \
                      localhost LOCALHOST. a.localhost printer.local intranet";
         for host in hosts.split(' ') {
             assert!(!passes(&format!("http://{host}/")), "{host}");

@@ -17,6 +17,9 @@ use crate::text::hex;
 
 /// A download that keeps breaking off is given up after this many tries.
 const TRIES: usize = 20;
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+/// A download that stalls for this long counts as broken off.
+const LONGEST_STALL: Duration = Duration::from_secs(60);
 
 pub struct Content {
     pub bytes: u64,
@@ -29,7 +32,8 @@ impl Content {
         if file.metadata()?.len() != self.bytes {
             return Ok(false);
         }
-        let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 20]);
+        let mut hash = Sha256::new();
+        let mut buffer = vec![0; 1 << 20];
         while let count @ 1.. = file.read(&mut buffer)? {
             hash.update(&buffer[..count]);
         }
@@ -42,20 +46,21 @@ pub async fn download(url: &str, target: &Path, content: &Content) -> Result<()>
     let part = target.with_added_extension("part");
     let client = Client::builder()
         .user_agent(USER_AGENT)
-        .connect_timeout(Duration::from_secs(10))
-        .read_timeout(Duration::from_secs(60))
+        .connect_timeout(CONNECT_TIME)
+        .read_timeout(LONGEST_STALL)
         .build()
         .map_err(explained)?;
     let style = ProgressStyle::with_template("  {bar:30} {bytes}/{total_bytes}, {eta} left")?;
     let progress = ProgressBar::new(content.bytes).with_style(style);
     let held = || fs::metadata(&part).map_or(0, |file| file.len());
-    for left in (0..TRIES).rev() {
+    for tries_left in (0..TRIES).rev() {
         let before = held();
         if before >= content.bytes {
             break;
         }
         match append(&client, url, &part, content.bytes, &progress).await {
-            Err(error) if held() <= before || left == 0 => return Err(error),
+            // Only a try that got further is worth another.
+            Err(error) if held() <= before || tries_left == 0 => return Err(error),
             Err(_) => continue,
             Ok(()) => break,
         }
@@ -68,6 +73,7 @@ pub async fn download(url: &str, target: &Path, content: &Content) -> Result<()>
     Ok(fs::rename(&part, target)?)
 }
 
+/// Asks for what `part` still lacks. A server that cannot resume sends it all again.
 async fn append(client: &Client, url: &str, part: &Path, total: u64, progress: &ProgressBar) -> Result<()> {
     let opened = File::options().create(true).append(true).open(part);
     let mut file = opened.with_context(|| format!("cannot write {}", part.display()))?;

@@ -2,8 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Ending, Prompt, Reply, Turn, elements, string};
-use crate::config::{JsonMode, Model};
+use super::{Call, Ending, Prompt, Reply, TokenCount, Tool, Turn, elements, string};
+use crate::{
+    config::{JsonMode, Model},
+    text::word_list,
+};
 
 pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
     let mut messages = vec![json!({"role": "system", "content": prompt.system})];
@@ -11,22 +14,21 @@ pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
         match turn {
             Turn::User(text) => messages.push(json!({"role": "user", "content": text})),
             Turn::Assistant(raw) => messages.push(raw.clone()),
-            Turn::Results(results) => messages.extend(results.iter().map(
-                |result| json!({"role": "tool", "tool_call_id": result.id, "content": result.marked()}),
-            )),
+            Turn::Results(results) => {
+                for result in results {
+                    let content = result.text_with_failure();
+                    messages.push(json!({"role": "tool", "tool_call_id": result.id, "content": content}));
+                }
+            }
         }
     }
     let mut body = json!({"model": model.name, "messages": messages});
     // OpenAI's reasoning models refuse the old name, and other servers ignore the new one.
-    let is_openai = crate::text::pattern!(r"^https://[^/]*(openai\.com|azure\.com)/?")
-        .is_match(&model.base_url)
-        || crate::text::pattern!(r"^(o[1-9]|gpt-[5-9])").is_match(&model.name);
+    let is_openai = word_list!("chat.words.toml", "openai_address").is_match(&model.base_url)
+        || word_list!("chat.words.toml", "openai_reasoning_model").is_match(&model.name);
     body[if is_openai { "max_completion_tokens" } else { "max_tokens" }] = max_output.into();
     if !prompt.tools.is_empty() {
-        let tools = prompt.tools.iter().map(|tool| {
-            json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters}})
-        });
-        body["tools"] = tools.collect();
+        body["tools"] = prompt.tools.iter().map(tool_definition).collect();
     }
     match (&prompt.schema, model.json_mode) {
         (Some(_), JsonMode::Object) => body["response_format"] = json!({"type": "json_object"}),
@@ -43,17 +45,7 @@ pub fn reply(answer: &Value) -> Option<Reply> {
     let choice = answer["choices"].get(0)?;
     let mut raw = Value::Object(choice["message"].as_object()?.clone());
     raw["role"] = "assistant".into();
-    let mut calls = Vec::new();
-    for (index, call) in
-        raw.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten().enumerate()
-    {
-        if call.as_object()?.get("id").and_then(Value::as_str).is_none_or(str::is_empty) {
-            call["id"] = format!("call_{index}").into();
-        }
-        let arguments = &call["function"]["arguments"];
-        let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
-        calls.push(Call { id: string(&call["id"]), name: string(&call["function"]["name"]), arguments });
-    }
+    let calls = calls_in(&mut raw)?;
     let text = string(&raw["content"])
         + &elements(&raw["content"]).map(|part| string(&part["text"])).collect::<String>();
     if calls.is_empty() {
@@ -68,11 +60,37 @@ pub fn reply(answer: &Value) -> Option<Reply> {
         _ if !string(&raw["refusal"]).is_empty() => Ending::Refused,
         _ => Ending::Done,
     };
-    let usage = &answer["usage"];
+    Some(Reply { raw, text, calls, counted: token_count(&answer["usage"]), ending })
+}
+
+fn tool_definition(tool: &Tool) -> Value {
+    json!({
+        "type": "function",
+        "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters},
+    })
+}
+
+/// Reads a message's tool calls, and gives an id to each that has none. None if one is not an object.
+fn calls_in(message: &mut Value) -> Option<Vec<Call>> {
+    let mut calls = Vec::new();
+    let Some(Value::Array(written)) = message.get_mut("tool_calls") else { return Some(calls) };
+    for (index, call) in written.iter_mut().enumerate() {
+        if call.as_object()?.get("id").and_then(Value::as_str).is_none_or(str::is_empty) {
+            call["id"] = format!("call_{index}").into();
+        }
+        let arguments = match &call["function"]["arguments"] {
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        calls.push(Call { id: string(&call["id"]), name: string(&call["function"]["name"]), arguments });
+    }
+    Some(calls)
+}
+
+fn token_count(usage: &Value) -> Option<TokenCount> {
+    let input = usage["prompt_tokens"].as_u64()?;
+    let completion = usage["completion_tokens"].as_u64()?;
     // Some providers count thinking only in the total.
-    let counted = usage["prompt_tokens"].as_u64().zip(usage["completion_tokens"].as_u64());
-    let counted = counted.map(|(input, output)| {
-        (input, output.max(usage["total_tokens"].as_u64().unwrap_or(0).saturating_sub(input)))
-    });
-    Some(Reply { raw, text, calls, counted, ending })
+    let rest_of_total = usage["total_tokens"].as_u64().unwrap_or(0).saturating_sub(input);
+    Some(TokenCount { input, output: completion.max(rest_of_total) })
 }

@@ -4,7 +4,10 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::text::{self, pattern};
+use crate::text::{self, word_list};
+
+/// How much of a provider's message is quoted, in characters.
+const LONGEST_QUOTE: usize = 200;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Fault {
@@ -32,47 +35,39 @@ impl Fault {
     }
 
     /// Reads an error answer. It may come with status 200, inside an array, or not as JSON at all.
-    pub(super) fn of_answer(provider: &str, status: u16, body: &str) -> Self {
+    pub(super) fn from_answer(provider: &str, status: u16, body: &str) -> Self {
         let parsed: Value = serde_json::from_str(body).unwrap_or_default();
         let outer = parsed.get(0).unwrap_or(&parsed);
         let error = outer.get("error").unwrap_or(outer);
-        let status = error["code"]
-            .as_u64()
-            .filter(|code| status == 200 && (400..600).contains(code))
-            .map_or(status, |code| code as u16);
-        let said = error["message"]
-            .as_str()
-            .or(error.as_str())
-            .map(|said| format!(" ({})", text::shortened(&text::one_line(said), 200)));
-        let with = |remedy: &str| {
-            format!("{provider} answered HTTP {status}{}; {remedy}", said.as_deref().unwrap_or_default())
+        let status = match error["code"].as_u64() {
+            Some(code @ 400..600) if status == 200 => code as u16,
+            _ => status,
         };
-        let says = |words: &regex::Regex| words.is_match(body);
-        // DashScope uses the same code for mere throttling.
-        let is_broke = says(pattern!(r"(?i)insufficient[_ ](quota|balance)|credit balance|arrearage"))
-            && !provider.contains("aliyuncs");
+        let said = match error["message"].as_str().or(error.as_str()) {
+            Some(said) => format!(" ({})", text::shortened(&text::one_line(said), LONGEST_QUOTE)),
+            None => String::new(),
+        };
+        let with = |remedy: &str| format!("{provider} answered HTTP {status}{said}; {remedy}");
+        let is_out_of_credit = word_list!("fault.words.toml", "out_of_credit").is_match(body)
+            && !word_list!("fault.words.toml", "throttles_with_quota_code").is_match(provider);
         match status {
-            400 | 403 | 422 | 451
-                if says(pattern!(
-                    r"(?i)content exists risk|data_?inspection_?failed|content[_ ](filter|policy)|moderation|flagged|敏感"
-                )) =>
-            {
+            400 | 403 | 422 | 451 if word_list!("fault.words.toml", "moderation").is_match(body) => {
                 Self::Moderation(with("its moderation refuses part of the news"))
             }
-            _ if status == 402 || is_broke => Self::Unusable(with("top up the account, or use another key")),
+            _ if status == 402 || is_out_of_credit => {
+                Self::Unusable(with("top up the account, or use another key"))
+            }
             401 | 403 => {
                 Self::Unusable(with("check the key that api_key_env or api_key_file names, and its region"))
             }
             404 | 300..400 => Self::Unusable(with("check [model] base_url, name and api")),
-            400 | 413 | 500
-                if says(pattern!(r"(?i)context[_ ](length|size|window)|too (long|many tokens)")) =>
-            {
+            400 | 413 | 500 if word_list!("fault.words.toml", "context_too_small").is_match(body) => {
                 Self::Unusable(with("set [model] context_tokens to the server's context size"))
             }
-            400 if says(pattern!(r"reasoning_effort|/v1/responses")) => {
+            400 if word_list!("fault.words.toml", "needs_responses_api").is_match(body) => {
                 Self::Unusable(with("set [model] api = \"responses\""))
             }
-            400 if says(pattern!(r"(?i)not support.{0,20}tool|tool.{0,60}(support|require)")) => {
+            400 if word_list!("fault.words.toml", "no_tool_calls").is_match(body) => {
                 Self::Unusable(with("set [model] editor = \"workflow\", which needs no tool calls"))
             }
             200 | 408 | 409 | 429 | 500.. => Self::Passing(with("try again later")),
@@ -88,7 +83,7 @@ mod tests {
     #[test]
     fn only_faults_that_can_pass_are_retried() {
         let passes =
-            |provider, status, body| matches!(Fault::of_answer(provider, status, body), Fault::Passing(_));
+            |provider, status, body| matches!(Fault::from_answer(provider, status, body), Fault::Passing(_));
         let quota = r#"{"error": {"code": "insufficient_quota"}}"#;
         assert!(
             passes("a", 529, "<html>")
@@ -101,7 +96,7 @@ mod tests {
     #[test]
     fn the_message_is_found_inside_an_array() {
         assert!(
-            Fault::of_answer("a", 400, r#"[{"error": {"message": "no signature"}}]"#)
+            Fault::from_answer("a", 400, r#"[{"error": {"message": "no signature"}}]"#)
                 .to_string()
                 .contains("(no signature)")
         );

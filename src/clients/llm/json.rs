@@ -5,12 +5,30 @@ use serde::de::DeserializeOwned;
 
 use super::{Fault, Llm, Prompt, Purpose, Turn};
 
+/// How often the model is asked before its broken JSON is given up on.
 const TRIES: usize = 3;
 
-/// None if the thinking never ends.
-pub(super) fn without_thoughts(text: &str) -> Option<&str> {
-    let answer = text.rsplit("</think>").next().unwrap_or(text);
-    (!answer.contains("<think>")).then(|| answer.trim())
+impl Llm<'_> {
+    /// The answer stays in `prompt`, so that the conversation can go on.
+    pub async fn ask_for_json<T: DeserializeOwned>(
+        &self,
+        prompt: &mut Prompt,
+        purpose: Purpose,
+    ) -> Result<T> {
+        for _ in 0..TRIES {
+            let reply = self.ask(prompt, purpose).await?;
+            prompt.turns.push(Turn::Assistant(reply.raw));
+            match parse(&reply.text) {
+                Ok(answer) => return Ok(answer),
+                Err(fault) => prompt.turns.push(Turn::User(format!(
+                    "That cannot be used: {fault}. Answer with the JSON object alone."
+                ))),
+            }
+        }
+        bail!(Fault::Unusable(format!(
+            "the model gave broken JSON {TRIES} times; try [model] json_mode, or a larger model"
+        )))
+    }
 }
 
 /// Chatter and code fences around the object are ignored.
@@ -35,27 +53,10 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     Err(first_fault.unwrap_or_else(|| "it holds no JSON object".into()))
 }
 
-impl Llm<'_> {
-    /// The answer stays in `prompt`, so that the conversation can go on.
-    pub async fn ask_for_json<T: DeserializeOwned>(
-        &self,
-        prompt: &mut Prompt,
-        purpose: Purpose,
-    ) -> Result<T> {
-        for _ in 0..TRIES {
-            let reply = self.ask(prompt, purpose).await?;
-            prompt.turns.push(Turn::Assistant(reply.raw));
-            match parse(&reply.text) {
-                Ok(answer) => return Ok(answer),
-                Err(fault) => prompt.turns.push(Turn::User(format!(
-                    "That cannot be used: {fault}. Answer with the JSON object alone."
-                ))),
-            }
-        }
-        bail!(Fault::Unusable(format!(
-            "the model gave broken JSON {TRIES} times; try [model] json_mode, or a larger model"
-        )))
-    }
+/// The answer after any `<think>` block. None if the thinking never ends.
+pub(super) fn without_thoughts(text: &str) -> Option<&str> {
+    let answer = text.rsplit("</think>").next().unwrap_or(text);
+    (!answer.contains("<think>")).then(|| answer.trim())
 }
 
 #[cfg(test)]

@@ -24,7 +24,10 @@ use crate::{
 const CHECKING_SHARE: f64 = 0.15;
 /// With less room than this for its answer, a request is not worth sending.
 const LEAST_OUTPUT: usize = 500;
+/// A probe's answer is not read, so it gets next to no room.
 const PROBE_OUTPUT: usize = 16;
+/// Stands in for an output price of zero, which cannot be divided by.
+const LEAST_TOKEN_PRICE: f64 = 1e-15;
 
 pub struct Meter<'a> {
     model: &'a Model,
@@ -81,6 +84,7 @@ impl<'a> Meter<'a> {
         Fault::Limit(format!("the limit of {} seconds was reached (max_seconds)", self.model.max_seconds))
     }
 
+    /// The usage of one request of this size.
     pub fn priced(&self, input_tokens: usize, output_tokens: usize) -> Usage {
         let price =
             |tokens: usize, per_million: Option<f64>| tokens as f64 * per_million.unwrap_or(0.0) / 1e6;
@@ -91,14 +95,15 @@ impl<'a> Meter<'a> {
 
     /// Books the worst case. The answer is given less room rather than none, while any is left.
     pub fn reserve(&self, input: usize, purpose: Purpose) -> Result<Reservation> {
-        let (model, used, now) = (self.model, self.used(), Utc::now());
+        let model = self.model;
+        let used = self.used();
+        let now = Utc::now();
         let share = if purpose == Purpose::Checking { 1.0 } else { 1.0 - CHECKING_SHARE };
         if self.spent().time.as_secs_f64() >= model.max_seconds as f64 * share {
             bail!(self.out_of_time());
         }
-        if used.requests + usize::from(purpose != Purpose::Checking && model.max_requests > 1)
-            >= model.max_requests
-        {
+        let kept_for_checking = usize::from(purpose != Purpose::Checking && model.max_requests > 1);
+        if used.requests + kept_for_checking >= model.max_requests {
             bail!(Fault::Limit(format!(
                 "the limit of {} requests was reached (max_requests)",
                 model.max_requests
@@ -109,13 +114,14 @@ impl<'a> Meter<'a> {
             _ => model.max_output_tokens.min(model.context_tokens.saturating_sub(input).max(LEAST_OUTPUT)),
         };
         let least = LEAST_OUTPUT.min(output);
-        let mut fit = |room: f64, limit: String| {
+        // Shrinks the answer to the tokens that a budget has room for, or fails with that budget's message.
+        let mut shrink_to = |room: f64, limit: String| {
             output = output.min(room.max(0.0) as usize);
             if output < least { Err(Fault::Limit(limit)) } else { Ok(()) }
         };
         let tokens_left =
             model.max_tokens_per_run as f64 * share - (used.input_tokens + used.output_tokens + input) as f64;
-        fit(
+        shrink_to(
             tokens_left,
             format!("the limit of {} tokens was reached (max_tokens_per_run)", model.max_tokens_per_run),
         )?;
@@ -126,8 +132,8 @@ impl<'a> Meter<'a> {
         ] {
             if let Some(cap) = cap {
                 let money_left = (cap - earlier) * share - used.cost - self.priced(input, 0).cost;
-                fit(
-                    money_left / self.priced(0, 1).cost.max(1e-15),
+                shrink_to(
+                    money_left / self.priced(0, 1).cost.max(LEAST_TOKEN_PRICE),
                     format!("the limit of {cap} {} was reached ({key})", model.currency),
                 )?;
             }
@@ -136,6 +142,7 @@ impl<'a> Meter<'a> {
         Ok(Reservation { row: self.store.reserve(self.run, now, &worst)?, worst })
     }
 
+    /// Replaces the worst case with what was really used.
     pub fn settle(&self, reservation: &Reservation, real: Usage) -> Result<()> {
         self.used.set(self.used() + real);
         self.store.settle(reservation.row, &real)

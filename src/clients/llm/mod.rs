@@ -3,6 +3,7 @@
 mod anthropic;
 mod chat;
 mod client;
+mod endpoint;
 mod fault;
 pub mod json;
 mod meter;
@@ -52,7 +53,7 @@ pub struct ToolResult {
 
 impl ToolResult {
     /// For the APIs that have no flag for a failure.
-    fn marked(&self) -> String {
+    fn text_with_failure(&self) -> String {
         if self.failed { format!("FAILED: {}", self.text) } else { self.text.clone() }
     }
 }
@@ -94,9 +95,15 @@ pub struct Reply {
     pub raw: Value,
     pub text: String,
     pub calls: Vec<Call>,
-    /// Tokens in and out, if the provider counted them.
-    counted: Option<(u64, u64)>,
+    /// None if the provider did not count.
+    counted: Option<TokenCount>,
     ending: Ending,
+}
+
+#[derive(Clone, Copy)]
+struct TokenCount {
+    input: u64,
+    output: u64,
 }
 
 fn string(value: &Value) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Ending, Prompt, Reply, Turn, elements, string};
+use super::{Call, Ending, Prompt, Reply, TokenCount, Tool, ToolResult, Turn, elements, string};
 use crate::config::{JsonMode, Model};
 
 pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
@@ -11,9 +11,7 @@ pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
         match turn {
             Turn::User(text) => input.push(json!({"role": "user", "content": text})),
             Turn::Assistant(raw) => input.extend(elements(raw).cloned()),
-            Turn::Results(results) => input.extend(
-                results.iter().map(|result| json!({"type": "function_call_output", "call_id": result.id, "output": result.marked()})),
-            ),
+            Turn::Results(results) => input.extend(results.iter().map(result_item)),
         }
     }
     let mut body = json!({
@@ -22,15 +20,13 @@ pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
         "store": false, "include": ["reasoning.encrypted_content"],
     });
     if !prompt.tools.is_empty() {
-        let tools = prompt.tools.iter().map(|tool| {
-            json!({"type": "function", "name": tool.name, "description": tool.description, "parameters": tool.parameters, "strict": false})
-        });
-        body["tools"] = tools.collect();
+        body["tools"] = prompt.tools.iter().map(tool_definition).collect();
     }
     match (&prompt.schema, model.json_mode) {
         (Some(_), JsonMode::Object) => body["text"] = json!({"format": {"type": "json_object"}}),
         (Some(schema), JsonMode::Schema) => {
-            body["text"] = json!({"format": {"type": "json_schema", "name": "answer", "schema": schema, "strict": false}});
+            let format = json!({"type": "json_schema", "name": "answer", "schema": schema, "strict": false});
+            body["text"] = json!({"format": format});
         }
         _ => {}
     }
@@ -57,7 +53,25 @@ pub fn reply(answer: &Value) -> Option<Reply> {
         raw: answer["output"].clone(),
         text: parts().map(|part| string(&part["text"])).collect(),
         calls: output.iter().filter(|item| item["type"] == "function_call").map(call).collect(),
-        counted: answer["usage"]["input_tokens"].as_u64().zip(answer["usage"]["output_tokens"].as_u64()),
+        counted: token_count(&answer["usage"]),
         ending,
     })
+}
+
+fn result_item(result: &ToolResult) -> Value {
+    json!({"type": "function_call_output", "call_id": result.id, "output": result.text_with_failure()})
+}
+
+fn tool_definition(tool: &Tool) -> Value {
+    json!({
+        "type": "function",
+        "name": tool.name,
+        "description": tool.description,
+        "parameters": tool.parameters,
+        "strict": false,
+    })
+}
+
+fn token_count(usage: &Value) -> Option<TokenCount> {
+    Some(TokenCount { input: usage["input_tokens"].as_u64()?, output: usage["output_tokens"].as_u64()? })
 }

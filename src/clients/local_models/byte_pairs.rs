@@ -32,9 +32,12 @@ impl Tokenizer {
     /// The first `limit` tokens. Any run of white space counts as one space.
     pub fn encode(&self, text: &str, limit: usize) -> Vec<u32> {
         let line = text::one_line(text::head(text, limit * CHARACTERS_PER_TOKEN));
+        // Cuts a line into words, groups of digits and runs of punctuation, which are encoded apart.
         let words = pattern!(
-            r"(?x)[^\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?
-            |[^\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?
+            r"(?x)[^\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+
+                (?i:'s|'t|'re|'ve|'m|'ll|'d)?
+            |[^\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*
+                (?i:'s|'t|'re|'ve|'m|'ll|'d)?
             |\p{N}{1,3}|\ ?[^\s\p{L}\p{N}]+|\s+"
         );
         words.find_iter(&line).flat_map(|word| self.split(word.as_str())).take(limit).collect()

@@ -4,6 +4,7 @@ use std::{
     env,
     fs::{self, File},
     path::{Path, PathBuf},
+    time::UNIX_EPOCH,
 };
 
 use anyhow::{Context, Result};
@@ -17,34 +18,69 @@ use crate::{
 pub struct ModelFiles {
     pub repository: &'static str,
     revision: &'static str,
-    files: [(&'static str, Content); 3],
+    files: [ModelFile; 3],
 }
 
-#[rustfmt::skip]
+struct ModelFile {
+    name: &'static str,
+    content: Content,
+}
+
 pub const EMBEDDING: ModelFiles = ModelFiles {
     repository: "ibm-granite/granite-embedding-97m-multilingual-r2",
     revision: "d0638e6c9b1f30388df3fd3187951b547c422883",
     files: [
-        ("config.json", Content { bytes: 1216, sha256: "de948b0bdc6f356afad7a84b276d8dd7e7fe10fb9add1bb5e610621c28e41ebc" }),
-        ("tokenizer.json", Content { bytes: 25_301_672, sha256: "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f" }),
-        ("model.safetensors", Content { bytes: 194_889_568, sha256: "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be" }),
+        ModelFile {
+            name: "config.json",
+            content: Content {
+                bytes: 1216,
+                sha256: "de948b0bdc6f356afad7a84b276d8dd7e7fe10fb9add1bb5e610621c28e41ebc",
+            },
+        },
+        ModelFile {
+            name: "tokenizer.json",
+            content: Content {
+                bytes: 25_301_672,
+                sha256: "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
+            },
+        },
+        ModelFile {
+            name: "model.safetensors",
+            content: Content {
+                bytes: 194_889_568,
+                sha256: "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
+            },
+        },
     ],
 };
 
-#[rustfmt::skip]
 pub const ENTAILMENT: ModelFiles = ModelFiles {
     repository: "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
     revision: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
     files: [
-        ("config.json", Content { bytes: 1093, sha256: "bc7b85f164a17c1b007d87fb99d3676f4a4d2e6511d2288dd3f5334dc0f34e6b" }),
-        ("tokenizer.json", Content { bytes: 16_316_151, sha256: "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a" }),
-        ("model.safetensors", Content { bytes: 557_652_046, sha256: "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541" }),
+        ModelFile {
+            name: "config.json",
+            content: Content {
+                bytes: 1093,
+                sha256: "bc7b85f164a17c1b007d87fb99d3676f4a4d2e6511d2288dd3f5334dc0f34e6b",
+            },
+        },
+        ModelFile {
+            name: "tokenizer.json",
+            content: Content {
+                bytes: 16_316_151,
+                sha256: "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a",
+            },
+        },
+        ModelFile {
+            name: "model.safetensors",
+            content: Content {
+                bytes: 557_652_046,
+                sha256: "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+            },
+        },
     ],
 };
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
-}
 
 impl ModelFiles {
     pub fn folder(&self, settings: &LocalModels) -> Result<PathBuf> {
@@ -59,7 +95,7 @@ impl ModelFiles {
     }
 
     pub fn is_ready(&self, folder: &Path) -> bool {
-        self.files.iter().all(|(name, content)| is_sound(&folder.join(name), content))
+        self.files.iter().all(|file| is_sound(&folder.join(file.name), &file.content))
     }
 
     /// Returns the folder that holds the checked files.
@@ -70,16 +106,18 @@ impl ModelFiles {
         }
         let endpoint = settings.endpoint.clone().or_else(|| variable("HF_ENDPOINT"));
         let endpoint = endpoint.as_deref().unwrap_or("https://huggingface.co").trim_end_matches('/');
-        let turn = fs::create_dir_all(&folder).and_then(|()| File::open(&folder)).with_context(|| {
+        let lock = fs::create_dir_all(&folder).and_then(|()| File::open(&folder)).with_context(|| {
             format!(
                 "cannot create {}; set HF_HOME or [local_models] dir to a writable folder",
                 folder.display()
             )
         })?;
-        turn.lock()?;
-        for (name, content) in
-            self.files.iter().filter(|(name, content)| !is_sound(&folder.join(name), content))
-        {
+        // Another process may be fetching the same files.
+        lock.lock()?;
+        for ModelFile { name, content } in &self.files {
+            if is_sound(&folder.join(name), content) {
+                continue;
+            }
             tracing::info!(
                 "Fetching {} {name} ({} MB, once)",
                 self.repository,
@@ -88,8 +126,8 @@ impl ModelFiles {
             let url = format!("{endpoint}/{}/resolve/{}/{name}", self.repository, self.revision);
             download(&url, &folder.join(name), content).await.map_err(|error| {
                 anyhow::anyhow!(
-                    "cannot fetch {name} of {} from {}: {error:#}. Run `briefd models fetch` once that can be \
-                     reached, or set [local_models] endpoint or HF_ENDPOINT to a mirror",
+                    "cannot fetch {name} of {} from {}: {error:#}. Run `briefd models fetch` \
+                     once that can be reached, or set [local_models] endpoint or HF_ENDPOINT to a mirror",
                     self.repository,
                     link::without_secrets(endpoint)
                 )
@@ -102,7 +140,8 @@ impl ModelFiles {
 /// Hashes a file once, and again whenever its size or time changes.
 fn is_sound(file: &Path, content: &Content) -> bool {
     let Ok(metadata) = fs::metadata(file) else { return false };
-    let stamp = format!("{} {} {:?}", content.sha256, metadata.len(), metadata.modified().ok());
+    let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    let stamp = format!("{} {} {}", content.sha256, metadata.len(), modified.unwrap_or_default().as_nanos());
     let stamp_file = file.with_added_extension("checked");
     if fs::read_to_string(&stamp_file).is_ok_and(|stored| stored == stamp) {
         return true;
@@ -113,4 +152,8 @@ fn is_sound(file: &Path, content: &Content) -> bool {
         let _ = fs::write(stamp_file, stamp);
     }
     sound
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }

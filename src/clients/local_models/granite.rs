@@ -22,10 +22,14 @@ use super::{
 /// A title and its first sentence say what an item is about. Two layers in three attend only 64
 /// tokens to each side, so up to this length they need no mask.
 const MAX_TOKENS: usize = 64;
+/// The ids of the markers around each text.
 const START: u32 = 179_934;
 const END: u32 = 179_938;
+/// Added to the variance when a row is normalised.
 const EPSILON: f32 = 1e-5;
+/// The width of one attention head.
 const HEAD: usize = WIDTH / HEADS;
+/// The width inside a feed-forward layer.
 const INNER: usize = 1536;
 /// A projection gives queries, keys and values, in that order.
 const VALUES: usize = 2;
@@ -145,7 +149,7 @@ impl Layer {
         let values = |part: &str| weights.values(&format!("layers.{number}.{part}.weight"));
         let base = if number.is_multiple_of(3) { GLOBAL_BASE } else { LOCAL_BASE };
         Ok(Self {
-            attention_norm: (number > 0).then(|| values("attn_norm")).transpose()?,
+            attention_norm: if number > 0 { Some(values("attn_norm")?) } else { None },
             project: Linear::new(values("attn.Wqkv")?, WIDTH),
             rotations: (0..MAX_TOKENS).map(|position| Rotation::at(position, base)).collect(),
             mix: Linear::new(values("attn.Wo")?, WIDTH),
@@ -172,7 +176,8 @@ impl Layer {
         for (start, length) in spans(pack) {
             let text = &wide[start * 3 * WIDTH..][..length * 3 * WIDTH];
             let text = NdTensorView::from_data([length, 3, HEADS, HEAD], text);
-            let (scores, taken) = (&mut scores[..length * length], &mut taken[..length * HEAD]);
+            let scores = &mut scores[..length * length];
+            let taken = &mut taken[..length * HEAD];
             for head in 0..HEADS {
                 let [queries, keys, values] = [0_usize, 1, 2].map(|part| text.slice((.., part, head)));
                 let scaled = GemmOptions { alpha: (HEAD as f32).sqrt().recip(), ..GemmOptions::default() };

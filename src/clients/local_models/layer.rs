@@ -9,17 +9,25 @@ pub const LAYERS: usize = 12;
 /// Splits texts into runs of about `tokens` tokens, and into enough runs to use every core.
 pub fn packs(texts: &[Vec<u32>], tokens: usize) -> Vec<&[Vec<u32>]> {
     let size = tokens.min(texts.iter().map(Vec::len).sum::<usize>() / rayon::current_num_threads());
-    let mut tokens = 0;
+    let mut filled = 0;
     let goes_on = |text: &Vec<u32>, _: &Vec<u32>| {
-        tokens = if tokens + text.len() >= size { 0 } else { tokens + text.len() };
-        tokens > 0
+        filled += text.len();
+        if filled >= size {
+            filled = 0;
+        }
+        filled > 0
     };
     texts.chunk_by(goes_on).collect()
 }
 
 /// The first row and the length of each text in a pack.
 pub fn spans(pack: &[Vec<u32>]) -> impl Iterator<Item = (usize, usize)> {
-    pack.iter().scan(0, |next, text| Some((std::mem::replace(next, *next + text.len()), text.len())))
+    let mut next_row = 0;
+    pack.iter().map(move |text| {
+        let first_row = next_row;
+        next_row += text.len();
+        (first_row, text.len())
+    })
 }
 
 /// Layer-normalises each row in place. A row is as wide as `gains`.

@@ -25,29 +25,6 @@ pub use self::entailment::Entailment;
 pub type Vector = Vec<f32>;
 pub const WIDTH: usize = 384;
 
-/// The same direction, at length one.
-pub fn unit(mut vector: Vector) -> Vector {
-    let length = cosine(&vector, &vector).sqrt().max(f32::EPSILON);
-    vector.iter_mut().for_each(|value| *value /= length);
-    vector
-}
-
-pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
-    // Separate sums let the compiler use vector instructions.
-    let mut sums = [0.0; 16];
-    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
-        for lane in 0..16 {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    sums.iter().sum()
-}
-
-/// Zero if either text has no vector.
-pub fn cosine_if_known(a: Option<&Vector>, b: Option<&Vector>) -> f32 {
-    a.zip(b).map_or(0.0, |(a, b)| cosine(a, b))
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Job {
     Embedding,
@@ -67,7 +44,10 @@ impl Models {
     /// Fetches what `jobs` need and is not there yet.
     pub async fn prepare(settings: &LocalModels, jobs: &[Job]) -> Self {
         let mut models = Self::default();
-        for job in jobs.iter().filter(|_| settings.enabled) {
+        if !settings.enabled {
+            return models;
+        }
+        for job in jobs {
             let (files, slot): (&ModelFiles, _) = match job {
                 Job::Embedding => (&EMBEDDING, &mut models.embedding),
                 Job::Entailment => (&ENTAILMENT, &mut models.entailment),
@@ -106,18 +86,18 @@ impl Models {
     fn run<T>(
         &self,
         folder: Option<&Path>,
-        idle: bool,
+        has_no_input: bool,
         work: impl FnOnce(&Path) -> Result<Vec<T>>,
     ) -> Result<Option<Vec<T>>> {
         let Some(folder) = folder else { return Ok(None) };
-        if idle {
+        if has_no_input {
             return Ok(Some(Vec::new()));
         }
         // Every process locks the same file, so a small server never holds two models at once.
-        let turn = File::open(self.embedding.as_deref().unwrap_or(folder).join("config.json"))?;
-        if turn.try_lock().is_err() {
+        let lock = File::open(self.embedding.as_deref().unwrap_or(folder).join("config.json"))?;
+        if lock.try_lock().is_err() {
             tracing::info!("Waiting for another briefd to finish with the local models");
-            turn.lock()?;
+            lock.lock()?;
         }
         work(folder).map(Some).with_context(|| {
             format!(
@@ -126,4 +106,30 @@ impl Models {
             )
         })
     }
+}
+
+/// The same direction, at length one.
+pub fn unit(mut vector: Vector) -> Vector {
+    let length = cosine(&vector, &vector).sqrt().max(f32::EPSILON);
+    vector.iter_mut().for_each(|value| *value /= length);
+    vector
+}
+
+pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
+    // Separate sums let the compiler use vector instructions.
+    const LANES: usize = 16;
+    let mut sums = [0.0; LANES];
+    let (a_chunks, _) = a.as_chunks::<LANES>();
+    let (b_chunks, _) = b.as_chunks::<LANES>();
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..LANES {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sums.iter().sum()
+}
+
+/// Zero if either text has no vector.
+pub fn cosine_if_known(a: Option<&Vector>, b: Option<&Vector>) -> f32 {
+    a.zip(b).map_or(0.0, |(a, b)| cosine(a, b))
 }

@@ -76,7 +76,8 @@ impl Linear {
         sums.resize(count * BLOCK, 0);
         let mut outputs = [0.0; BLOCK];
         for (number, block) in self.blocks.iter().enumerate() {
-            let (matrix, weights) = (GemmInputA::Packed(&packed), GemmInputB::Packed(&block.weights));
+            let matrix = GemmInputA::Packed(&packed);
+            let weights = GemmInputB::Packed(&block.weights);
             integers.gemm(sums, matrix, weights, GemmOptions::default())?;
             for (row, (sums, &row_step)) in sums.as_chunks().0.iter().zip(steps.iter()).enumerate() {
                 block.scale(sums, row_step, &mut outputs);

@@ -9,9 +9,14 @@ use serde::Deserialize;
 use serde_json::Value;
 use spm_precompiled::Precompiled;
 
+/// The id of `[UNK]`, which stands for a character that no piece covers.
 const UNKNOWN: u32 = 3;
+/// Low, so that a split with an unknown character loses to one without.
 const UNKNOWN_SCORE: f32 = -40.0;
+/// In characters. No longer piece is looked up.
 const LONGEST_PIECE: usize = 16;
+/// The first pieces are markers such as `[SEP]`, which text must not be able to spell.
+const MARKERS: usize = 4;
 
 #[derive(Deserialize)]
 struct Stored {
@@ -26,7 +31,20 @@ struct Vocabulary {
 
 pub struct Tokenizer {
     normalizer: Precompiled,
-    pieces: FxHashMap<Box<str>, (u32, f32)>,
+    pieces: FxHashMap<Box<str>, Piece>,
+}
+
+struct Piece {
+    id: u32,
+    score: f32,
+}
+
+/// A way to split the start of a word.
+struct Split {
+    score: f32,
+    /// Where its last piece starts, in characters.
+    last_start: usize,
+    last_id: u32,
 }
 
 impl Tokenizer {
@@ -36,9 +54,8 @@ impl Tokenizer {
             stored.normalizer["normalizers"].as_array().into_iter().flatten().chain([&stored.normalizer]);
         let table =
             steps.find(|step| step["type"] == "Precompiled").context("its tokenizer has no character map")?;
-        // The first pieces are markers such as [SEP], which text must not be able to spell.
-        let pieces =
-            (0..).zip(stored.model.vocab).skip(4).map(|(id, (piece, score))| (piece, (id, score))).collect();
+        let numbered = (0..).zip(stored.model.vocab).skip(MARKERS);
+        let pieces = numbered.map(|(id, (text, score))| (text, Piece { id, score })).collect();
         Ok(Self { normalizer: serde_json::from_str(&table.to_string())?, pieces })
     }
 
@@ -53,20 +70,25 @@ impl Tokenizer {
 
     fn likeliest_split(&self, word: &str) -> Vec<u32> {
         let bounds: Vec<usize> = word.char_indices().map(|(at, _)| at).chain([word.len()]).collect();
-        // For each end: the best score, and the start and id of its last piece.
-        let mut best = vec![(0.0, 0, UNKNOWN)];
+        // The best split of the first 0, 1, 2… characters.
+        let mut best = vec![Split { score: 0.0, last_start: 0, last_id: UNKNOWN }];
         for end in 1..bounds.len() {
-            let known = (end.saturating_sub(LONGEST_PIECE)..end).filter_map(|start| {
-                let &(id, score) = self.pieces.get(&word[bounds[start]..bounds[end]])?;
-                Some((best[start].0 + score, start, id))
-            });
-            let unknown = (best[end - 1].0 + UNKNOWN_SCORE, end - 1, UNKNOWN);
-            best.push(known.fold(unknown, |kept, other| if other.0 > kept.0 { other } else { kept }));
+            let mut kept =
+                Split { score: best[end - 1].score + UNKNOWN_SCORE, last_start: end - 1, last_id: UNKNOWN };
+            for start in end.saturating_sub(LONGEST_PIECE)..end {
+                let Some(piece) = self.pieces.get(&word[bounds[start]..bounds[end]]) else { continue };
+                let score = best[start].score + piece.score;
+                if score > kept.score {
+                    kept = Split { score, last_start: start, last_id: piece.id };
+                }
+            }
+            best.push(kept);
         }
-        let (mut ids, mut end) = (Vec::new(), best.len() - 1);
+        let mut ids = Vec::new();
+        let mut end = best.len() - 1;
         while end > 0 {
-            ids.push(best[end].2);
-            end = best[end].1;
+            ids.push(best[end].last_id);
+            end = best[end].last_start;
         }
         ids.dedup_by(|a, b| *a == UNKNOWN && *b == UNKNOWN);
         ids.reverse();

@@ -33,8 +33,9 @@ impl Weights {
     /// A whole tensor, row after row.
     pub fn values(&self, name: &str) -> Result<Vec<f32>> {
         let info = self.info(name)?;
-        let mut bytes = vec![0; info.data_offsets.1 - info.data_offsets.0];
-        self.file.read_exact_at(&mut bytes, self.data_start + info.data_offsets.0 as u64)?;
+        let (start, end) = info.data_offsets;
+        let mut bytes = vec![0; end - start];
+        self.file.read_exact_at(&mut bytes, self.data_start + start as u64)?;
         floats(&bytes, info.dtype)
     }
 
@@ -42,10 +43,11 @@ impl Weights {
     pub fn rows(&self, name: &str, rows: impl Iterator<Item = usize>) -> Result<Vec<f32>> {
         let info = self.info(name)?;
         let rows: Vec<usize> = rows.collect();
+        let (start, _) = info.data_offsets;
         let size = info.shape[1] * info.dtype.bitsize() / 8;
         let mut bytes = vec![0; rows.len() * size];
         for (row, bytes) in rows.iter().zip(bytes.chunks_exact_mut(size)) {
-            self.file.read_exact_at(bytes, self.data_start + (info.data_offsets.0 + row * size) as u64)?;
+            self.file.read_exact_at(bytes, self.data_start + (start + row * size) as u64)?;
         }
         floats(&bytes, info.dtype)
     }

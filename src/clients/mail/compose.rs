@@ -32,22 +32,8 @@ pub struct Addressing<'a> {
     pub unsubscribe: Option<Unsubscribe>,
 }
 
-pub fn address(text: &str) -> Result<Address> {
-    text.parse().with_context(|| format!("{text} is not a mail address"))
-}
-
 pub fn message(letter: &Letter, addressing: &Addressing) -> Result<Vec<u8>> {
-    let (from, unsubscribe) = (address(addressing.from)?, addressing.unsubscribe.as_ref());
-    let mut headers = vec![
-        (OWN_HEADER, addressing.nonce.to_owned()),
-        ("Auto-Submitted", "auto-generated".into()),
-        ("X-Auto-Response-Suppress", "OOF, AutoReply".into()),
-    ];
-    if let Some(Unsubscribe { mailto, web }) = unsubscribe {
-        let targets: Vec<String> = web.iter().chain([mailto]).map(|target| format!("<{target}>")).collect();
-        headers.push(("List-Unsubscribe", targets.join(", ")));
-        headers.extend(web.as_ref().map(|_| ("List-Unsubscribe-Post", "List-Unsubscribe=One-Click".into())));
-    }
+    let from = address(addressing.from)?;
     let mut builder = Message::builder()
         .message_id(Some(format!("<{}.briefd@{}>", addressing.nonce, from.domain())))
         .from(Mailbox::from(from))
@@ -56,25 +42,50 @@ pub fn message(letter: &Letter, addressing: &Addressing) -> Result<Vec<u8>> {
     if let Some(reply_to) = addressing.reply_to {
         builder = builder.reply_to(address(reply_to)?.into());
     }
-    for (name, value) in headers {
+    for (name, value) in extra_headers(addressing) {
         builder = builder.raw_header(HeaderValue::new(HeaderName::new_from_ascii_str(name), value));
     }
-    let link = unsubscribe.map_or("", |targets| targets.web.as_deref().unwrap_or(&targets.mailto));
-    // Base64 keeps bare line ends and dots in the text away from the SMTP dialogue.
-    let part = |kind, body: &str, link: &str| {
-        SinglePart::builder()
-            .header(kind)
-            .header(ContentTransferEncoding::Base64)
-            .body(body.replace(UNSUBSCRIBE_PLACEHOLDER, link))
+    let link = match &addressing.unsubscribe {
+        Some(Unsubscribe { mailto, web }) => web.as_deref().unwrap_or(mailto),
+        None => "",
     };
     let plain = part(ContentType::TEXT_PLAIN, &letter.text, link);
     let message = match &letter.html {
-        Some(html) => builder.multipart(MultiPart::alternative().singlepart(plain).singlepart(part(
-            ContentType::TEXT_HTML,
-            html,
-            &link.replace('&', "&amp;"),
-        )))?,
+        Some(html) => {
+            let html = part(ContentType::TEXT_HTML, html, &link.replace('&', "&amp;"));
+            builder.multipart(MultiPart::alternative().singlepart(plain).singlepart(html))?
+        }
         None => builder.singlepart(plain)?,
     };
     Ok(message.formatted())
+}
+
+pub fn address(text: &str) -> Result<Address> {
+    text.parse().with_context(|| format!("{text} is not a mail address"))
+}
+
+/// The headers that mark the mail as briefd's and as automatic, and that say how to unsubscribe.
+fn extra_headers(addressing: &Addressing) -> Vec<(&'static str, String)> {
+    let mut headers = vec![
+        (OWN_HEADER, addressing.nonce.to_owned()),
+        ("Auto-Submitted", "auto-generated".into()),
+        ("X-Auto-Response-Suppress", "OOF, AutoReply".into()),
+    ];
+    match &addressing.unsubscribe {
+        Some(Unsubscribe { mailto, web: Some(web) }) => {
+            headers.push(("List-Unsubscribe", format!("<{web}>, <{mailto}>")));
+            headers.push(("List-Unsubscribe-Post", "List-Unsubscribe=One-Click".into()));
+        }
+        Some(Unsubscribe { mailto, web: None }) => headers.push(("List-Unsubscribe", format!("<{mailto}>"))),
+        None => {}
+    }
+    headers
+}
+
+/// One body. Base64 keeps bare line ends and dots in the text away from the SMTP dialogue.
+fn part(kind: ContentType, body: &str, unsubscribe_link: &str) -> SinglePart {
+    SinglePart::builder()
+        .header(kind)
+        .header(ContentTransferEncoding::Base64)
+        .body(body.replace(UNSUBSCRIBE_PLACEHOLDER, unsubscribe_link))
 }

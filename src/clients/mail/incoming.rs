@@ -1,16 +1,18 @@
 //! What a mail that came in says, and who can be shown to have sent it.
 
-use mail_parser::{Message, MessageParser};
+use mail_parser::{DateTime, Message, MessageParser};
 
-use super::compose::OWN_HEADER;
-use crate::text::{self, pattern};
+use super::{authentication, compose::OWN_HEADER};
+use crate::text::{self, pattern, word_list};
+
+/// Bounds how much of a reply is read.
+const MOST_OWN_LINES: usize = 20;
+/// How much of a bounce's explanation is kept, in characters.
+const LONGEST_BOUNCE_REASON: usize = 300;
+/// Any of these marks an automatic reply, whatever its value.
+const AUTOMATIC_HEADERS: [&str; 3] = ["X-Autoreply", "X-Autorespond", "X-QQ-AUTO-REPLY"];
 
 pub struct Incoming<'a>(Message<'a>);
-
-fn site(domain: &str) -> String {
-    let domain = domain.to_lowercase();
-    psl::domain_str(&domain).unwrap_or(&domain).to_owned()
-}
 
 impl<'a> Incoming<'a> {
     /// Headers alone will do for all but the body's parts.
@@ -31,8 +33,11 @@ impl<'a> Incoming<'a> {
     /// None unless there is exactly one sender, as checks and readers might each take another.
     pub fn sender(&self) -> Option<String> {
         let mut senders = self.0.from()?.iter();
-        let only = senders.next().filter(|_| senders.next().is_none() && self.headers("From").len() == 1)?;
-        Some(only.address()?.to_lowercase())
+        let first = senders.next()?;
+        if senders.next().is_some() || self.headers("From").len() != 1 {
+            return None;
+        }
+        Some(first.address()?.to_lowercase())
     }
 
     pub fn is_addressed_to(&self, address: &str) -> bool {
@@ -43,7 +48,7 @@ impl<'a> Incoming<'a> {
 
     /// The same for the copies of one mail in two folders.
     pub fn identity(&self) -> String {
-        format!("{:?} {} {}", self.0.date(), self.subject(), self.first_line())
+        format!("{} {} {}", date_in_identity(self.0.date()), self.subject(), self.first_line())
     }
 
     pub fn is_own(&self) -> bool {
@@ -51,120 +56,94 @@ impl<'a> Incoming<'a> {
     }
 
     pub fn is_bounce(&self) -> bool {
+        let bounce_sender = word_list!("incoming.words.toml", "bounce_sender");
         self.headers("Content-Type").iter().any(|kind| kind.to_lowercase().contains("multipart/report"))
-            || self.sender().is_some_and(|sender| {
-                sender.starts_with("mailer-daemon@") || sender.starts_with("postmaster@")
-            })
+            || self.sender().is_some_and(|sender| bounce_sender.is_match(&sender))
     }
 
+    /// Whether a program sent it, and no person.
     pub fn is_automatic(&self) -> bool {
-        let has = |name| !self.headers(name).is_empty();
+        let precedence = word_list!("incoming.words.toml", "automatic_precedence");
         self.is_bounce()
             || self.headers("Auto-Submitted").iter().any(|value| !value.eq_ignore_ascii_case("no"))
-            || self
-                .headers("Precedence")
-                .iter()
-                .any(|value| pattern!(r"(?i)bulk|junk|list|auto").is_match(value))
+            || self.headers("Precedence").iter().any(|value| precedence.is_match(value))
             || self.headers("Return-Path").iter().any(|path| path == "<>")
-            || has("X-Autoreply")
-            || has("X-Autorespond")
-            || has("X-QQ-AUTO-REPLY")
-            || pattern!(r"(?i)^\W*(automatic reply|auto.?reply|auto:|out of (the )?office|自动回复|自動回覆)")
-                .is_match(self.subject())
+            || AUTOMATIC_HEADERS.iter().any(|name| !self.headers(name).is_empty())
+            || word_list!("incoming.words.toml", "automatic_subject").is_match(self.subject())
     }
 
     pub fn is_forward(&self) -> bool {
-        pattern!(r"(?i)^\s*(fwd?|转发|轉寄)\s*[:：]").is_match(self.subject())
+        word_list!("incoming.words.toml", "forward_subject").is_match(self.subject())
     }
 
     /// The lines that the sender wrote, up to where quoted text or a signature starts.
     pub fn own_lines(&self) -> Vec<String> {
-        let body = match self
-            .0
-            .text_part(0)
-            .filter(|part| part.is_text_html())
-            .and_then(|part| part.text_contents())
-        {
-            Some(html) => {
-                let own = pattern!(r#"(?i)<blockquote|<hr|class="?[\w ]*quote"#)
-                    .split(html)
-                    .next()
-                    .unwrap_or_default();
-                mail_parser::decoders::html::html_to_text(
-                    &pattern!(r"(?i)</?(div|p)(\s[^>]*)?>").replace_all(own, "<br>"),
-                )
-            }
-            None => self.0.body_text(0).unwrap_or_default().into_owned(),
+        let html_part = self.0.text_part(0).filter(|part| part.is_text_html());
+        let body = match html_part.and_then(|part| part.text_contents()) {
+            Some(html) => text_before_quote(html),
+            None => self.body_text(),
         };
-        let quoting =
-            pattern!(r"(?i)^(>|--|__|on .{5,200}(wrote:)?$|在.{4,120}写道|from:|发件人|sent from|发自)");
+        let end_of_own_text = word_list!("incoming.words.toml", "end_of_own_text");
         body.lines()
             .map(text::one_line)
             .filter(|line| !line.is_empty())
-            .take_while(|line| !quoting.is_match(line))
-            .take(20)
+            .take_while(|line| !end_of_own_text.is_match(line))
+            .take(MOST_OWN_LINES)
             .collect()
+    }
+
+    fn body_text(&self) -> String {
+        self.0.body_text(0).unwrap_or_default().into_owned()
     }
 
     pub fn first_line(&self) -> String {
         self.own_lines().into_iter().next().unwrap_or_default()
     }
 
-    /// Only the topmost result can be the receiving provider's own; anyone may have written the others.
+    /// Whether a trusted provider vouches for the sender. Only the topmost result can be the receiving
+    /// provider's own; anyone may have written the others.
     pub fn is_proven(&self, sender: &str, trusted: &[String]) -> bool {
-        let Some(results) = self.headers("Authentication-Results").into_iter().next() else { return false };
-        let results = pattern!(r#""(?:[^"\\]|\\.)*"|\([^()]*(?:\([^()]*\)[^()]*)*\)"#)
-            .replace_all(&results, " ")
-            .to_lowercase();
-        let signer = results.split([';', ' ']).find(|word| !word.is_empty()).unwrap_or_default();
-        // Microsoft alone leaves its name out.
-        let signer = if signer.contains('=') { "microsoft.com" } else { signer };
-        let domain = sender.rsplit('@').next().unwrap_or_default();
-        let passes = |result: &str| {
-            let words: Vec<&str> = result.split_whitespace().collect();
-            let about = |key: &str| words.iter().find_map(|word| word.strip_prefix(key)?.rsplit('@').next());
-            match words.first().copied() {
-                Some("dmarc=pass") => about("header.from=").is_some_and(|checked| checked == domain),
-                Some("dkim=pass") => about("header.d=")
-                    .or(about("header.i="))
-                    .is_some_and(|signed| site(signed) == site(domain)),
-                _ => false,
-            }
-        };
-        trusted.iter().any(|name| site(name) == site(signer))
-            && !results.contains("dmarc=fail")
-            && results.split(';').any(passes)
+        let results = self.headers("Authentication-Results");
+        results.first().is_some_and(|topmost| authentication::proves(topmost, sender, trusted))
     }
 
     /// Of a bounce: the nonce of the mail that came back, and what was said about it.
     pub fn bounced(&self) -> Option<(String, String)> {
-        let raw = String::from_utf8_lossy(self.0.raw_message());
-        let whole = format!("{raw}\n{}", self.0.body_text(0).unwrap_or_default());
-        let nonce = pattern!(r"(?i)X-Briefd: ([0-9a-f]{24})|<([0-9a-f]{24})\.briefd@")
-            .captures(&whole)?
-            .iter()
-            .skip(1)
-            .flatten()
-            .next()?
-            .as_str()
-            .to_owned();
-        if pattern!(r"(?im)^Action: (delayed|delivered|relayed|expanded)").is_match(&whole) {
+        let body = self.body_text();
+        let whole = format!("{}\n{body}", String::from_utf8_lossy(self.0.raw_message()));
+        let own_header_or_id = pattern!(r"(?i)X-Briefd: ([0-9a-f]{24})|<([0-9a-f]{24})\.briefd@");
+        let found = own_header_or_id.captures(&whole)?;
+        let nonce = found.get(1).or(found.get(2))?.as_str().to_owned();
+
+        let reports_no_failure = pattern!(r"(?im)^Action: (delayed|delivered|relayed|expanded)");
+        if reports_no_failure.is_match(&whole) {
             return None;
         }
-        let fields = pattern!(r"(?im)^(?:Status|Diagnostic-Code): (.+)")
-            .captures_iter(&whole)
-            .map(|field| field[1].to_owned());
-        let said = Some(fields.collect::<Vec<_>>().join(" ")).filter(|said| !said.is_empty());
-        Some((
-            nonce,
-            text::shortened(
-                &text::one_line(
-                    &said.unwrap_or_else(|| self.0.body_text(0).unwrap_or_default().into_owned()),
-                ),
-                300,
-            ),
-        ))
+        let status_field = pattern!(r"(?im)^(?:Status|Diagnostic-Code): (.+)");
+        let fields: Vec<String> =
+            status_field.captures_iter(&whole).map(|field| field[1].to_owned()).collect();
+        let said = if fields.is_empty() { body } else { fields.join(" ") };
+        Some((nonce, text::shortened(&text::one_line(&said), LONGEST_BOUNCE_REASON)))
     }
+}
+
+/// The store knows handled mails by identities that hold this text. Were it to change, they would be
+/// acted on again.
+fn date_in_identity(date: Option<&DateTime>) -> String {
+    let Some(date) = date else { return "None".to_owned() };
+    let DateTime { year, month, day, hour, minute, second, tz_before_gmt, tz_hour, tz_minute } = date;
+    format!(
+        "Some(DateTime {{ year: {year}, month: {month}, day: {day}, hour: {hour}, minute: {minute}, \
+         second: {second}, tz_before_gmt: {tz_before_gmt}, tz_hour: {tz_hour}, tz_minute: {tz_minute} }})"
+    )
+}
+
+/// The text of an HTML body, up to its first quotation or rule, with each block on a line of its own.
+fn text_before_quote(html: &str) -> String {
+    let start_of_quote = pattern!(r#"(?i)<blockquote|<hr|class="?[\w ]*quote"#);
+    let block_tag = pattern!(r"(?i)</?(div|p)(\s[^>]*)?>");
+    let own = start_of_quote.split(html).next().unwrap_or_default();
+    mail_parser::decoders::html::html_to_text(&block_tag.replace_all(own, "<br>"))
 }
 
 #[cfg(test)]
@@ -186,10 +165,22 @@ mod tests {
         for forged in [
             "mx.evil.org; dmarc=pass header.from=a.org",
             "mx.host.org; dkim=pass header.d=evil.org",
-            "mx.host.org; spf=none (x; dkim=pass header.d=a.org ) smtp.mailfrom=\"; dkim=pass header.d=a.org \"@evil.org",
+            "mx.host.org; spf=none (x; dkim=pass header.d=a.org ) \
+             smtp.mailfrom=\"; dkim=pass header.d=a.org \"@evil.org",
         ] {
             assert!(!proven(&[forged]), "{forged}");
         }
+    }
+
+    #[test]
+    fn an_identity_has_the_form_that_stores_hold() {
+        let identity = |raw: &str| Incoming::parse(raw.as_bytes()).unwrap().identity();
+        assert_eq!(
+            identity("Date: Mon, 15 Jun 2026 09:05:07 -0330\r\nSubject: Re: Draft\r\n\r\napprove"),
+            "Some(DateTime { year: 2026, month: 6, day: 15, hour: 9, minute: 5, second: 7, \
+             tz_before_gmt: true, tz_hour: 3, tz_minute: 30 }) Re: Draft approve"
+        );
+        assert_eq!(identity("Subject: Re: Draft\r\n\r\napprove"), "None Re: Draft approve");
     }
 
     #[test]

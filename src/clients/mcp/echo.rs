@@ -2,17 +2,59 @@
 
 use serde_json::Value;
 
-use crate::text::{self, pattern, sentences};
+use crate::text::{self, sentences, word_list};
 
 /// A shorter argument is a name, and states nothing.
 const SHORTEST: usize = 16;
 /// What a tool may put around an argument, as in "No pages were found for …".
 const LONGEST_FRAME: usize = 80;
 
+/// The words of one call. The default has none, so nothing repeats it.
+#[derive(Default)]
 pub struct Echo {
     arguments: String,
     /// The letters of each argument, and of each sentence in one.
     statements: Vec<String>,
+}
+
+impl Echo {
+    pub fn from_arguments(arguments: &Value) -> Self {
+        let asked = strings(arguments);
+        let mut statements = Vec::new();
+        for argument in &asked {
+            statements.extend(sentences::split(argument).into_iter().map(text::letters));
+            statements.push(text::letters(argument));
+        }
+        statements.retain(|letters| text::weight(letters) >= SHORTEST);
+        Self { arguments: asked.join("\n"), statements }
+    }
+
+    pub fn holds(&self, link: &str) -> bool {
+        self.arguments.contains(link)
+    }
+
+    /// Whether the sentence says no more than an argument did.
+    pub fn is_repeated_by(&self, sentence: &str) -> bool {
+        let letters = text::letters(sentence);
+        let mut held = self.statements.iter().filter(|statement| letters.contains(*statement));
+        held.any(|statement| only_frames(sentence, statement, &letters.replace(statement, "")))
+    }
+
+    pub fn removed_from(&self, data: Value) -> Value {
+        with_strings(data, &|words| if self.is_repeated_by(&words) { Value::Null } else { words.into() })
+    }
+}
+
+/// Whether the statement stands alone, in quotes or after a colon, or among words that speak of the search.
+/// `rest` is the sentence's letters without the statement's.
+fn only_frames(sentence: &str, statement: &str, rest: &str) -> bool {
+    if rest.is_empty() {
+        return true;
+    }
+    let mut parts = sentence.split(['"', '“', '”', '「', '」', ':', '：']);
+    let is_set_off = parts.any(|part| text::letters(part) == statement);
+    let speaks_of_search = word_list!("echo.words.toml", "about_the_search").is_match(rest);
+    text::weight(rest) < LONGEST_FRAME && (is_set_off || speaks_of_search)
 }
 
 fn strings(value: &Value) -> Vec<&str> {
@@ -33,41 +75,5 @@ pub fn with_strings(value: Value, change: &impl Fn(String) -> Value) -> Value {
             fields.into_iter().map(|(key, value)| (key, with_strings(value, change))).collect()
         }
         other => other,
-    }
-}
-
-impl Echo {
-    pub fn of(arguments: &Value) -> Self {
-        let asked = strings(arguments);
-        let parts = asked.iter().flat_map(|&words| sentences::split(words).into_iter().chain([words]));
-        Self {
-            statements: parts
-                .map(text::letters)
-                .filter(|letters| text::weight(letters) >= SHORTEST)
-                .collect(),
-            arguments: asked.join("\n"),
-        }
-    }
-
-    pub fn holds(&self, link: &str) -> bool {
-        self.arguments.contains(link)
-    }
-
-    /// An argument stands alone, in quotes or after a colon; or the words around it speak of the search.
-    pub fn is(&self, sentence: &str) -> bool {
-        let letters = text::letters(sentence);
-        let frame =
-            pattern!("result|search|query|found|match|nothing|yousaid|youasked|结果|搜索|查询|找到|匹配");
-        self.statements.iter().filter(|statement| letters.contains(*statement)).any(|statement| {
-            let rest = letters.replace(statement, "");
-            let is_set_off = sentence
-                .split(['"', '“', '”', '「', '」', ':', '：'])
-                .any(|part| text::letters(part) == *statement);
-            rest.is_empty() || (text::weight(&rest) < LONGEST_FRAME && (is_set_off || frame.is_match(&rest)))
-        })
-    }
-
-    pub fn removed_from(&self, data: Value) -> Value {
-        with_strings(data, &|words| if self.is(&words) { Value::Null } else { words.into() })
     }
 }

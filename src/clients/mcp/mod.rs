@@ -2,6 +2,7 @@
 
 mod echo;
 mod session;
+mod transport;
 mod wording;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -22,6 +23,12 @@ const LONGEST_DESCRIPTION: usize = 600;
 const LONGEST_SCHEMA: usize = 6000;
 /// A server that broke is started once more.
 const MOST_BREAKS: usize = 2;
+/// Providers take names of up to 64 characters. This leaves room for a number that makes one distinct.
+const LONGEST_BASE_NAME: usize = 56;
+/// How much is shown of the name of a withheld tool, in characters.
+const LONGEST_WITHHELD_NAME: usize = 64;
+/// How much is quoted of a name that the model made up, in characters.
+const LONGEST_REFUSED_NAME: usize = 80;
 
 pub struct Allowed {
     /// As the model calls it.
@@ -70,16 +77,18 @@ impl<'a> Toolbox<'a> {
                 Err(error) => Err(error),
             };
             match tools {
-                Ok(tools) => toolbox.take(server, &tools),
+                Ok(tools) => toolbox.allow_configured(server, &tools),
                 Err(error) => toolbox.faults.push((server.name.clone(), format!("{error:#}"))),
             }
         }
         toolbox
     }
 
-    fn take(&mut self, server: &McpServer, tools: &[rmcp::model::Tool]) {
+    /// Of the tools that the newest connection has, allows those that the config names.
+    fn allow_configured(&mut self, server: &McpServer, tools: &[rmcp::model::Tool]) {
         let others = tools.iter().filter(|tool| server.tools.iter().all(|allowed| *allowed != tool.name));
-        self.withheld.extend(others.map(|tool| text::shortened(&text::one_line(&tool.name), 64)));
+        self.withheld
+            .extend(others.map(|tool| text::shortened(&text::one_line(&tool.name), LONGEST_WITHHELD_NAME)));
         for own_name in &server.tools {
             let Some(tool) = tools.iter().find(|tool| tool.name == *own_name) else {
                 self.faults.push((server.name.clone(), format!("it has no tool \"{own_name}\"")));
@@ -93,13 +102,7 @@ impl<'a> Toolbox<'a> {
                 ));
                 continue;
             }
-            // Providers take no other characters in a name.
-            let base = pattern!(r"[^A-Za-z0-9_-]+")
-                .replace_all(&format!("{}__{own_name}", server.name), "_")
-                .into_owned();
-            let name = text::distinct(text::head(&base, 56), |name| {
-                self.allowed.iter().any(|other| other.name == name)
-            });
+            let name = self.name_for_model(server, own_name);
             let description = text::shortened(
                 &text::one_line(tool.description.as_deref().unwrap_or_default()),
                 LONGEST_DESCRIPTION,
@@ -114,20 +117,29 @@ impl<'a> Toolbox<'a> {
         }
     }
 
+    fn name_for_model(&self, server: &McpServer, own_name: &str) -> String {
+        let refused_by_providers = pattern!(r"[^A-Za-z0-9_-]+");
+        let full_name = format!("{}__{own_name}", server.name);
+        let base = refused_by_providers.replace_all(&full_name, "_");
+        let is_taken = |name: &str| self.allowed.iter().any(|other| other.name == name);
+        text::distinct(text::head(&base, LONGEST_BASE_NAME), is_taken)
+    }
+
     pub async fn call(&mut self, name: &str, arguments: Map<String, Value>) -> Result<ToolOutput> {
         let tool = self.allowed.iter().find(|tool| tool.name == name);
         let tool = tool.with_context(|| {
-            format!("refused: \"{}\" is not one of the tools that you may call", text::shortened(name, 80))
+            let name = text::shortened(name, LONGEST_REFUSED_NAME);
+            format!("refused: \"{name}\" is not one of the tools that you may call")
         })?;
         let connection = &mut self.connections[tool.server];
         let server = connection.server.name.clone();
         if connection.breaks == MOST_BREAKS {
             bail!("{server} keeps failing, and is not asked again; go on without it");
         }
-        let echo = Echo::of(&arguments.clone().into());
+        let echo = Echo::from_arguments(&arguments.clone().into());
         match connection.call(&tool.own_name, arguments).await {
             Ok(result) if result["isError"] == true => {
-                bail!("{server} says: {}", wording::text_of(&result, &Echo::of(&Value::Null)))
+                bail!("{server} says: {}", wording::text_of(&result, &Echo::default()))
             }
             Ok(result) => {
                 let text = wording::text_of(&result, &echo);

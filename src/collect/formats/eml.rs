@@ -23,7 +23,7 @@ pub fn read(raw: &[u8], link: String) -> Result<Posting> {
         .filter(|mail| mail.subject().is_some())
         .context("it is not a mail with a subject")?;
     let sender = mail.from().and_then(|from| from.first());
-    let (body, _) = html::flattened(&mail.body_html(0).unwrap_or_default(), None)?;
+    let body = html::flattened(&mail.body_html(0).unwrap_or_default(), None)?.text;
     Ok(Posting {
         link,
         title: text::one_line(mail.subject().unwrap_or_default()),

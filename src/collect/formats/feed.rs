@@ -141,20 +141,23 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Postin
     let flatten = |markup: &str| {
         html::flattened(text::head(markup, 5 * MAX_TEXT), own.as_ref().or(base)).unwrap_or_default()
     };
-    let (mut body, mut links) = (String::new(), Vec::new());
+    let mut body = String::new();
+    let mut links = Vec::new();
     for markup in bodies.iter().flatten() {
         if markup.len() >= body.len()
             && let other = flatten(markup)
-            && other.0.len() >= body.len()
+            && other.text.len() >= body.len()
         {
-            (body, links) = other;
+            body = other.text;
+            links = other.links;
         }
     }
     // Some feeds escape their text twice.
     let is_escaped = pattern!(r"&(?:#x?[0-9A-Fa-f]+|amp|quot|nbsp);").is_match(&body);
-    let body = if is_escaped { flatten(&body.replace('<', "&lt;")).0 } else { body };
+    let body = if is_escaped { flatten(&body.replace('<', "&lt;")).text } else { body };
     let title = entry.title.map(|title| title.content).or_else(|| carried(&["title"])).unwrap_or_default();
-    let title = if pattern!(r"(?-u)</\w|<br|&#?\w+;").is_match(&title) { flatten(&title).0 } else { title };
+    let title =
+        if pattern!(r"(?-u)</\w|<br|&#?\w+;").is_match(&title) { flatten(&title).text } else { title };
     let title = if title.trim().is_empty() {
         text::shortened(body.lines().next().unwrap_or_default(), 120)
     } else {

@@ -7,11 +7,13 @@ use ego_tree::iter::Edge;
 use scraper::{ElementRef, Html, Node, node::Element};
 use url::Url;
 
-use crate::text::{self, link, pattern};
+use crate::text::{self, link, pattern, word_list};
 
 /// The parser's time grows with the square of the depth. Browsers stop nesting at 512.
 pub const MAX_DEPTH: usize = 1000;
+/// Bounds the time and memory that parsing one page takes.
 const MAX_BYTES: usize = 10 << 20;
+/// Bounds the links that are kept of one text.
 const MAX_LINKS: usize = 200;
 
 /// A fixed CSS selector that is compiled once.
@@ -25,37 +27,17 @@ macro_rules! selector {
 }
 pub(super) use selector;
 
-pub fn parse(html: &str) -> Result<Html> {
-    if html.len() > MAX_BYTES {
-        bail!("the page is larger than the limit of {} MB", MAX_BYTES >> 20);
-    }
-    if memchr::memchr_iter(b'<', html.as_bytes()).count() > MAX_DEPTH && is_too_deep(html) {
-        bail!("the page nests more than {MAX_DEPTH} elements");
-    }
-    Ok(Html::parse_document(html))
+/// A page as a reader sees it.
+#[derive(Default)]
+pub struct Layout<'a> {
+    pub lines: Vec<Line>,
+    /// Inner elements come before the ones around them.
+    pub regions: Vec<Region<'a>>,
+    /// Every element in order, seen or not.
+    pub elements: Vec<Placed<'a>>,
 }
 
-fn is_too_deep(html: &str) -> bool {
-    let never_nests = pattern!(
-        r"(?i)^(a|area|base|br|col|dd|dt|embed|hr|img|input|li|link|meta|option|p|param|path|source|td|th|tr|track|use|wbr)$"
-    );
-    let mut open: Vec<&str> = Vec::new();
-    for tag in pattern!(r"(?s)<script.*?</script|</?[A-Za-z][A-Za-z0-9:-]*").find_iter(html) {
-        let name = tag.as_str().trim_start_matches(['<', '/']);
-        if tag.as_str().starts_with("</") {
-            open.truncate(
-                open.iter().rposition(|other| other.eq_ignore_ascii_case(name)).unwrap_or(open.len()),
-            );
-        } else if !name.starts_with("script") && !never_nests.is_match(name) {
-            open.push(name);
-        }
-        if open.len() > MAX_DEPTH {
-            return true;
-        }
-    }
-    false
-}
-
+/// The text between two block boundaries, such as a paragraph or a menu entry.
 #[derive(Default)]
 pub struct Line {
     pub text: String,
@@ -70,130 +52,223 @@ pub struct Region<'a> {
     pub lines: Range<usize>,
 }
 
-#[derive(Default)]
-pub struct Layout<'a> {
-    pub lines: Vec<Line>,
-    /// Inner elements come before the ones around them.
-    pub regions: Vec<Region<'a>>,
-    /// Every element in order, seen or not, with the line in which it starts.
-    pub elements: Vec<(ElementRef<'a>, usize)>,
-}
-
-fn is_unseen(element: &Element) -> bool {
-    // Captions and hover cards that sit inside a line of text.
-    let is_aside = |class: &str| {
-        pattern!(r"(?i-u)caption|(?:rollover|tooltip|popover|hovercard)[\w-]*(?:block|content|text)|sr-only")
-            .is_match(class)
-    };
-    if element.name() == "span" && element.attr("class").is_some_and(is_aside) {
-        return true;
-    }
-    let styled_away = |style: &str| pattern!(r"display: *none").is_match(style);
-    matches!(
-        element.name(),
-        "head"
-            | "script"
-            | "style"
-            | "noscript"
-            | "template"
-            | "svg"
-            | "iframe"
-            | "select"
-            | "textarea"
-            | "button"
-            | "rt"
-    ) || (!matches!(element.name(), "html" | "body")
-        && (element.attr("hidden").is_some() || element.attr("style").is_some_and(styled_away)))
-}
-
-fn is_block(element: &Element) -> bool {
-    #[rustfmt::skip]
-    const BLOCKS: [&str; 33] = [
-        "address", "article", "aside", "blockquote", "body", "br", "center", "dd", "details", "div", "dl", "dt",
-        "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main",
-        "nav", "ol", "p", "pre", "section", "tr", "ul",
-    ];
-    BLOCKS.binary_search(&element.name()).is_ok()
+/// An element and the line in which it starts.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub element: ElementRef<'a>,
+    pub line: usize,
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(html: &'a Html) -> Self {
-        let (mut layout, mut line) = (Self::default(), Line::default());
-        let (mut starts, mut unseen, mut anchors) = (Vec::new(), 0_usize, 0_usize);
+    pub fn from_html(html: &'a Html) -> Self {
+        let mut builder = LayoutBuilder::default();
         for edge in html.tree.root().traverse() {
-            let (Edge::Open(node) | Edge::Close(node)) = edge;
-            let opens = matches!(edge, Edge::Open(_));
-            match (opens, node.value()) {
-                (true, Node::Element(element)) if unseen > 0 || is_unseen(element) => unseen += 1,
-                (false, Node::Element(_)) if unseen > 0 => unseen -= 1,
-                (true, Node::Text(words)) if unseen == 0 => {
-                    line.text.push_str(words);
-                    line.linked += if anchors > 0 { text::weight(words.trim()) } else { 0 };
-                }
-                (_, Node::Element(element)) => {
-                    if is_block(element) {
-                        layout.end_line(&mut line);
-                    } else if matches!(element.name(), "td" | "th") {
-                        line.text.push(' ');
-                    }
-                    let target = element.attr("href").filter(|_| element.name() == "a");
-                    if opens {
-                        anchors += usize::from(target.is_some());
-                        line.links.extend(target.map(str::to_owned));
-                        starts.push(layout.lines.len());
-                    } else {
-                        anchors -= usize::from(target.is_some());
-                        let lines = starts.pop().unwrap_or_default()..layout.lines.len();
-                        layout.regions.extend((!lines.is_empty()).then_some(Region { element, lines }));
+            match edge {
+                Edge::Open(node) => {
+                    if let Some(element) = ElementRef::wrap(node) {
+                        builder.open(element.value());
+                        builder.layout.elements.push(Placed { element, line: builder.layout.lines.len() });
+                    } else if let Node::Text(words) = node.value() {
+                        builder.add_text(words);
                     }
                 }
-                _ => {}
+                Edge::Close(node) => {
+                    if let Node::Element(element) = node.value() {
+                        builder.close(element);
+                    }
+                }
             }
-            layout.elements.extend(
-                ElementRef::wrap(node).filter(|_| opens).map(|element| (element, layout.lines.len())),
-            );
         }
-        layout
+        builder.layout
     }
 
+    /// The elements with this tag name.
     pub fn named(&self, name: &'static str) -> impl Iterator<Item = ElementRef<'a>> {
-        self.elements
-            .iter()
-            .map(|&(element, _)| element)
-            .filter(move |element| element.value().name() == name)
-    }
-
-    fn end_line(&mut self, line: &mut Line) {
-        let text = text::one_line(&line.text);
-        let (linked, links) = (std::mem::take(&mut line.linked), std::mem::take(&mut line.links));
-        line.text.clear();
-        if !text.is_empty() {
-            self.lines.push(Line { text, linked, links });
-        }
+        let elements = self.elements.iter().map(|placed| placed.element);
+        elements.filter(move |element| element.value().name() == name)
     }
 }
 
-/// The text of `lines`, and their links as whole web addresses.
-pub fn joined(lines: &[&Line], base: Option<&Url>) -> (String, Vec<String>) {
+/// Parses a page, unless it is too large or too deeply nested.
+pub fn parse(html: &str) -> Result<Html> {
+    if html.len() > MAX_BYTES {
+        bail!("the page is larger than the limit of {} MB", MAX_BYTES >> 20);
+    }
+    if memchr::memchr_iter(b'<', html.as_bytes()).count() > MAX_DEPTH && is_too_deep(html) {
+        bail!("the page nests more than {MAX_DEPTH} elements");
+    }
+    Ok(Html::parse_document(html))
+}
+
+#[derive(Default)]
+pub struct PlainText {
+    pub text: String,
+    /// Whole web addresses, each once.
+    pub links: Vec<String>,
+}
+
+/// All the text and links of a piece of HTML.
+pub fn flattened(markup: &str, base: Option<&Url>) -> Result<PlainText> {
+    let tag_or_entity = pattern!(r"(?-u)</[A-Za-z]|<(?i:br|p|img|hr|a |!--)|&#?\w+;");
+    if !tag_or_entity.is_match(markup) {
+        return Ok(PlainText { text: text::paragraphs(markup), links: Vec::new() });
+    }
+    // Text with entities but no tags still keeps its line breaks.
+    let html = if markup.contains('<') { parse(markup)? } else { parse(&markup.replace('\n', "<br>"))? };
+    let layout = Layout::from_html(&html);
+    let lines: Vec<&Line> = layout.lines.iter().collect();
+    Ok(joined(&lines, base))
+}
+
+/// The text and links of `lines`.
+pub fn joined(lines: &[&Line], base: Option<&Url>) -> PlainText {
     let mut links: Vec<String> = Vec::new();
-    for target in lines.iter().flat_map(|line| &line.links).filter(|target| !target.starts_with('#')) {
-        let whole = Url::options().base_url(base).parse(target).ok().filter(link::is_web).map(String::from);
-        links.extend(whole.filter(|whole| !links.contains(whole)));
+    for target in lines.iter().flat_map(|line| &line.links) {
+        if let Some(address) = web_address(target, base)
+            && !links.contains(&address)
+        {
+            links.push(address);
+        }
         if links.len() == MAX_LINKS {
             break;
         }
     }
-    (lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n"), links)
+    let texts: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
+    PlainText { text: texts.join("\n"), links }
 }
 
-/// All the text and links of a piece of HTML.
-pub fn flattened(markup: &str, base: Option<&Url>) -> Result<(String, Vec<String>)> {
-    if !pattern!(r"(?-u)</[A-Za-z]|<(?i:br|p|img|hr|a |!--)|&#?\w+;").is_match(markup) {
-        return Ok((text::paragraphs(markup), Vec::new()));
+/// The whole address of a link. None if it stays on the page, or does not lead to the web.
+fn web_address(target: &str, base: Option<&Url>) -> Option<String> {
+    if target.starts_with('#') {
+        return None;
     }
-    // Text with entities but no tags still keeps its line breaks.
-    let html = if markup.contains('<') { parse(markup)? } else { parse(&markup.replace('\n', "<br>"))? };
-    Ok(joined(&Layout::of(&html).lines.iter().collect::<Vec<_>>(), base))
+    Url::options().base_url(base).parse(target).ok().filter(link::is_web).map(String::from)
+}
+
+/// Estimates the nesting from the tags alone, which is quick at any depth.
+fn is_too_deep(html: &str) -> bool {
+    let script_or_tag = pattern!(r"(?s)<script.*?</script|</?[A-Za-z][A-Za-z0-9:-]*");
+    // Elements that are empty, or that pages commonly leave unclosed.
+    let never_nests = pattern!(
+        r"(?xi)^(a|area|base|br|col|dd|dt|embed|hr|img|input|li|link|meta|option|p|param|path|source
+        |td|th|tr|track|use|wbr)$"
+    );
+    let mut open: Vec<&str> = Vec::new();
+    for tag in script_or_tag.find_iter(html) {
+        let name = tag.as_str().trim_start_matches(['<', '/']);
+        if tag.as_str().starts_with("</") {
+            if let Some(depth) = open.iter().rposition(|other| other.eq_ignore_ascii_case(name)) {
+                open.truncate(depth);
+            }
+        } else if !name.starts_with("script") && !never_nests.is_match(name) {
+            open.push(name);
+        }
+        if open.len() > MAX_DEPTH {
+            return true;
+        }
+    }
+    false
+}
+
+/// The state of a walk through a page's tree.
+#[derive(Default)]
+struct LayoutBuilder<'a> {
+    layout: Layout<'a>,
+    /// The line being filled.
+    line: Line,
+    /// For each open element that is seen, the line in which it started.
+    first_lines: Vec<usize>,
+    /// How many open elements are unseen, or lie inside one that is.
+    unseen_depth: usize,
+    open_links: usize,
+}
+
+impl<'a> LayoutBuilder<'a> {
+    fn open(&mut self, element: &Element) {
+        if self.unseen_depth > 0 || is_unseen(element) {
+            self.unseen_depth += 1;
+            return;
+        }
+        self.separate(element);
+        if let Some(target) = link_target(element) {
+            self.open_links += 1;
+            self.line.links.push(target.to_owned());
+        }
+        self.first_lines.push(self.layout.lines.len());
+    }
+
+    fn add_text(&mut self, words: &str) {
+        if self.unseen_depth > 0 {
+            return;
+        }
+        self.line.text.push_str(words);
+        if self.open_links > 0 {
+            self.line.linked += text::weight(words.trim());
+        }
+    }
+
+    fn close(&mut self, element: &'a Element) {
+        if self.unseen_depth > 0 {
+            self.unseen_depth -= 1;
+            return;
+        }
+        self.separate(element);
+        if link_target(element).is_some() {
+            self.open_links -= 1;
+        }
+        let lines = self.first_lines.pop().unwrap_or_default()..self.layout.lines.len();
+        if !lines.is_empty() {
+            self.layout.regions.push(Region { element, lines });
+        }
+    }
+
+    /// At either end of an element: a block ends the line, and a table cell adds a space.
+    fn separate(&mut self, element: &Element) {
+        if is_block(element) {
+            self.end_line();
+        } else if matches!(element.name(), "td" | "th") {
+            self.line.text.push(' ');
+        }
+    }
+
+    fn end_line(&mut self) {
+        let text = text::one_line(&self.line.text);
+        let linked = std::mem::take(&mut self.line.linked);
+        let links = std::mem::take(&mut self.line.links);
+        self.line.text.clear();
+        if !text.is_empty() {
+            self.layout.lines.push(Line { text, linked, links });
+        }
+    }
+}
+
+fn link_target(element: &Element) -> Option<&str> {
+    if element.name() == "a" { element.attr("href") } else { None }
+}
+
+/// Whether the element's content is no part of the running text.
+fn is_unseen(element: &Element) -> bool {
+    let is_inline_aside = |class: &str| word_list!("html.words.toml", "inline_aside").is_match(class);
+    let hides = |style: &str| pattern!(r"display: *none").is_match(style);
+    match element.name() {
+        "head" | "script" | "style" | "noscript" | "template" | "svg" | "iframe" => true,
+        "select" | "textarea" | "button" | "rt" => true,
+        // A page that hides all of itself does so only until its scripts have run.
+        "html" | "body" => false,
+        "span" if element.attr("class").is_some_and(is_inline_aside) => true,
+        _ => element.attr("hidden").is_some() || element.attr("style").is_some_and(hides),
+    }
+}
+
+fn is_block(element: &Element) -> bool {
+    // Sorted, for the binary search.
+    #[rustfmt::skip]
+    const BLOCKS: [&str; 33] = [
+        "address", "article", "aside", "blockquote", "body", "br", "center", "dd", "details", "div", "dl",
+        "dt", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr",
+        "li", "main", "nav", "ol", "p", "pre", "section", "tr", "ul",
+    ];
+    BLOCKS.binary_search(&element.name()).is_ok()
 }
 
 #[cfg(test)]
@@ -204,7 +279,8 @@ mod tests {
     fn only_visible_text_and_web_links_are_kept() {
         let markup = "<p>One <b>two</b><script>x()</script></p><p hidden>secret</p>\
                       <a href='/a'>three</a> <a href='javascript:x()'>four</a>";
-        let (text, links) = flattened(markup, Some(&"https://a.example/b".parse().unwrap())).unwrap();
+        let PlainText { text, links } =
+            flattened(markup, Some(&"https://a.example/b".parse().unwrap())).unwrap();
         assert_eq!(text, "One two\nthree four");
         assert_eq!(links, ["https://a.example/a"]);
     }

@@ -8,21 +8,23 @@ use std::{
 
 use anyhow::{Result, anyhow};
 
-thread_local!(static EXPECTED: Cell<bool> = const { Cell::new(false) });
+// While this is set, a panic on this thread is not printed.
+thread_local!(static IS_ISOLATED: Cell<bool> = const { Cell::new(false) });
 
+/// Runs a parser, and turns its panic into an error.
 pub fn isolated<T>(parse: impl FnOnce() -> Result<T>) -> Result<T> {
     static QUIET_HOOK: Once = Once::new();
     QUIET_HOOK.call_once(|| {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            if !EXPECTED.get() {
+            if !IS_ISOLATED.get() {
                 report(info);
             }
         }));
     });
-    let outer = EXPECTED.replace(true);
+    let outer = IS_ISOLATED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(parse));
-    EXPECTED.set(outer);
+    IS_ISOLATED.set(outer);
     result.unwrap_or_else(|_| Err(anyhow!("its content broke the parser")))
 }
 

@@ -79,7 +79,7 @@ pub fn by_selectors(
 }
 
 /// The largest run of headline links that sit in the same kind of place. Empty if there is none.
-pub fn by_itself(markup: &str, url: &Url, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Posting>> {
+pub fn by_layout(markup: &str, url: &Url, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Posting>> {
     let (html, site) = (html::parse(markup)?, link::site(url.as_str()));
     let mut runs = BTreeMap::<Vec<&str>, Vec<Posting>>::new();
     for anchor in html.select(selector!("a[href]")).take(3000) {

@@ -2,6 +2,7 @@
 
 pub mod aggregators;
 pub mod calendar;
+mod date_lines;
 pub mod eml;
 pub mod feed;
 mod feed_repair;
@@ -15,4 +16,5 @@ pub mod page;
 mod page_date;
 #[cfg(any(test, fuzzing))]
 pub mod properties;
+pub mod search_results;
 mod xml_tags;

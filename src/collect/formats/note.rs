@@ -3,14 +3,13 @@
 use chrono_tz::Tz;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::html;
+use super::{
+    date_lines::{date_in_text, is_date_line},
+    html,
+};
 use crate::{
     model::item::Posting,
-    text::{
-        self,
-        dates::{self, Stamp},
-        link, pattern,
-    },
+    text::{self, dates, link, pattern},
 };
 
 pub struct Note {
@@ -29,7 +28,7 @@ pub fn read(content: &str, link: String, zone: Tz) -> Note {
         (found.get(1).map_or("", |m| m.as_str()), &content[found[0].len()..])
     });
     let (plain, links) = markdown_text(body);
-    of_paragraphs(&plain, fields, links, link, zone)
+    from_paragraphs(&plain, fields, links, link, zone)
 }
 
 /// Reads text whose lines were broken to fit a page.
@@ -54,10 +53,10 @@ pub fn read_printed(printed: &str, link: String, zone: Tz) -> Note {
             };
         }
     }
-    of_paragraphs(&plain, "", Vec::new(), link, zone)
+    from_paragraphs(&plain, "", Vec::new(), link, zone)
 }
 
-fn of_paragraphs(plain: &str, front_matter: &str, links: Vec<String>, link: String, zone: Tz) -> Note {
+fn from_paragraphs(plain: &str, front_matter: &str, links: Vec<String>, link: String, zone: Tz) -> Note {
     let field = |names: &[&str]| names.iter().find_map(|name| front_matter_field(front_matter, name));
     let mut lines: Vec<&str> = plain.lines().collect();
     let given = field(&[
@@ -116,12 +115,13 @@ fn front_matter_field(fields: &str, name: &str) -> Option<String> {
 }
 
 fn markdown_text(markdown: &str) -> (String, Vec<String>) {
-    let (mut plain, mut links) = (String::new(), Vec::new());
+    let mut plain = String::new();
+    let mut links = Vec::new();
     let mut events = Parser::new(markdown).peekable();
     while let Some(event) = events.next() {
         match event {
             Event::Text(words) | Event::Code(words) => plain.push_str(&words),
-            Event::Html(markup) => plain += &html::flattened(&markup, None).unwrap_or_default().0,
+            Event::Html(markup) => plain += &html::flattened(&markup, None).unwrap_or_default().text,
             Event::Start(Tag::Link { dest_url, .. }) => {
                 links.extend(link::web_url(&dest_url).map(String::from))
             }
@@ -145,41 +145,6 @@ fn markdown_text(markdown: &str) -> (String, Vec<String>) {
         }
     }
     (text::paragraphs(&plain), links)
-}
-
-/// The words before a date say that it is not the day of publication.
-pub fn is_other_date(before: &str) -> bool {
-    pattern!(r"(?i)updat|modif|revis|edited|aktualis|deadline|geändert|bearbeitet|stand:|(?-u:\b)(clos|until|due|expir|start|end(s|ing)|effective|when)|更新|修改|截止|活动|生效|开始|会议|报名")
-        .is_match(before)
-}
-
-/// A line that gives a date and little else.
-fn is_date_line(line: &str) -> bool {
-    line.len() < 200
-        && dates::mentions(line).next().is_some_and(|date| {
-            let rest = text::weight(line) - text::weight(&line[date.span.clone()]);
-            let labelled =
-                pattern!(r"(?i)^\W*(published|posted|issued|dated?|发布|发表|日期)").is_match(line);
-            let is_sentence = line.ends_with(['.', '。']) && rest > 12;
-            !is_other_date(line) && !is_sentence && rest < if labelled { 70 } else { 45 }
-        })
-}
-
-/// A date line at the head or the foot, or a dateline that opens the text. A date inside a sentence is about
-/// something else.
-fn date_in_text(lines: &[&str], zone: Tz) -> Option<Stamp> {
-    let edges = || lines.iter().take(8).chain(lines.iter().rev().take(3));
-    let opens_with_date = |line: &&&str| {
-        dates::mentions(text::head(line, 80)).next().is_some_and(|date| {
-            let lead_in = pattern!(r"(?i)^(?:\W*|[\p{L} ]{2,20}[,，] ?|(?:published|posted|issued|dated?)(?: on|:)? |发布(?:日期|时间|于)[:： ]*)$");
-            lead_in.is_match(&line[..date.span.start])
-                && pattern!(r"^\s*(?:[—–:：|).-]|消息|讯|电)").is_match(&line[date.span.end..])
-        })
-    };
-    let line =
-        edges().find(|line| is_date_line(line)).or_else(|| lines.iter().take(3).find(opens_with_date))?;
-    let date = dates::mentions(line).next().filter(|date| date.or.is_none())?;
-    Some(dates::with_time(line, &date, zone))
 }
 
 #[cfg(test)]

@@ -33,7 +33,7 @@ pub fn read(content: &str) -> Result<Vec<Listed>> {
         };
         let address =
             pattern!(r"&(?:amp|#0*38|#x26);").replace_all(value("xmlUrl")?.trim(), "&").into_owned();
-        let name = html::flattened(value("text").or(value("title")).unwrap_or_default(), None).ok()?.0;
+        let name = html::flattened(value("text").or(value("title")).unwrap_or_default(), None).ok()?.text;
         Some(Listed { name: text::one_line(&name), address })
     };
     let feeds: Vec<Listed> =

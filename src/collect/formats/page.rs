@@ -1,19 +1,28 @@
 //! Reads a web page: its title, first publication date and article text.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use chrono_tz::Tz;
 use scraper::ElementRef;
 use url::Url;
 
 use super::{
-    html::{self, Layout, Line},
+    html::{self, Layout, Line, PlainText},
     main_text::main_lines,
     page_date::{self, Outline, PageDate},
 };
 use crate::{
     model::item::Posting,
-    text::{self, pattern},
+    text::{self, pattern, word_list},
 };
+
+/// Bounds the characters that are searched for the first tag.
+const INSPECTED_LENGTH: usize = 4000;
+/// A line of more than this [`text::weight`] is taken for prose, and not for a byline or a subheading.
+const PROSE_WEIGHT: usize = 100;
+/// A text of this [`text::weight`] is an article, even if it has the words of a wall in it.
+const ARTICLE_WEIGHT: usize = 700;
 
 pub struct Page {
     pub title: String,
@@ -26,46 +35,28 @@ pub struct Page {
     pub is_walled: bool,
 }
 
-pub fn is_html(content: &str) -> bool {
-    pattern!(r"(?is)^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*<(?:!doctype\s+html|html|head|body|meta|title|div|p|h1|article|script)[\s>]")
-        .is_match(text::head(content, 4000))
-}
-
 impl Page {
-    /// `zone` stands in where the page gives a time without one.
+    /// Parses a page. `zone` stands in where it gives a time without one.
     pub fn read(markup: &str, url: Option<&Url>, zone: Tz) -> Result<Self> {
         let html = html::parse(markup)?;
-        let layout = Layout::of(&html);
+        let layout = Layout::from_html(&html);
         let lines = main_lines(&layout);
-        let place = |line: &Line| layout.lines.iter().position(|other| std::ptr::eq(other, line));
-        let first_prose = lines.iter().find(|line| text::weight(&line.text) > 100).or(lines.first());
-        let [start, end] = [first_prose, lines.last()].map(|line| place(line?));
-        let (text, links) = html::joined(&lines, url);
-        let is_feed = |link: &ElementRef| {
-            let kind = link.attr("type").unwrap_or_default();
-            kind.contains("feed+json")
-                || (link.attr("rel") == Some("alternate")
-                    && (kind.contains("rss+xml") || kind.contains("atom+xml")))
-        };
-        let feed = layout.named("link").filter(is_feed).find_map(|link| url?.join(link.attr("href")?).ok());
+        let PlainText { text, links } = html::joined(&lines, url);
         let title = title(&layout);
-        let outline = Outline {
-            layout: &layout,
-            title: &title,
-            article: start.unwrap_or(0)..end.map_or(0, |end| end + 1),
-        };
-        // A wall's own words are often dropped as boilerplate, which leaves no text.
-        let is_walled = match text.is_empty() {
-            true => tells_of_wall(&title) || layout.lines.iter().any(|line| tells_of_wall(&line.text)),
-            false => {
-                text::weight(text::head(&text, 700)) < 700 && (tells_of_wall(&text) || tells_of_wall(&title))
-            }
-        };
-        Ok(Self { date: page_date::find(&outline, url, zone), title, text, links, feed, is_walled })
+        let outline = Outline { layout: &layout, title: &title, article: prose_range(&layout, &lines) };
+        Ok(Self {
+            date: page_date::find(&outline, url, zone),
+            feed: url.and_then(|url| advertised_feed(&layout, url)),
+            is_walled: is_walled(&layout, &title, &text),
+            title,
+            text,
+            links,
+        })
     }
 
-    /// For a link that leads to a document and not to a web page.
-    pub fn of_document(Posting { title, text, links, published, .. }: Posting, zone: Tz) -> Self {
+    /// Stands for a document, where a link leads to one and not to a web page.
+    pub fn from_document(document: Posting, zone: Tz) -> Self {
+        let Posting { title, text, links, published, .. } = document;
         let date =
             published.map(|published| PageDate { published, day: published.day(zone), is_stated: false });
         Self { title, date, text, links, feed: None, is_walled: false }
@@ -84,23 +75,126 @@ impl Page {
     }
 }
 
+/// Whether the content opens with an HTML tag, after any XML declaration and comments.
+pub fn is_html(content: &str) -> bool {
+    let opening = pattern!(
+        r"(?isx) ^\s* (?:<\?xml[^>]*>\s*)? (?:<!--.*?-->\s*)*
+        <(?:!doctype\s+html|html|head|body|meta|title|div|p|h1|article|script)[\s>]"
+    );
+    opening.is_match(text::head(content, INSPECTED_LENGTH))
+}
+
+/// Where the article lies among the page's lines, from its first line of prose to its last line.
+fn prose_range(layout: &Layout, article: &[&Line]) -> Range<usize> {
+    let (Some(first), Some(last)) = (article.first(), article.last()) else { return 0..0 };
+    let first_prose = article.iter().find(|line| text::weight(&line.text) > PROSE_WEIGHT).unwrap_or(first);
+    let index =
+        |line: &Line| layout.lines.iter().position(|other| std::ptr::eq(other, line)).unwrap_or_default();
+    index(first_prose)..index(last) + 1
+}
+
 fn title(layout: &Layout) -> String {
     let texts = |name| layout.named(name).map(|element| text::one_line(&element.text().collect::<String>()));
     let stated = layout
         .named("meta")
         .filter(|meta| meta.attr("property") == Some("og:title"))
         .find_map(|meta| meta.attr("content"));
-    let full = stated.map(text::one_line).or_else(|| texts("title").next()).unwrap_or_default();
-    // A heading that the title repeats is the title without the site's name.
-    let mut headings = texts("h1").filter(|heading| !heading.is_empty());
-    headings
-        .find(|heading| full.is_empty() || (full.contains(heading) && heading.len() * 2 > full.len()))
-        .unwrap_or(full)
+    let full = match stated {
+        Some(stated) => text::one_line(stated),
+        None => texts("title").next().unwrap_or_default(),
+    };
+    for heading in texts("h1").filter(|heading| !heading.is_empty()) {
+        // A heading that makes up most of the title is the title without the site's name.
+        let is_most_of_title = full.contains(&heading) && heading.len() * 2 > full.len();
+        if full.is_empty() || is_most_of_title {
+            return heading;
+        }
+    }
+    full
 }
 
-fn tells_of_wall(text: &str) -> bool {
-    pattern!(
-            r"(?xi)enable\ (?:javascript|js|cookies)|verify(?:ing)?\ (?:that\ )?you\ are\ (?:a\ )?human|just\ a\ moment|are\ you\ a\ robot|access\ denied
-            |(?:subscribe|sign\ in|log\ in)\ to\ (?:continue|read|unlock)|before\ you\ continue|checking\ your\ browser|环境异常|完成验证|登录后(?:查看|阅读)|订阅后"
-        ).is_match(text)
+fn advertised_feed(layout: &Layout, url: &Url) -> Option<Url> {
+    layout.named("link").filter(is_feed_link).find_map(|link| url.join(link.attr("href")?).ok())
+}
+
+fn is_feed_link(link: &ElementRef) -> bool {
+    let media_type = link.attr("type").unwrap_or_default();
+    let is_xml_feed = media_type.contains("rss+xml") || media_type.contains("atom+xml");
+    media_type.contains("feed+json") || (is_xml_feed && link.attr("rel") == Some("alternate"))
+}
+
+fn is_walled(layout: &Layout, title: &str, article: &str) -> bool {
+    let tells_of_wall = |text: &str| word_list!("page.words.toml", "wall").is_match(text);
+    if article.is_empty() {
+        // A wall's own words are often dropped as boilerplate, so the whole page is searched.
+        return tells_of_wall(title) || layout.lines.iter().any(|line| tells_of_wall(&line.text));
+    }
+    let is_short = text::weight(text::head(article, ARTICLE_WEIGHT)) < ARTICLE_WEIGHT;
+    is_short && (tells_of_wall(article) || tells_of_wall(title))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Page;
+
+    const PROSE: &str = "<p>Heron has opened a tidal power station off the northern coast, which will supply forty thousand homes when the tide is strong.</p>";
+
+    /// `above` and `below` surround the headline, and `after` follows the article.
+    fn day([head, above, below, after]: [&str; 4]) -> Option<String> {
+        let markup = format!(
+            "<html><head><title>Heron opens a station</title>{head}</head><body>{above}<div><h1>Heron opens a station</h1>{below}{PROSE}{PROSE}</div>{after}"
+        );
+        Page::read(&markup, None, chrono_tz::Tz::UTC).unwrap().date.map(|date| date.day.to_string())
+    }
+
+    #[test]
+    fn the_first_publication_is_told_from_the_dates_around_it() {
+        let published = |at| format!("<meta property='article:published_time' content='{at}'>");
+        for parts in [
+            [
+                "",
+                "<div><time>15 June 2026</time></div><ul><li>News<li>Sport<li>Arts<li>Travel</ul>",
+                "<p>12 June 2026</p>",
+                "",
+            ],
+            ["", "", "<p>Updated 14 June 2026. Published 12 June 2026</p>", ""],
+            ["", "", "<dl><dt>Joined<dd>1 May 2020</dl><p>发布时间：2026年6月12日</p>", ""],
+            ["", "", "", "<p>12.06.26</p><div class=comments><time>2026-06-14</time></div>"],
+            ["", "", "<time datetime=2026-06-15>Published on 12 June 2026</time>", ""],
+            ["<meta name=date content=2026-06-15>", "", "<time itemprop=datePublished>2026-06-12</time>", ""],
+            [
+                &(published("2026-06-15") + "<link rel=canonical href='https://a.example/2026/6/12/heron'>"),
+                "",
+                "",
+                "",
+            ],
+            [&published("2026-06-13T02:00:00Z"), "", "<p>June 12, 2026</p>", ""],
+            [&published("2026-06-12T23:00:00Z"), "", "<p>June 11, 2026</p>", ""],
+            ["", "", "<p id=n20260612>[6月12日 11:30]</p>", ""],
+            ["<script>var publishTime = '1781258400';</script>", "", "", ""],
+        ] {
+            assert_eq!(day(parts).as_deref(), Some("2026-06-12"), "{parts:?}");
+        }
+    }
+
+    #[test]
+    fn an_update_a_clock_or_a_date_in_a_sentence_leaves_the_page_undated() {
+        for parts in [
+            [
+                "<meta property='article:modified_time' content='2026-06-12'>",
+                "",
+                "<p>Last updated 12 June 2026</p>",
+                "",
+            ],
+            ["", "<div class=today>15 June 2026</div>", "", "<p>It is currently 15 Jun 2026, 09:00</p>"],
+            [
+                "",
+                "",
+                "<p>The station, which has been planned for many years, will open on 1 October 2026.</p>",
+                "",
+            ],
+        ] {
+            assert_eq!(day(parts), None, "{parts:?}");
+        }
+    }
 }

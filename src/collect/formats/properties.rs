@@ -23,7 +23,7 @@ fn site(host: &str) -> Url {
     Url::parse(&format!("https://{host}/news/")).unwrap()
 }
 
-fn is_sound(posting: &Posting) {
+fn assert_sound(posting: &Posting) {
     assert_eq!(posting.title, text::one_line(&posting.title));
     assert_eq!(posting.text, text::printable(&posting.text));
     assert!(posting.links.iter().all(|link| link::web_url(link).is_some()), "{:?}", posting.links);
@@ -32,11 +32,11 @@ fn is_sound(posting: &Posting) {
         "{}",
         posting.link
     );
-    posting.published.into_iter().chain(posting.updated).for_each(is_sound_date);
+    posting.published.into_iter().chain(posting.updated).for_each(assert_sound_date);
 }
 
 /// It is stored as text, and must come back the same.
-fn is_sound_date(date: Published) {
+fn assert_sound_date(date: Published) {
     assert!((1900..=2200).contains(&date.day(ZONE).year()), "{date}");
     let stored: Published = date.to_string().parse().unwrap();
     assert_eq!(stored.earliest(ZONE).timestamp(), date.earliest(ZONE).timestamp());
@@ -46,10 +46,11 @@ pub fn of_feed(bytes: &[u8]) {
     let content = charset::decode(bytes, None);
     let mut postings = feed::parse(&content, Some(&site("harbour.example")), ZONE, now()).unwrap_or_default();
     for host in ["arxiv.org", "reddit.com"] {
-        postings.iter().for_each(is_sound);
-        aggregators::pass_on(&mut postings, &site(host));
+        postings.iter().for_each(assert_sound);
+        aggregators::drop_listing_dates(&mut postings, &site(host));
     }
-    let (mended, mut open) = (feed_repair::well_formed(&content), Vec::new());
+    let mended = feed_repair::well_formed(&content);
+    let mut open = Vec::new();
     for tag in tags(&mended).filter(|tag| !tag.name.is_empty()) {
         if tag.closes { assert_eq!(open.pop(), Some(tag.name), "{mended}") } else { open.push(tag.name) }
     }
@@ -60,9 +61,9 @@ pub fn of_page(bytes: &[u8]) {
     let (markup, url) = (charset::decode(bytes, None), site("harbour.example"));
     Page::read(&markup, Some(&url), ZONE)
         .into_iter()
-        .for_each(|page| is_sound(&page.into_posting(String::new())));
-    for posting in listing::by_itself(&markup, &url, ZONE, now()).unwrap_or_default() {
-        is_sound(&posting);
+        .for_each(|page| assert_sound(&page.into_posting(String::new())));
+    for posting in listing::by_layout(&markup, &url, ZONE, now()).unwrap_or_default() {
+        assert_sound(&posting);
         assert_eq!(link::site(&posting.link).as_deref(), Some("harbour.example"));
     }
 }
@@ -71,29 +72,31 @@ pub fn of_note(bytes: &[u8]) {
     let content = charset::decode(bytes, None);
     for note in [note::read(&content, String::new(), ZONE), note::read_printed(&content, String::new(), ZONE)]
     {
-        is_sound(&note.posting);
+        assert_sound(&note.posting);
         assert!(note.problem.is_none() || note.posting.published.is_none());
     }
 }
 
 pub fn of_dates(bytes: &[u8]) {
-    let (content, mut read_to) = (String::from_utf8_lossy(bytes), 0);
-    dates::parse(&content, ZONE).map(|stamp| stamp.published(ZONE)).into_iter().for_each(is_sound_date);
+    let content = String::from_utf8_lossy(bytes);
+    dates::parse(&content, ZONE).map(|stamp| stamp.published(ZONE)).into_iter().for_each(assert_sound_date);
     assert!(dates::relative(&content, now(), ZONE).is_none_or(|date| date.earliest(ZONE) <= now()));
+    let mut read_to = 0;
     for mention in dates::mentions(&content) {
-        assert!(std::mem::replace(&mut read_to, mention.span.end) <= mention.span.start);
+        assert!(read_to <= mention.span.start);
+        read_to = mention.span.end;
         assert!(content[mention.span.clone()].contains(&mention.day.year().to_string()));
-        is_sound_date(dates::with_time(&content, &mention, ZONE).published(ZONE));
+        assert_sound_date(dates::with_time(&content, &mention, ZONE).published(ZONE));
     }
 }
 
 pub fn of_calendar(bytes: &[u8]) {
     let events = calendar::read(&charset::decode(bytes, None), "file:///a.ics", ZONE, now());
-    events.iter().flatten().for_each(is_sound);
+    events.iter().flatten().for_each(assert_sound);
 }
 
 pub fn of_eml(bytes: &[u8]) {
-    eml::read(bytes, String::new()).iter().for_each(is_sound);
+    eml::read(bytes, String::new()).iter().for_each(assert_sound);
 }
 
 pub fn of_opml(bytes: &[u8]) {

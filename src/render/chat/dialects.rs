@@ -2,68 +2,73 @@
 
 use serde_json::{Value, json};
 
-use super::{Line, escape};
+use super::{
+    escape,
+    line::{Line, joined},
+};
 use crate::config::ChannelKind;
 
+/// Slack's limits on the text of one block, in UTF-16 units, and on the blocks of one message.
 const SLACK_SECTION: usize = 3000;
 const SLACK_BLOCKS: usize = 50;
 /// Slack does not document it, but refuses blocks of about 13,000 characters in all.
 const SLACK_BYTES: usize = 12_000;
+/// Telegram's limit on a message's text, in UTF-16 units.
 const TELEGRAM_UNITS: usize = 4096;
+/// WeCom's limit on a message's Markdown.
 const WECOM_BYTES: usize = 4096;
 /// The 20 KB of Feishu and DingTalk, less room for a signature.
 const BODY_BYTES: usize = 19_800;
 
 pub struct Dialect {
-    /// Takes the title and the lines.
+    /// Makes a message of a title and lines.
     pub message: fn(&str, &[Line]) -> Value,
+    /// Whether the service takes a message of this size.
     pub fits: fn(&Value) -> bool,
 }
 
 impl Dialect {
     /// None for a plain webhook, which takes data.
-    pub fn of(kind: ChannelKind) -> Option<Self> {
-        let body_fits = |message: &Value| message.to_string().len() <= BODY_BYTES;
-        Some(match kind {
-            ChannelKind::Slack => Self { message: slack, fits: slack_fits },
-            ChannelKind::Telegram => {
-                Self { message: telegram, fits: |message| units(text_of(&message["text"])) <= TELEGRAM_UNITS }
-            }
-            ChannelKind::Feishu => Self { message: feishu, fits: body_fits },
-            ChannelKind::Dingtalk => Self { message: dingtalk, fits: body_fits },
-            ChannelKind::Wecom => Self {
-                message: wecom,
-                fits: |message| text_of(&message["markdown"]["content"]).len() <= WECOM_BYTES,
-            },
-            ChannelKind::Webhook => return None,
-        })
+    pub fn for_channel(kind: ChannelKind) -> Option<Self> {
+        match kind {
+            ChannelKind::Slack => Some(Self { message: slack, fits: slack_fits }),
+            ChannelKind::Telegram => Some(Self { message: telegram, fits: telegram_fits }),
+            ChannelKind::Feishu => Some(Self { message: feishu, fits: body_fits }),
+            ChannelKind::Dingtalk => Some(Self { message: dingtalk, fits: body_fits }),
+            ChannelKind::Wecom => Some(Self { message: wecom, fits: wecom_fits }),
+            ChannelKind::Webhook => None,
+        }
     }
 }
 
-fn text_of(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+/// The text of one block of a Slack message.
+struct SlackSection {
+    text: String,
+    has_markup: bool,
 }
 
-fn units(text: &str) -> usize {
-    text.encode_utf16().count()
-}
-
-fn under_title(title: &str, lines: &[Line]) -> Vec<Line> {
-    [&[Line { is_heading: true, ..Line::plain(title) }], lines].concat()
-}
-
-pub fn joined(lines: &[Line], between: &str, written: impl Fn(&Line) -> String) -> String {
-    let group = |group: &[Line]| group.iter().map(&written).collect::<Vec<_>>().join(between);
-    lines.chunk_by(|_, next| !next.opens_group).map(group).collect::<Vec<_>>().join("\n\n")
-}
-
-/// Prose goes as `plain_text`, since Slack's markup has no escape for `*` and `_`.
 fn slack(title: &str, lines: &[Line]) -> Value {
-    let mut sections: Vec<(bool, String)> = Vec::new();
+    let mut sections: Vec<SlackSection> = Vec::new();
     for line in under_title(title, lines) {
-        let is_marked = line.is_heading || line.link.is_some();
+        let next = SlackSection::from_line(&line);
+        match sections.last_mut() {
+            Some(last) if !line.opens_group && last.can_take(&next) => {
+                last.text.push('\n');
+                last.text += &next.text;
+            }
+            _ => sections.push(next),
+        }
+    }
+    let blocks: Vec<Value> = sections.iter().map(SlackSection::block).collect();
+    json!({"text": escape::angled(title), "blocks": blocks, "unfurl_links": false, "unfurl_media": false})
+}
+
+impl SlackSection {
+    /// Only a heading or a link has markup. Prose goes without, since Slack has no escape for `*` and `_`.
+    fn from_line(line: &Line) -> Self {
+        let has_markup = line.is_heading || line.link.is_some();
         let mut text = escape::angled(&line.text);
-        if is_marked {
+        if has_markup {
             text = escape::widened(&text, &['*', '`']);
         }
         if let Some(link) = &line.link {
@@ -72,25 +77,28 @@ fn slack(title: &str, lines: &[Line]) -> Value {
         if line.is_heading {
             text = format!("*{text}*");
         }
-        let has_room =
-            |last: &&mut (bool, String)| last.0 == is_marked && units(&last.1) + units(&text) < SLACK_SECTION;
-        match sections.last_mut().filter(|_| !line.opens_group).filter(has_room) {
-            Some((_, last)) => *last += &format!("\n{text}"),
-            None => sections.push((is_marked, text)),
-        }
+        Self { text, has_markup }
     }
-    let block = |(is_marked, text)| match is_marked {
-        true => json!({"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": true}}),
-        false => json!({"type": "section", "text": {"type": "plain_text", "text": text, "emoji": false}}),
-    };
-    let blocks: Vec<Value> = sections.into_iter().map(block).collect();
-    json!({"text": escape::angled(title), "blocks": blocks, "unfurl_links": false, "unfurl_media": false})
+
+    fn can_take(&self, next: &Self) -> bool {
+        self.has_markup == next.has_markup
+            && utf16_units(&self.text) + utf16_units(&next.text) < SLACK_SECTION
+    }
+
+    fn block(&self) -> Value {
+        let text = if self.has_markup {
+            json!({"type": "mrkdwn", "text": self.text, "verbatim": true})
+        } else {
+            json!({"type": "plain_text", "text": self.text, "emoji": false})
+        };
+        json!({"type": "section", "text": text})
+    }
 }
 
 fn slack_fits(message: &Value) -> bool {
     let blocks = message["blocks"].as_array().map_or(&[][..], Vec::as_slice);
     blocks.len() <= SLACK_BLOCKS
-        && blocks.iter().all(|block| units(text_of(&block["text"]["text"])) <= SLACK_SECTION)
+        && blocks.iter().all(|block| utf16_units(text_of(&block["text"]["text"])) <= SLACK_SECTION)
         && message.to_string().len() <= SLACK_BYTES
 }
 
@@ -105,26 +113,25 @@ fn telegram(title: &str, lines: &[Line]) -> Value {
     json!({"text": text, "parse_mode": "HTML", "link_preview_options": {"is_disabled": true}})
 }
 
+fn telegram_fits(message: &Value) -> bool {
+    utf16_units(text_of(&message["text"])) <= TELEGRAM_UNITS
+}
+
 fn feishu(title: &str, lines: &[Line]) -> Value {
     let mut content = Vec::new();
     for line in lines {
-        content
-            .extend((line.opens_group && !content.is_empty()).then(|| json!([{"tag": "text", "text": " "}])));
-        let text = escape::without_calls(&line.text);
+        if line.opens_group && !content.is_empty() {
+            content.push(json!([{"tag": "text", "text": " "}]));
+        }
+        let text = escape::without_mentions(&line.text);
         content.push(match &line.link {
             Some(link) => json!([{"tag": "a", "text": text, "href": escape::address(link)}]),
             None => json!([{"tag": "text", "text": text}]),
         });
     }
+    let post = json!({"title": escape::without_mentions(title), "content": content});
     // A client shows this locale's text whatever its own language is, when there is no other.
-    json!({"msg_type": "post", "content": {"post": {"zh_cn": {"title": escape::without_calls(title), "content": content}}}})
-}
-
-fn markdown(line: &Line) -> String {
-    let (mark, text) = (if line.is_heading { "### " } else { "" }, escape::markdown(&line.text));
-    line.link
-        .as_ref()
-        .map_or(format!("{mark}{text}"), |link| format!("{mark}[{text}]({})", escape::address(link)))
+    json!({"msg_type": "post", "content": {"post": {"zh_cn": post}}})
 }
 
 fn dingtalk(title: &str, lines: &[Line]) -> Value {
@@ -132,6 +139,37 @@ fn dingtalk(title: &str, lines: &[Line]) -> Value {
     json!({"msgtype": "markdown", "markdown": {"title": escape::markdown(title), "text": text}})
 }
 
+fn body_fits(message: &Value) -> bool {
+    message.to_string().len() <= BODY_BYTES
+}
+
 fn wecom(title: &str, lines: &[Line]) -> Value {
-    json!({"msgtype": "markdown", "markdown": {"content": joined(&under_title(title, lines), "\n", markdown)}})
+    let content = joined(&under_title(title, lines), "\n", markdown);
+    json!({"msgtype": "markdown", "markdown": {"content": content}})
+}
+
+fn wecom_fits(message: &Value) -> bool {
+    text_of(&message["markdown"]["content"]).len() <= WECOM_BYTES
+}
+
+fn markdown(line: &Line) -> String {
+    let heading = if line.is_heading { "### " } else { "" };
+    let text = escape::markdown(&line.text);
+    match &line.link {
+        Some(link) => format!("{heading}[{text}]({})", escape::address(link)),
+        None => format!("{heading}{text}"),
+    }
+}
+
+/// The lines, with the title as a heading above them.
+fn under_title(title: &str, lines: &[Line]) -> Vec<Line> {
+    [&[Line { is_heading: true, ..Line::plain(title) }], lines].concat()
+}
+
+fn text_of(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn utf16_units(text: &str) -> usize {
+    text.encode_utf16().count()
 }

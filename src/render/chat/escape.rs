@@ -1,50 +1,53 @@
-//! Keeps text from outside from calling anyone, or becoming markup.
+//! Keeps text from outside from mentioning anyone, or becoming markup.
 
-use crate::text::pattern;
+use regex::Captures;
 
-/// The full-width form, which reads the same and means nothing to a parser.
-fn wide(c: char) -> char {
-    char::from_u32(u32::from(c) + 0xfee0).unwrap_or(c)
-}
+use crate::text::{pattern, word_list};
 
-pub fn widened(text: &str, marks: &[char]) -> String {
-    text.chars().map(|c| if marks.contains(&c) { wide(c) } else { c }).collect()
-}
+/// From an ASCII character to its full-width form, in Unicode.
+const FULL_WIDTH_OFFSET: u32 = 0xfee0;
 
-/// Some services find mentions even in plain text, so no escape would do. A mail address is left as it is.
-pub fn without_calls(text: &str) -> String {
-    let calls = pattern!(r"([A-Za-z0-9]@[A-Za-z0-9-]+\.[A-Za-z])|@|<[!#/A-Za-z]|<@|&#");
-    let defused = |found: &regex::Captures| match found
-        .get(1)
-        .filter(|address| !pattern!("(?i)@(all|here|everyone|channel)").is_match(address.as_str()))
-    {
-        Some(address) => address.as_str().to_owned(),
-        None => widened(&found[0], &['@', '<', '&']),
+/// Widens whatever could open a mention, and leaves a mail address as it is. Some services find mentions
+/// even in plain text, so no escape would do.
+pub fn without_mentions(text: &str) -> String {
+    // The group is the middle of a mail address. The rest open a mention, a tag or a character's code.
+    let openers = pattern!(r"([A-Za-z0-9]@[A-Za-z0-9-]+\.[A-Za-z])|@|<[!#/A-Za-z]|<@|&#");
+    let mentions_everyone = word_list!("escape.words.toml", "mentions_everyone");
+    let defused = |found: &Captures| {
+        let is_mail_address = found.get(1).is_some() && !mentions_everyone.is_match(&found[0]);
+        if is_mail_address { found[0].to_owned() } else { widened(&found[0], &['@', '<', '&']) }
     };
-    calls.replace_all(text, defused).into_owned()
+    openers.replace_all(text, defused).into_owned()
+}
+
+/// For Slack and Telegram, which show an escaped bracket as it is.
+pub fn angled(text: &str) -> String {
+    without_mentions(&entities(text))
+}
+
+/// For DingTalk and WeCom, whose Markdown has no escape that can be relied on.
+pub fn markdown(text: &str) -> String {
+    let text = widened(&without_mentions(text), &['[', ']', '<', '>', '*', '`', '\\']);
+    // These are markup only as a heading, an entity or a run, so "C#" and "gpt_4" stay as they are.
+    let markup = pattern!(r"^#|&[A-Za-z]+;|__+|~~+");
+    markup.replace_all(&text, |found: &Captures| widened(&found[0], &['#', '&', '_', '~'])).into_owned()
+}
+
+/// Encodes whatever could end the link that the address stands in, in any dialect.
+pub fn address(link: &str) -> String {
+    let delimiters = pattern!(r#"[()<>|"\\\[\]` ]"#);
+    let encoded = |found: &Captures| format!("%{:02X}", found[0].as_bytes()[0]);
+    delimiters.replace_all(link, encoded).into_owned()
 }
 
 pub fn entities(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-/// For Slack and Telegram, which show an escaped bracket as it is.
-pub fn angled(text: &str) -> String {
-    without_calls(&entities(text))
-}
-
-/// The Markdown of DingTalk and WeCom has no escape that can be relied on.
-pub fn markdown(text: &str) -> String {
-    let text = widened(&without_calls(text), &['[', ']', '<', '>', '*', '`', '\\']);
-    pattern!(r"^#|&[A-Za-z]+;|__+|~~+")
-        .replace_all(&text, |found: &regex::Captures| widened(&found[0], &['#', '&', '_', '~']))
-        .into_owned()
-}
-
-/// Cannot end the link that it stands in, in any dialect.
-pub fn address(link: &str) -> String {
-    let encoded = |found: &regex::Captures| format!("%{:02X}", found[0].as_bytes()[0]);
-    pattern!(r#"[()<>|"\\\[\]` ]"#).replace_all(link, encoded).into_owned()
+/// Gives these ASCII characters their full-width form, which reads the same and means nothing to a parser.
+pub fn widened(text: &str, characters: &[char]) -> String {
+    let wide = |c: char| char::from_u32(u32::from(c) + FULL_WIDTH_OFFSET).unwrap_or(c);
+    text.chars().map(|c| if characters.contains(&c) { wide(c) } else { c }).collect()
 }
 
 #[cfg(test)]
@@ -54,11 +57,11 @@ mod tests {
     #[test]
     fn mentions_are_defused_and_ordinary_text_is_kept() {
         assert_eq!(
-            without_calls("@bob 找@所有人 <@U1> <at id=all>"),
+            without_mentions("@bob 找@所有人 <@U1> <at id=all>"),
             "＠bob 找＠所有人 ＜＠U1> ＜at id=all>"
         );
-        assert_eq!(without_calls("Write to a@b.example if x < 3"), "Write to a@b.example if x < 3");
-        assert_eq!(without_calls("all@everyone.Now"), "all＠everyone.Now");
+        assert_eq!(without_mentions("Write to a@b.example if x < 3"), "Write to a@b.example if x < 3");
+        assert_eq!(without_mentions("all@everyone.Now"), "all＠everyone.Now");
         assert_eq!(markdown("# C# gpt_4 [a](b) R&D"), "＃ C# gpt_4 ［a］(b) R&D");
     }
 }

@@ -1,43 +1,74 @@
-//! An issue or a notice as data. A receiver may pass it on to a chat, so it calls nobody either.
+//! An issue or a notice as data. A receiver may pass it on to a chat, so it mentions nobody either.
 
+use chrono_tz::Tz;
 use serde_json::{Value, json};
 
-use super::{Line, dialects::joined, escape::without_calls};
+use super::{
+    escape::without_mentions,
+    line::{Line, joined},
+};
 use crate::{
     model::{
         draft::{Claim, Draft, Entry, Evidence},
         ids::DraftId,
     },
-    render::live,
+    render::wording::live,
 };
 
-fn text(title: &str, lines: &[Line]) -> String {
-    let written = |line: &Line| {
-        let link =
-            line.link.as_ref().map(|link| format!(" {}", link.replace("/@", "/%40"))).unwrap_or_default();
-        without_calls(&format!("{}{link}", line.text.trim_end()))
-    };
-    format!("{}\n{}", without_calls(title), joined(lines, "\n", written))
-}
-
 pub fn issue(draft: &Draft, id: DraftId, briefing: &str, lines: &[Line]) -> Value {
-    let evidence = |evidence: &Evidence| {
-        json!({"link": live(&evidence.link), "quote": without_calls(&evidence.quote),
-               "publisher": without_calls(&evidence.publisher), "against": evidence.against})
-    };
-    let claim = |claim: &Claim| {
-        json!({"text": without_calls(&claim.text), "status": claim.status, "by_owner": claim.by_owner,
-               "evidence": claim.evidence.iter().map(evidence).collect::<Vec<_>>()})
-    };
-    let entry = |entry: &Entry| {
-        json!({"title": without_calls(&entry.title), "link": entry.links.first().and_then(|link| live(link)),
-               "published": entry.published.map(|date| date.in_zone(draft.window.zone)), "act_by": entry.act_by,
-               "claims": entry.claims.iter().map(claim).collect::<Vec<_>>()})
-    };
-    json!({"type": "issue", "briefing": briefing, "draft": id.to_string(), "title": without_calls(&draft.title),
-           "text": text(&draft.title, lines), "entries": draft.entries.iter().map(entry).collect::<Vec<_>>()})
+    let entries: Vec<Value> =
+        draft.entries.iter().map(|entry| entry_data(entry, draft.window.zone)).collect();
+    json!({
+        "type": "issue",
+        "briefing": briefing,
+        "draft": id.to_string(),
+        "title": without_mentions(&draft.title),
+        "text": plain_text(&draft.title, lines),
+        "entries": entries,
+    })
 }
 
 pub fn notice(title: &str, lines: &[Line]) -> Value {
-    json!({"type": "notice", "title": without_calls(title), "text": text(title, lines)})
+    json!({"type": "notice", "title": without_mentions(title), "text": plain_text(title, lines)})
+}
+
+fn entry_data(entry: &Entry, zone: Tz) -> Value {
+    json!({
+        "title": without_mentions(&entry.title),
+        "link": entry.links.first().and_then(|link| live(link)),
+        "published": entry.published.map(|date| date.in_zone(zone)),
+        "act_by": entry.act_by,
+        "claims": entry.claims.iter().map(claim_data).collect::<Vec<_>>(),
+    })
+}
+
+fn claim_data(claim: &Claim) -> Value {
+    json!({
+        "text": without_mentions(&claim.text),
+        "status": claim.status,
+        "by_owner": claim.by_owner,
+        "evidence": claim.evidence.iter().map(evidence_data).collect::<Vec<_>>(),
+    })
+}
+
+fn evidence_data(evidence: &Evidence) -> Value {
+    json!({
+        "link": live(&evidence.link),
+        "quote": without_mentions(&evidence.quote),
+        "publisher": without_mentions(&evidence.publisher),
+        "against": evidence.against,
+    })
+}
+
+fn plain_text(title: &str, lines: &[Line]) -> String {
+    format!("{}\n{}", without_mentions(title), joined(lines, "\n", plain_line))
+}
+
+fn plain_line(line: &Line) -> String {
+    let mut text = line.text.trim_end().to_owned();
+    if let Some(link) = &line.link {
+        // Once encoded, the "@" of a path is not widened, so the link still works.
+        text += &format!(" {}", link.replace("/@", "/%40"));
+    }
+    without_mentions(&text)
 }

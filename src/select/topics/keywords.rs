@@ -25,9 +25,9 @@ pub static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
         .collect();
     listed.sort_unstable();
     listed.dedup();
-    let keywords = || listed.chunk_by(|a, b| a.0 == b.0);
+    let keywords = || listed.chunk_by(|(a, _), (b, _)| a == b);
     Keywords {
-        finder: AhoCorasick::new(keywords().map(|same| &same[0].0))
+        finder: AhoCorasick::new(keywords().map(|same| &same[0]).map(|(keyword, _)| keyword))
             .expect("a test reads the shipped keywords"),
         topics: keywords().map(|same| same.iter().map(|&(_, topic)| topic).collect()).collect(),
     }
@@ -48,7 +48,9 @@ impl Keywords {
         for (keyword, weight) in found {
             let topics = &self.topics[keyword];
             // A keyword that many topics list says less of each.
-            topics.iter().for_each(|&topic| sums[topic] += weight / (topics.len() as f32).sqrt());
+            for &topic in topics {
+                sums[topic] += weight / (topics.len() as f32).sqrt();
+            }
         }
         // Each keyword of the topic's own halves the doubt.
         sums.into_iter().map(|sum| 1.0 - 0.5_f32.powf(sum)).collect()

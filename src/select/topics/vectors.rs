@@ -10,7 +10,6 @@ use serde::Deserialize;
 use super::{CATALOGUE, FIELDS, GROUPS};
 use crate::{
     clients::local_models::{Vector, WIDTH, files::EMBEDDING, unit},
-    select::embedder::Embedder,
     text::{self, language::Language},
 };
 
@@ -39,7 +38,9 @@ pub static VECTORS: LazyLock<Vectors> = LazyLock::new(|| {
             "language" => vectors.languages.push(vector),
             "examples" => vectors.examples.push(vector),
             "names" => vectors.names.push(vector),
-            _ => drop(vectors.kinds.insert(id, vector)),
+            _ => {
+                vectors.kinds.insert(id, vector);
+            }
         }
     }
     vectors
@@ -56,31 +57,19 @@ impl Vectors {
 }
 
 pub fn mean<'a>(vectors: impl Iterator<Item = &'a Vector>) -> Vector {
-    let (mut sum, mut count) = (vec![0.0; WIDTH], 0.0_f32);
+    let mut sum = vec![0.0; WIDTH];
+    let mut count = 0.0_f32;
     for vector in vectors {
-        sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value);
+        for (sum, value) in sum.iter_mut().zip(vector) {
+            *sum += value;
+        }
         count += 1.0;
     }
     sum.into_iter().map(|sum| sum / count.max(1.0)).collect()
 }
 
-/// Changes whenever the model or an example does.
-fn heading() -> String {
-    let sources = FIELDS.iter().map(|(_, content)| *content).chain([GROUPS, KINDS, EMBEDDING.repository]);
-    format!(
-        "# Written by `briefd inspect topic-vectors`, from {}",
-        text::fingerprint(&sources.collect::<String>())
-    )
-}
-
-fn line(group: &str, id: &str, vector: &[f32]) -> String {
-    let scale = vector.iter().fold(f32::EPSILON, |largest, value| value.abs().max(largest)) / 127.0;
-    let bytes: Vec<u8> = vector.iter().map(|value| ((value / scale).round() as i8).cast_unsigned()).collect();
-    format!("{group} {id} {scale:e} {}", STANDARD.encode(bytes))
-}
-
-/// The content of `vectors.txt`.
-pub fn compute(embedder: &Embedder) -> Result<String> {
+/// Computes the content of `vectors.txt`. `embed` gives the model's vectors as they are.
+pub fn compute(embed: impl FnOnce(&[&str]) -> Result<Vec<Option<Vector>>>) -> Result<String> {
     #[derive(Deserialize)]
     struct Kind {
         id: String,
@@ -98,11 +87,12 @@ pub fn compute(embedder: &Embedder) -> Result<String> {
         groups.push(("kind", &kind.id, kind.examples.iter().map(String::as_str).collect()));
     }
     let texts: Vec<&str> = groups.iter().flat_map(|(_, _, texts)| texts).copied().collect();
-    let raw: Option<Vec<Vector>> = embedder.raw_vectors(&texts)?.into_iter().collect();
+    let raw: Option<Vec<Vector>> = embed(&texts)?.into_iter().collect();
     let raw: FxHashMap<&str, Vector> =
         texts.into_iter().zip(raw.context("this needs the embedding model")?).collect();
 
-    let (mut lines, mut vectors) = (vec![heading()], Vectors::default());
+    let mut lines = vec![heading()];
+    let mut vectors = Vectors::default();
     for language in [Language::En, Language::Zh] {
         let examples = CATALOGUE.topics().iter().flat_map(|topic| &topic.examples);
         let own = examples.filter(|example| Language::detect(example) == language);
@@ -116,6 +106,23 @@ pub fn compute(embedder: &Embedder) -> Result<String> {
         lines.push(line(group, id, &unit(mean(centred.iter()))));
     }
     Ok(lines.join("\n"))
+}
+
+/// Changes whenever the model or an example does.
+fn heading() -> String {
+    let sources = FIELDS.iter().map(|(_, content)| *content).chain([GROUPS, KINDS, EMBEDDING.repository]);
+    format!(
+        "# Written by `briefd inspect topic-vectors`, from {}",
+        text::fingerprint(&sources.collect::<String>())
+    )
+}
+
+/// One line of `vectors.txt`: the vector as signed bytes, with the scale that restores it.
+fn line(group: &str, id: &str, vector: &[f32]) -> String {
+    let scale =
+        vector.iter().fold(f32::EPSILON, |largest, value| value.abs().max(largest)) / f32::from(i8::MAX);
+    let bytes: Vec<u8> = vector.iter().map(|value| ((value / scale).round() as i8).cast_unsigned()).collect();
+    format!("{group} {id} {scale:e} {}", STANDARD.encode(bytes))
 }
 
 #[cfg(test)]

@@ -33,6 +33,11 @@ const NAME_COUNTS: f32 = 2.0;
 /// The power to which a term's count is raised, so that a topic's few commonest terms do not drown the rest.
 const REPEATS_COUNT: f32 = 0.7;
 
+/// A term that nearly every topic uses still weighs this much.
+const LEAST_RARITY: f32 = 0.1;
+/// A term of an interest counts as used by at least this many topics, which bounds its importance.
+const FEWEST_USERS: usize = 3;
+
 pub fn terms_of(text: &str) -> TermSet {
     terms::term_set(&in_latin(text))
 }
@@ -40,21 +45,8 @@ pub fn terms_of(text: &str) -> TermSet {
 pub static TOPIC_WORDS: LazyLock<TopicWords> = LazyLock::new(|| {
     let names: Vec<Vec<TermSet>> =
         CATALOGUE.all.par_iter().map(|topic| topic.names().map(terms_of).collect()).collect();
-    let count_terms = |(topic, names): (&Topic, &Vec<TermSet>)| {
-        let mut counts = FxHashMap::<String, f32>::default();
-        for term in topic.examples.iter().flat_map(|example| terms_of(example)) {
-            *counts.entry(term).or_default() += 1.0;
-        }
-        for term in names.iter().flatten() {
-            *counts.entry(term.clone()).or_default() += NAME_COUNTS;
-        }
-        for terms in topic.keywords().map(terms_of) {
-            let share = (terms.len() as f32).sqrt().recip();
-            terms.into_iter().for_each(|term| *counts.entry(term).or_default() += share);
-        }
-        counts
-    };
-    let counts: Vec<_> = CATALOGUE.topics().par_iter().zip(&names).map(count_terms).collect();
+    let topics = CATALOGUE.topics().par_iter().zip(&names);
+    let counts: Vec<_> = topics.map(|(topic, names)| count_terms(topic, names)).collect();
     let mut uses = FxHashMap::<String, Vec<Use>>::default();
     for (topic, counts) in counts.into_iter().enumerate() {
         for (term, count) in counts {
@@ -73,13 +65,11 @@ pub static TOPIC_WORDS: LazyLock<TopicWords> = LazyLock::new(|| {
             lengths[one.topic] += one.weight * one.weight;
         }
     }
-    uses.values_mut().flatten().for_each(|one| one.weight /= f32::sqrt(lengths[one.topic]));
+    for one in uses.values_mut().flatten() {
+        one.weight /= f32::sqrt(lengths[one.topic]);
+    }
     TopicWords { uses, names }
 });
-
-fn rarity_among_topics(users: usize) -> f32 {
-    (CATALOGUE.topics().len() as f32 / (users as f32 + 1.0)).ln().max(0.1)
-}
 
 impl TopicWords {
     pub fn uses(&self, term: &str) -> &[Use] {
@@ -90,7 +80,29 @@ impl TopicWords {
     pub fn importance(&self, term: &str) -> f32 {
         match self.uses(term).len() {
             0 if !term.is_ascii() => 1.0,
-            users => rarity_among_topics(users.max(3)).max(1.0),
+            users => rarity_among_topics(users.max(FEWEST_USERS)).max(1.0),
         }
     }
+}
+
+/// How often the topic's examples, names and keywords use each term.
+fn count_terms(topic: &Topic, names: &[TermSet]) -> FxHashMap<String, f32> {
+    let mut counts = FxHashMap::<String, f32>::default();
+    for term in topic.examples.iter().flat_map(|example| terms_of(example)) {
+        *counts.entry(term).or_default() += 1.0;
+    }
+    for term in names.iter().flatten() {
+        *counts.entry(term.clone()).or_default() += NAME_COUNTS;
+    }
+    for terms in topic.keywords().map(terms_of) {
+        let share = (terms.len() as f32).sqrt().recip();
+        for term in terms {
+            *counts.entry(term).or_default() += share;
+        }
+    }
+    counts
+}
+
+fn rarity_among_topics(users: usize) -> f32 {
+    (CATALOGUE.topics().len() as f32 / (users as f32 + 1.0)).ln().max(LEAST_RARITY)
 }

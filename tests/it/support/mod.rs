@@ -111,19 +111,15 @@ impl Home {
             .current_dir(self.folder.path())
             .env("TMPDIR", self.folder.path())
             .env("MODEL_KEY", provider::KEY)
+            .env_remove("BRIEFD_LOG")
+            .env_remove("JOURNAL_STREAM")
             .stdin(Stdio::null());
         command.args(["--config", "briefd.toml", "--state-dir", "state"]).args(arguments);
         command
     }
 
     pub fn briefd(&self, arguments: &[&str]) -> Finished {
-        let output = self.command(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Finished {
-            code: output.status.code().unwrap(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
+        run_to_end(&mut self.command(arguments))
     }
 
     #[track_caller]
@@ -144,6 +140,17 @@ impl Home {
     pub fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.path("state/briefd.db")).unwrap()
     }
+
+    /// Counts the stored rows, such as "drafts WHERE state = 'open'".
+    pub fn count(&self, rows: &str) -> i64 {
+        self.database().query_row(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get(0)).unwrap()
+    }
+}
+
+pub fn run_to_end(command: &mut Command) -> Finished {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Finished { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
 #[derive(Clone)]
@@ -233,7 +240,14 @@ pub fn assert_has(whole: impl ToString, part: &str) {
 #[track_caller]
 pub fn assert_lacks(whole: impl ToString, part: &str) {
     let whole = whole.to_string();
+    assert!(!matches!(whole.as_str(), "" | "null"), "there is no text in which to look for {part:?}");
     assert!(!whole.contains(part), "{part:?} is in {whole}");
+}
+
+/// The field is printed, and null. Indexing alone also gives null for a field that is missing.
+#[track_caller]
+pub fn assert_null(object: &Value, field: &str) {
+    assert_eq!(object.get(field), Some(&Value::Null), "{field} in {object:#}");
 }
 
 pub fn free_port() -> u16 {

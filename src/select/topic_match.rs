@@ -11,15 +11,11 @@ use super::{
 };
 use crate::clients::local_models::{Vector, cosine};
 
-/// With the model, and by words alone: the closeness at which a text is as likely to be on a topic as on none.
-pub const ON_A_TOPIC: [f32; 2] = [0.40, 0.13];
-/// Likewise: the closeness that makes a topic e times as likely.
-const TOPIC_SPREAD: [f32; 2] = [0.06, 0.03];
 /// The closeness that a topic's keywords add, when they show in full.
 const KEYWORDS_ADD: f32 = 0.15;
 
 /// Where a text stands among the catalogue's topics. Each list has a value for each topic.
-pub struct Standing {
+pub struct TopicMatch {
     pub by_meaning: Vec<f32>,
     pub by_words: Vec<f32>,
     pub by_keywords: Vec<f32>,
@@ -27,41 +23,69 @@ pub struct Standing {
     pub chances: Vec<f32>,
 }
 
-impl Standing {
-    pub fn of<'a>(
+impl TopicMatch {
+    /// `terms` gives, for each term of the text, the topics that use it and its weight in the text.
+    pub fn measure<'a>(
         vector: Option<&Vector>,
         terms: impl Iterator<Item = (&'a [Use], f32)>,
         by_keywords: Vec<f32>,
     ) -> Self {
         let mut by_words = vec![0.0; CATALOGUE.topics().len()];
         for (uses, weight) in terms {
-            uses.iter().for_each(|one| by_words[one.topic] += weight * one.weight);
+            for one in uses {
+                by_words[one.topic] += weight * one.weight;
+            }
         }
         let by_meaning: Vec<f32> =
             VECTORS.examples.iter().map(|topic| vector.map_or(0.0, |vector| cosine(vector, topic))).collect();
-        let way = usize::from(vector.is_none());
+        let scale = Scale::new(vector.is_some());
         let odds = |topic: usize| {
             let closeness = by_meaning[topic] + by_words[topic] + KEYWORDS_ADD * by_keywords[topic];
-            ((closeness - ON_A_TOPIC[way]) / TOPIC_SPREAD[way]).exp()
+            ((closeness - scale.even_odds) / scale.spread).exp()
         };
         let mut chances: Vec<f32> = (0..by_meaning.len()).map(odds).collect();
-        let mut totals = [1.0; 2];
+        // Subjects compete with subjects, and parties with parties. Being on no topic has the odds 1.
+        let mut subjects_total = 1.0;
+        let mut parties_total = 1.0;
         for (odds, topic) in chances.iter().zip(CATALOGUE.topics()) {
-            totals[usize::from(topic.by_party)] += odds;
+            if topic.by_party {
+                parties_total += odds;
+            } else {
+                subjects_total += odds;
+            }
         }
         for (chance, topic) in chances.iter_mut().zip(CATALOGUE.topics()) {
-            *chance /= totals[usize::from(topic.by_party)];
+            *chance /= if topic.by_party { parties_total } else { subjects_total };
         }
         Self { by_meaning, by_words, by_keywords, chances }
     }
 
-    pub fn of_headline(headline: &str, vector: Option<&Vector>) -> Self {
+    pub fn measure_headline(headline: &str, vector: Option<&Vector>) -> Self {
         let terms = terms_of(headline);
         let length = terms.iter().map(|term| TOPIC_WORDS.importance(term).powi(2)).sum::<f32>().sqrt();
-        Self::of(
+        Self::measure(
             vector,
             terms.iter().map(|term| (TOPIC_WORDS.uses(term), TOPIC_WORDS.importance(term) / length)),
             KEYWORDS.shown(&stems(headline), ""),
         )
+    }
+}
+
+/// Turns a text's closeness to a topic into odds.
+pub struct Scale {
+    /// The closeness at which a text is as likely to be on a topic as on none.
+    pub even_odds: f32,
+    /// The closeness that makes a topic e times as likely.
+    spread: f32,
+}
+
+impl Scale {
+    /// Closeness by words alone is smaller, as it lacks the part that the model adds.
+    pub fn new(has_model: bool) -> Self {
+        if has_model {
+            Self { even_odds: 0.40, spread: 0.06 }
+        } else {
+            Self { even_odds: 0.13, spread: 0.03 }
+        }
     }
 }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{
-    Criteria, Story, embedder::Embedder, fit::Subject, kinds, meaning::Meaning, profile::Profiles,
-    spellings::stems,
+    criteria::Criteria, embedder::Embedder, fit::Subject, kinds, meaning::Meaning, profile::Profiles,
+    spellings::stems, story::Story,
 };
 use crate::{
     config::Interest,
@@ -19,16 +19,14 @@ use crate::{
 pub const PLAINLY: f32 = 0.5;
 /// A memory of this many terms is a headline, and stands for stories like it. A shorter one names a topic.
 const HEADLINE_TERMS: usize = 4;
+/// A headline also has at least this [`text::weight`].
+const HEADLINE_WEIGHT: usize = 30;
+/// A word speaks for a story when at least one in this many of its reports says it.
+const ONE_REPORT_IN: usize = 3;
 /// `must` and `never` look at this many characters of a report, after its title.
 const TEXT_SEARCHED: usize = 1500;
 
-struct Feedback<'a> {
-    memory: &'a Memory,
-    meaning: Meaning,
-    is_headline: bool,
-}
-
-pub struct Wishes<'a> {
+pub struct Preferences<'a> {
     pub interests: Vec<Meaning>,
     avoided: Vec<Meaning>,
     we_use: &'a [String],
@@ -36,7 +34,7 @@ pub struct Wishes<'a> {
     feedback: Vec<Feedback<'a>>,
 }
 
-/// What the owner's wishes say of one story.
+/// What the owner's preferences say of one story.
 #[derive(Default)]
 pub struct Verdict<'a> {
     /// For each interest, the chance that the story is on it.
@@ -44,15 +42,22 @@ pub struct Verdict<'a> {
     /// For each of the story's fresh reports, its best fit.
     pub report_fits: Vec<f32>,
     /// The closest of the topics to be avoided.
-    pub avoided: Option<(&'a str, f32)>,
+    pub avoided: Option<Avoided<'a>>,
     /// What the readers use, if the story is bad or costly news about it.
     pub harms: Option<&'a str>,
     /// The latest wish for more or less of such stories. Earlier ones add nothing to it.
     pub memory: Option<&'a Memory>,
 }
 
-impl<'a> Wishes<'a> {
-    pub fn of(criteria: &Criteria<'a>, embedder: &Embedder) -> Result<Self> {
+pub struct Avoided<'a> {
+    pub name: &'a str,
+    /// The chance that the story is on it.
+    pub fit: f32,
+}
+
+impl<'a> Preferences<'a> {
+    /// Works out what each interest, avoided topic and piece of feedback means.
+    pub fn interpret(criteria: &Criteria<'a>, embedder: &Embedder) -> Result<Self> {
         let memories: Vec<&Memory> =
             criteria.memories.iter().filter(|memory| memory.kind != MemoryKind::Note).collect();
         let mut all = [criteria.interests, criteria.avoid].concat();
@@ -60,15 +65,15 @@ impl<'a> Wishes<'a> {
             examples: vec![memory.text.clone()],
             ..Interest::from(memory.text.as_str())
         }));
-        let mut meanings = Meaning::of_each(&all, embedder)?.into_iter();
+        let mut meanings = Meaning::interpret_each(&all, embedder)?.into_iter();
         let interests = meanings.by_ref().take(criteria.interests.len()).collect();
         let avoided = meanings.by_ref().take(criteria.avoid.len()).collect();
-        let feedback = |(memory, meaning): (&'a Memory, Meaning)| {
-            let is_headline =
-                meaning.examples.terms[0].len() >= HEADLINE_TERMS && text::weight(&memory.text) >= 30;
-            Feedback { memory, meaning, is_headline }
-        };
-        let feedback = memories.into_iter().zip(meanings).map(feedback).collect();
+        let mut feedback = Vec::new();
+        for (memory, meaning) in memories.into_iter().zip(meanings) {
+            let is_headline = meaning.examples.terms[0].len() >= HEADLINE_TERMS
+                && text::weight(&memory.text) >= HEADLINE_WEIGHT;
+            feedback.push(Feedback { memory, meaning, is_headline });
+        }
         Ok(Self { interests, avoided, we_use: criteria.we_use, feedback })
     }
 
@@ -81,12 +86,13 @@ impl<'a> Wishes<'a> {
             return Verdict::default();
         }
         let reports: Vec<Subject> =
-            story.fresh().map(|member| Subject::of(&profiles.all[member], &profiles.words)).collect();
+            story.fresh().map(|member| Subject::new(&profiles.all[member], &profiles.words)).collect();
         let core = &reports[..story.core.len()];
         let fits_of = |meaning: &Meaning, reports: &[Subject]| -> Vec<f32> {
-            match passes_words(&meaning.interest, story, items) {
-                true => reports.iter().map(|report| report.fit(meaning)).collect(),
-                false => vec![0.0; reports.len()],
+            if passes_words(&meaning.interest, story, items) {
+                reports.iter().map(|report| report.fit(meaning)).collect()
+            } else {
+                vec![0.0; reports.len()]
             }
         };
         let mut verdict = Verdict::default();
@@ -95,32 +101,28 @@ impl<'a> Wishes<'a> {
             // Reports of a launch may take for granted what its follow-ups spell out.
             verdict.fits.push(typical(&fits[..core.len()]).max(typical(&fits)));
             verdict.report_fits.resize(fits.len(), 0.0);
-            verdict.report_fits.iter_mut().zip(fits).for_each(|(best, fit)| *best = best.max(fit));
+            for (best, fit) in verdict.report_fits.iter_mut().zip(fits) {
+                *best = best.max(fit);
+            }
         }
-        let avoided = self
+        verdict.avoided = self
             .avoided
             .iter()
-            .map(|meaning| (meaning.interest.name.as_str(), typical(&fits_of(meaning, core))));
-        verdict.avoided = avoided.max_by(|a, b| a.1.total_cmp(&b.1));
-
-        let harm_to = |name: &str| {
-            let name = stems(name);
-            let naming = story.core.iter().zip(core).filter(|(_, report)| report.mentions(&name));
-            let harms: Vec<f32> = naming.map(|(&member, _)| kinds::harm(&profiles.all[member])).collect();
-            if 3 * harms.len() >= core.len() { typical(&harms) } else { 0.0 }
-        };
-        verdict.harms = self.we_use.iter().map(String::as_str).find(|name| harm_to(name) >= PLAINLY);
-
-        let applies = |Feedback { meaning, is_headline, .. }: &&Feedback| {
-            let likeness = |report: &Subject| {
-                let alike = if *is_headline { report.alike(&meaning.examples) } else { 0.0 };
-                alike.max(report.fit_without_examples(meaning))
-            };
-            typical(&core.iter().map(likeness).collect::<Vec<_>>()) >= PLAINLY
-        };
-        verdict.memory = self.feedback.iter().rev().find(applies).map(|feedback| feedback.memory);
+            .map(|meaning| Avoided { name: &meaning.interest.name, fit: typical(&fits_of(meaning, core)) })
+            .max_by(|a, b| a.fit.total_cmp(&b.fit));
+        verdict.harms = self.we_use.iter().map(String::as_str).find(|name| harm_to(name, core) >= PLAINLY);
+        let latest = self.feedback.iter().rev().find(|feedback| feedback.applies_to(core));
+        verdict.memory = latest.map(|feedback| feedback.memory);
         verdict
     }
+}
+
+/// The chance that the reports are bad news for the users of this product.
+fn harm_to(product: &str, reports: &[Subject]) -> f32 {
+    let product = stems(product);
+    let naming = reports.iter().filter(|report| report.mentions(&product));
+    let harms: Vec<f32> = naming.map(|report| kinds::harm(report.profile)).collect();
+    if ONE_REPORT_IN * harms.len() >= reports.len() { typical(&harms) } else { 0.0 }
 }
 
 /// The root of the mean square: the closer reports speak for a story, but never one stray report among many.
@@ -140,5 +142,22 @@ fn passes_words(interest: &Interest, story: &Story, items: &[&Item]) -> bool {
         story.core.iter().filter(says).count()
     };
     (interest.must.is_empty() || reports_saying(&interest.must) > 0)
-        && (interest.never.is_empty() || 3 * reports_saying(&interest.never) < story.core.len())
+        && (interest.never.is_empty() || ONE_REPORT_IN * reports_saying(&interest.never) < story.core.len())
+}
+
+struct Feedback<'a> {
+    memory: &'a Memory,
+    meaning: Meaning,
+    is_headline: bool,
+}
+
+impl Feedback<'_> {
+    fn applies_to(&self, reports: &[Subject]) -> bool {
+        let likeness = |report: &Subject| {
+            let alike = if self.is_headline { report.alike(&self.meaning.examples) } else { 0.0 };
+            alike.max(report.fit_without_examples(&self.meaning))
+        };
+        let likenesses: Vec<f32> = reports.iter().map(likeness).collect();
+        typical(&likenesses) >= PLAINLY
+    }
 }

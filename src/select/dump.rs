@@ -4,17 +4,25 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{
-    Criteria,
+    criteria::Criteria,
     embedder::Embedder,
     fit::{ALIKE, FIT, FIT_BY_EXAMPLES, Subject},
     fitted::{Fitted, Signal},
-    kinds, rank,
+    kinds,
+    merge::Merged,
+    neighbours::neighbours,
+    preferences::Preferences,
+    rank::rank,
+    rank_signals::RANK,
     retelling::{self, RETELLS},
+    similarity,
     stories::{self, SAME_STORY},
     week::Week,
-    wishes::Wishes,
 };
 use crate::{config::Briefing, model::item::Item};
+
+/// Signals are written to four decimal places.
+const PRECISION: f64 = 1e4;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Stage {
@@ -30,24 +38,7 @@ pub enum Stage {
     Rank,
 }
 
-/// Writes rows of `{model, signals, …}`. The first row of each model also has the signals' `names`.
-struct Rows<'a> {
-    write: &'a mut dyn FnMut(Value) -> Result<()>,
-    named: Vec<&'static str>,
-}
-
-impl Rows<'_> {
-    fn add(&mut self, model: &Fitted, signals: &[Signal], mut row: Value) -> Result<()> {
-        if !self.named.contains(&model.name) {
-            self.named.push(model.name);
-            row["names"] = signals.iter().map(|&(name, _)| name).collect();
-        }
-        row["model"] = model.name.into();
-        row["signals"] = signals.iter().map(|&(_, value)| (f64::from(value) * 1e4).round() / 1e4).collect();
-        (self.write)(row)
-    }
-}
-
+/// Writes a row for each thing that the stage measures.
 pub fn dump(
     stage: Stage,
     items: &[Item],
@@ -56,24 +47,43 @@ pub fn dump(
     embedder: &Embedder,
     write: &mut dyn FnMut(Value) -> Result<()>,
 ) -> Result<()> {
-    let week = Week::of(items, criteria, embedder)?;
+    let week = Week::gather(items, criteria, embedder)?;
     let mut rows = Rows { write, named: Vec::new() };
     match stage {
-        Stage::Kinds => of_kinds(&week, &mut rows),
-        Stage::Stories => of_stories(&week, &mut rows),
-        Stage::Retellings => of_retellings(&week, &mut rows),
+        Stage::Kinds => write_kinds(&week, &mut rows),
+        Stage::Stories => write_stories(&week, &mut rows),
+        Stage::Retellings => write_retellings(&week, &mut rows),
         Stage::Fit | Stage::Rank => briefings.iter().try_for_each(|briefing| {
             let criteria = Criteria::for_briefing(briefing, criteria.window);
-            let wishes = Wishes::of(&criteria, embedder)?;
+            let preferences = Preferences::interpret(&criteria, embedder)?;
             match stage {
-                Stage::Fit => of_fit(&week, &wishes, &briefing.name, &mut rows),
-                _ => of_rank(&week, items, &criteria, &wishes, &briefing.name, &mut rows),
+                Stage::Fit => write_fit(&week, &preferences, &briefing.name, &mut rows),
+                _ => write_rank(&week, items, &criteria, &preferences, &briefing.name, &mut rows),
             }
         }),
     }
 }
 
-fn of_kinds(week: &Week, rows: &mut Rows) -> Result<()> {
+/// Writes a row for each pair of items that merging weighs. `ids` names the items.
+pub fn dump_item_pairs(
+    merged: &Merged,
+    ids: &[&Value],
+    write: &mut dyn FnMut(Value) -> Result<()>,
+) -> Result<()> {
+    let profiles = &merged.profiles.all;
+    for (a, b) in neighbours(&merged.profiles) {
+        let (a, b) = (a as usize, b as usize);
+        if profiles[a].is_roundup || profiles[b].is_roundup {
+            continue;
+        }
+        let (names, signals): (Vec<&str>, Vec<f32>) =
+            similarity::signals(&profiles[a], &profiles[b]).into_iter().unzip();
+        write(json!({"a": ids[a], "b": ids[b], "signals": signals, "names": names}))?;
+    }
+    Ok(())
+}
+
+fn write_kinds(week: &Week, rows: &mut Rows) -> Result<()> {
     for ((item, profile), fresh) in week.pool.iter().zip(&week.merged.profiles.all).zip(&week.fresh) {
         let row = || json!({"link": item.posting.link, "in_window": fresh});
         rows.add(&kinds::ROUNDUP, &kinds::roundup_signals(profile, &item.posting.title), row())?;
@@ -83,7 +93,7 @@ fn of_kinds(week: &Week, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-fn of_stories(week: &Week, rows: &mut Rows) -> Result<()> {
+fn write_stories(week: &Week, rows: &mut Rows) -> Result<()> {
     let links = |event: usize| -> Vec<&str> {
         week.merged.events[event]
             .iter()
@@ -91,15 +101,17 @@ fn of_stories(week: &Week, rows: &mut Rows) -> Result<()> {
             .map(|&member| week.pool[member].posting.link.as_str())
             .collect()
     };
-    stories::pairs(&week.merged).into_iter().try_for_each(|pair| {
-        let (a, b) = (links(pair.events.0), links(pair.events.1));
+    for pair in stories::pairs(&week.merged) {
+        let (a, b) = (links(pair.larger), links(pair.smaller));
         let in_window = !a.is_empty() && !b.is_empty();
-        rows.add(&SAME_STORY, &pair.signals, json!({"a": a, "b": b, "in_window": in_window}))
-    })
+        rows.add(&SAME_STORY, &pair.signals, json!({"a": a, "b": b, "in_window": in_window}))?;
+    }
+    Ok(())
 }
 
-fn of_retellings(week: &Week, rows: &mut Rows) -> Result<()> {
-    let (profiles, link) = (&week.merged.profiles.all, |member: usize| &week.pool[member].posting.link);
+fn write_retellings(week: &Week, rows: &mut Rows) -> Result<()> {
+    let profiles = &week.merged.profiles.all;
+    let link = |member: usize| &week.pool[member].posting.link;
     for members in &week.merged.events {
         let (fresh, known): (Vec<usize>, Vec<usize>) =
             members.iter().partition(|&&member| week.fresh[member]);
@@ -116,11 +128,12 @@ fn of_retellings(week: &Week, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-fn of_fit(week: &Week, wishes: &Wishes, briefing: &str, rows: &mut Rows) -> Result<()> {
-    let Some(meaning) = wishes.interests.first() else { return Ok(()) };
-    let (profiles, examples) = (&week.merged.profiles, &meaning.examples);
+fn write_fit(week: &Week, preferences: &Preferences, briefing: &str, rows: &mut Rows) -> Result<()> {
+    let Some(meaning) = preferences.interests.first() else { return Ok(()) };
+    let profiles = &week.merged.profiles;
+    let examples = &meaning.examples;
     for member in week.stories.iter().flat_map(|story| story.fresh()) {
-        let subject = Subject::of(&profiles.all[member], &profiles.words);
+        let subject = Subject::new(&profiles.all[member], &profiles.words);
         let row = || json!({"briefing": briefing, "link": week.pool[member].posting.link});
         if examples.texts.is_empty() {
             for reading in &meaning.readings {
@@ -136,22 +149,41 @@ fn of_fit(week: &Week, wishes: &Wishes, briefing: &str, rows: &mut Rows) -> Resu
     Ok(())
 }
 
-fn of_rank(
+fn write_rank(
     week: &Week,
     items: &[Item],
     criteria: &Criteria,
-    wishes: &Wishes,
+    preferences: &Preferences,
     briefing: &str,
     rows: &mut Rows,
 ) -> Result<()> {
-    let selection = super::rank(week, criteria, wishes);
+    let selection = rank(week, criteria, preferences);
     for story in &selection.stories {
         let links: Vec<&str> = story.fresh().map(|index| items[index].posting.link.as_str()).collect();
         let row = json!({
             "briefing": briefing, "title": items[story.core[0]].posting.title, "links": links,
             "fits": story.fits, "can_take_a_place": story.can_take_a_place(),
         });
-        rows.add(&rank::RANK, &story.signals, row)?;
+        rows.add(&RANK, &story.signals, row)?;
     }
     Ok(())
+}
+
+/// Writes rows of `{model, signals, …}`. The first row of each model also has the signals' `names`.
+struct Rows<'a> {
+    write: &'a mut dyn FnMut(Value) -> Result<()>,
+    named: Vec<&'static str>,
+}
+
+impl Rows<'_> {
+    fn add(&mut self, model: &Fitted, signals: &[Signal], mut row: Value) -> Result<()> {
+        if !self.named.contains(&model.name) {
+            self.named.push(model.name);
+            row["names"] = signals.iter().map(|&(name, _)| name).collect();
+        }
+        row["model"] = model.name.into();
+        row["signals"] =
+            signals.iter().map(|&(_, value)| (f64::from(value) * PRECISION).round() / PRECISION).collect();
+        (self.write)(row)
+    }
 }

@@ -1,0 +1,207 @@
+//! Runs one stage alone, on the user's files or the stored items, and gives its results as JSON rows.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use chrono::{DateTime, Utc};
+use chrono_tz::Tz;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use crate::{
+    clients::local_models::{Job, Models},
+    collect::{feed, page::Page, read_file},
+    config::Config,
+    error::BadInput,
+    model::{
+        document::Document,
+        item::{Item, Posting},
+        time::Window,
+    },
+    select::{
+        Criteria,
+        dump::{Stage, dump, dump_item_pairs},
+        embedder::Embedder,
+        merge::cluster_events,
+        topics::vectors,
+    },
+    store::Store,
+    text::{self, dates, published::Published},
+    verify::{Case, support::judge},
+};
+
+/// Takes each row as soon as it is made.
+type WriteRow<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
+
+pub fn feed_row(file: &Path, zone: Tz) -> Value {
+    let id = file.to_string_lossy();
+    let instant = |date: Option<Published>| date.map(|date| date.earliest(Tz::UTC).to_rfc3339());
+    let entry = |posting: &Posting| {
+        json!({
+            "title": posting.title,
+            "link": posting.link,
+            "published": instant(posting.published),
+            "updated": instant(posting.updated),
+        })
+    };
+    match read_file(file).and_then(|content| feed::parse(&content, None, zone, Utc::now())) {
+        Ok(postings) => json!({"id": id, "entries": postings.iter().map(entry).collect::<Vec<_>>()}),
+        Err(error) => json!({"id": id, "entries": null, "error": format!("{error:#}")}),
+    }
+}
+
+pub fn page_row(file: &Path, zone: Tz) -> Value {
+    let id = file.to_string_lossy();
+    match read_file(file).and_then(|content| Page::read(&content, None, zone)) {
+        Ok(page) => {
+            json!({"id": id, "title": page.title, "date": page.date.map(|date| date.day), "text": page.text})
+        }
+        Err(error) => json!({"id": id, "title": "", "date": null, "text": "", "error": format!("{error:#}")}),
+    }
+}
+
+/// Merges reports into events. With `as_signals`, it writes what was measured on each pair instead.
+pub async fn events(file: &Path, as_signals: bool, config: &Config, write: WriteRow<'_>) -> Result<()> {
+    let reports: Vec<Report> = json_lines(file, "{id, title, text}")?;
+    let items: Vec<Item> = reports.iter().map(|report| report.to_item(config.timezone)).collect();
+    let items: Vec<&Item> = items.iter().collect();
+    let embedder = Embedder { models: &models_for(Job::Embedding, config).await, store: None };
+    let merged = cluster_events(&items, &vec![true; items.len()], config.timezone, &embedder)?;
+    let ids: Vec<&Value> = reports.iter().map(|report| &report.id).collect();
+    if as_signals {
+        return dump_item_pairs(&merged, &ids, write);
+    }
+    for (id, event) in ids.into_iter().zip(merged.event_numbers()) {
+        write(json!({"id": id, "event": format!("e{event}")}))?;
+    }
+    Ok(())
+}
+
+pub async fn claims(file: &Path, config: &Config, write: WriteRow<'_>) -> Result<()> {
+    let questions: Vec<Question> = json_lines(file, "{id, document, claim}")?;
+    let models = models_for(Job::Entailment, config).await;
+    let document = |question: &Question| Document {
+        passages: Document::cut("", &text::paragraphs(&question.document)),
+        ..Document::default()
+    };
+    let documents: Vec<Document> = questions.iter().map(document).collect();
+    let cases: Vec<Case> = questions
+        .iter()
+        .zip(&documents)
+        .map(|(question, document)| Case::in_document(question.claim.trim(), document))
+        .collect();
+    for (question, finding) in questions.iter().zip(judge(&cases, &models)?) {
+        write(json!({"id": question.id, "supported": finding.supported, "reason": finding.reason}))?;
+    }
+    Ok(())
+}
+
+pub async fn embeddings(file: &Path, config: &Config, write: WriteRow<'_>) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Row {
+        id: Value,
+        text: String,
+    }
+    let rows: Vec<Row> = json_lines(file, "{id, text}")?;
+    let models = Models::prepare(&config.local_models, &[Job::Embedding]).await;
+    let texts: Vec<&str> = rows.iter().map(|row| row.text.as_str()).collect();
+    let vectors = models.embed(&texts)?.ok_or_else(|| lacking(&models))?;
+    for (row, vector) in rows.iter().zip(vectors) {
+        write(json!({"id": row.id, "vector": vector}))?;
+    }
+    Ok(())
+}
+
+pub async fn entailment(file: &Path, config: &Config, write: WriteRow<'_>) -> Result<()> {
+    let questions: Vec<Question> = json_lines(file, "{id, document, claim}")?;
+    let models = Models::prepare(&config.local_models, &[Job::Entailment]).await;
+    let pairs: Vec<(&str, &str)> =
+        questions.iter().map(|question| (question.document.as_str(), question.claim.as_str())).collect();
+    let answers = models.entail(&pairs)?.ok_or_else(|| lacking(&models))?;
+    for (question, answer) in questions.iter().zip(answers) {
+        write(json!({"id": question.id, "follows": answer.follows, "contradicts": answer.contradicts}))?;
+    }
+    Ok(())
+}
+
+/// Writes what a stage measures on the stored items. All briefings are held against the first one's window.
+pub async fn signals(
+    stage: Stage,
+    now: DateTime<Utc>,
+    config: &Config,
+    store: &Store,
+    write: WriteRow<'_>,
+) -> Result<()> {
+    let window = Window::ending(now, config.briefings[0].window_days, config.timezone);
+    let items = store.items_of_all(&config.sources, &window)?;
+    let embedder = Embedder { models: &models_for(Job::Embedding, config).await, store: Some(store) };
+    let criteria = Criteria::for_briefing(&config.briefings[0], window);
+    dump(stage, &items, &config.briefings, &criteria, &embedder, write)
+}
+
+/// The content of `select/topics/vectors.txt`.
+pub async fn topic_vectors(config: &Config, store: &Store) -> Result<String> {
+    let embedder = Embedder { models: &models_for(Job::Embedding, config).await, store: Some(store) };
+    vectors::compute(|texts| embedder.raw_vectors(texts))
+}
+
+#[derive(Deserialize)]
+struct Report {
+    id: Value,
+    title: String,
+    text: Option<String>,
+    published: Option<String>,
+    outlet: Option<String>,
+}
+
+impl Report {
+    fn to_item(&self, zone: Tz) -> Item {
+        let stamp = self.published.as_deref().and_then(|date| dates::parse(date, zone));
+        let posting = Posting {
+            title: text::one_line(&self.title),
+            text: text::paragraphs(self.text.as_deref().unwrap_or_default()),
+            published: stamp.map(|stamp| stamp.published(zone)),
+            publisher: self.outlet.clone(),
+            ..Posting::default()
+        };
+        Item { posting, ..Item::default() }
+    }
+}
+
+#[derive(Deserialize)]
+struct Question {
+    id: Value,
+    document: String,
+    claim: String,
+}
+
+fn json_lines<T: DeserializeOwned>(file: &Path, shape: &str) -> Result<Vec<T>> {
+    let bytes =
+        std::fs::read(file).map_err(|error| BadInput(format!("cannot read {}: {error}", file.display())))?;
+    let content = text::charset::decode(&bytes, None);
+    let mut rows = Vec::new();
+    for (number, line) in (1..).zip(content.split(['\r', '\n']).filter(|line| !line.is_empty())) {
+        if line.trim().is_empty() {
+            continue;
+        }
+        let fault = |error| {
+            BadInput(format!("{}:{number}: {error}; each line must be a JSON object {shape}", file.display()))
+        };
+        rows.push(serde_json::from_str(line).map_err(fault)?);
+    }
+    Ok(rows)
+}
+
+async fn models_for(job: Job, config: &Config) -> Models {
+    let models = Models::prepare(&config.local_models, &[job]).await;
+    if let Some(problem) = &models.problem {
+        tracing::warn!("Going by words alone: {problem}");
+    }
+    models
+}
+
+fn lacking(models: &Models) -> anyhow::Error {
+    let problem =
+        models.problem.as_deref().unwrap_or("it is switched off; set [local_models] enabled = true");
+    anyhow!("this needs a local model: {problem}")
+}
