@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fit the weights of src/select/weights.json, and report on data that was left out.
+"""Fit the weights of src/fitted/weights.json, and report on data that was left out.
 
 usage: fit.py BRIEFD CORPORA WORK [STAGE...] [--write]        (needs: pip install numpy)
 
@@ -20,7 +20,7 @@ from fitting import ranking, tables
 from fitting.bench import Bench, Json
 from fitting.logistic import Floats, summary
 
-SHIPPED = Path(__file__).parents[1] / "src/select/weights.json"
+SHIPPED = Path(__file__).parents[1] / "src/fitted/weights.json"
 # Each stage's tables, and its penalty.
 STAGES = {
     "kinds": (tables.kinds, 2e-4),

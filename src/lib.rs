@@ -14,6 +14,7 @@ mod daemon;
 mod deliver;
 mod editor;
 mod error;
+mod fitted;
 mod inbox;
 mod model;
 mod notify;

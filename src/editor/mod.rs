@@ -8,6 +8,7 @@ mod agent;
 mod assignment;
 mod builtin;
 mod candidate;
+mod changes;
 mod checks;
 mod choice;
 mod citations;

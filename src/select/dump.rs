@@ -7,7 +7,6 @@ use super::{
     criteria::Criteria,
     embedder::Embedder,
     fit::{ALIKE, FIT, FIT_BY_EXAMPLES, Subject},
-    fitted::{Fitted, Signal},
     kinds,
     merge::Merged,
     neighbours::neighbours,
@@ -19,7 +18,11 @@ use super::{
     stories::{self, SAME_STORY},
     week::Week,
 };
-use crate::{config::Briefing, model::item::Item};
+use crate::{
+    config::Briefing,
+    fitted::{Fitted, Signal},
+    model::item::Item,
+};
 
 /// Signals are written to four decimal places.
 const PRECISION: f64 = 1e4;

@@ -1,7 +1,6 @@
 //! The chance that an item is on an interest, or is like a headline that the owner pointed to.
 
 use super::{
-    fitted::{Fitted, Signal, chance_of},
     meaning::{Examples, Meaning, Reading},
     profile::Profile,
     spellings::stems,
@@ -11,6 +10,7 @@ use super::{
 };
 use crate::{
     clients::local_models::{Vector, cosine_if_known},
+    fitted::{Fitted, Signal, chance_of},
     text::terms::TermSet,
 };
 

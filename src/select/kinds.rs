@@ -1,12 +1,9 @@
 //! Tells what kind of text an item is: a roundup, a preview, or bad news for a product's users.
 
-use super::{
-    fitted::{Fitted, Signal},
-    profile::Profile,
-    topics::vectors::VECTORS,
-};
+use super::{profile::Profile, topics::vectors::VECTORS};
 use crate::{
     clients::local_models::cosine,
+    fitted::{Fitted, Signal},
     text::{self, cues, pattern},
 };
 

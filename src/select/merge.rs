@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::{
     embedder::Embedder,
-    fitted, kinds,
+    kinds,
     linkage::{self, Link},
     neighbours::{measure_crowding, neighbours},
     profile::{Profile, Profiles},
     similarity::{chance, is_copy},
 };
-use crate::model::item::Item;
+use crate::{fitted, model::item::Item};
 
 /// Two groups are one event from this average chance on.
 const JOINS: f32 = 0.38;

@@ -11,7 +11,6 @@ mod criteria;
 pub mod dump;
 pub mod embedder;
 mod fit;
-mod fitted;
 mod kinds;
 mod linkage;
 pub mod meaning;

@@ -1,20 +1,17 @@
 //! The signals by which stories are ranked.
 //!
 //! To add one, give it a line in [`RankSignals::measure`], then run `bench/fit.py`, which writes its weight to
-//! `weights.json`. `docs/fitting.md` has the steps.
+//! `fitted/weights.json`. `docs/fitting.md` has the steps.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    fitted::{Fitted, Signal},
-    kinds,
-    preferences::Verdict,
-    profile::Profile,
-    story::Story,
-    vocabulary::BACKGROUND_ITEMS,
-    week::Week,
+    kinds, preferences::Verdict, profile::Profile, story::Story, vocabulary::BACKGROUND_ITEMS, week::Week,
 };
-use crate::text::{cues, link};
+use crate::{
+    fitted::{Fitted, Signal},
+    text::{cues, link},
+};
 
 pub static RANK: Fitted = Fitted::named("rank");
 

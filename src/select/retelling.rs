@@ -1,13 +1,12 @@
 //! Tells a fresh report that retells older ones from one that resembles them and brings news, as a verdict
 //! resembles the reports of its trial.
 
-use super::{
+use super::{kinds, profile::Profile, similarity};
+use crate::{
+    clients::local_models::cosine_if_known,
     fitted::{Fitted, Signal},
-    kinds,
-    profile::Profile,
-    similarity,
+    text::cues,
 };
-use crate::{clients::local_models::cosine_if_known, text::cues};
 
 pub static RETELLS: Fitted = Fitted::named("retells");
 

@@ -1,11 +1,11 @@
 //! The chance that two items report one event.
 
-use super::{
+use super::{names::name_rival_products, profile::Profile};
+use crate::{
+    clients::local_models::cosine_if_known,
     fitted::{Fitted, Signal},
-    names::name_rival_products,
-    profile::Profile,
+    text::pattern,
 };
-use crate::{clients::local_models::cosine_if_known, text::pattern};
 
 static SAME_EVENT: Fitted = Fitted::named("same_event");
 

@@ -6,15 +6,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
-    fitted::{Fitted, Signal},
-    merge::Merged,
-    names::name_rival_products,
-    story::Story,
-    timing::Event,
-    topics::vectors::mean,
+    merge::Merged, names::name_rival_products, story::Story, timing::Event, topics::vectors::mean,
     vocabulary::Bag,
 };
-use crate::clients::local_models::{Vector, cosine_if_known, unit};
+use crate::{
+    clients::local_models::{Vector, cosine_if_known, unit},
+    fitted::{Fitted, Signal},
+};
 
 pub static SAME_STORY: Fitted = Fitted::named("same_story");
 

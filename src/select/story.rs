@@ -1,7 +1,6 @@
 //! An event with its follow-ups, and what the ranking made of it.
 
-use super::fitted::Signal;
-use crate::text::published::Published;
+use crate::{fitted::Signal, text::published::Published};
 
 /// A smaller part of a score would be shown as zero, so it is left out.
 const LEAST_PART_SHOWN: f32 = 0.05;

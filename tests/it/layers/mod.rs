@@ -29,7 +29,7 @@ const LAYERS: [&[&str]; 10] = [
     &["editor"],
     &["collect", "select", "verify", "render"],
     &["clients"],
-    &["store", "config"],
+    &["store", "config", "fitted"],
     &["model", "text", "error"],
 ];
 

@@ -1,0 +1,120 @@
+//! Finds what later reports change or add, for an entry that quotes its sources.
+
+use super::{
+    Assignment, Candidate,
+    excerpt::{self, Gist},
+};
+use crate::{
+    model::{
+        document::{Document, Passage},
+        draft::{Role, Status},
+    },
+    text::{
+        cues,
+        quantity::{Quantity, quantities},
+        sentences,
+        terms::{coverage, term_set},
+    },
+    verify::{Proposal, conflict},
+};
+
+/// More than this many rival statements would bury the news.
+const MOST_RIVALS: usize = 2;
+
+/// A later report that opens by changing a figure or a date of this story.
+pub fn later_change<'a>(
+    candidate: &'a Candidate,
+    lead: &Document,
+    gist: &Gist,
+    assignment: &Assignment,
+) -> Option<Passage<'a>> {
+    let zone = assignment.window.zone;
+    let later = candidate
+        .documents
+        .iter()
+        .filter(|report| is_later(report, lead, assignment) && !report.attribution.forum);
+    let openings = later
+        .filter(|report| report.language() == lead.language())
+        .filter_map(|report| excerpt::opening(report, gist));
+    let known = quantities(&lead.passages.join("\n"));
+    let changes = openings.map(|(passage, _)| passage).filter(|passage| {
+        let sentence = passage.text();
+        let is_new = |figure: &Quantity| !figure.spelled && !known.iter().any(|old| figure.agrees_with(old));
+        cues::change(sentence) && gist.share_in(sentence) >= 0.3 && quantities(sentence).iter().any(is_new)
+    });
+    changes.max_by_key(|passage| passage.document.published.map(|date| date.latest(zone)))
+}
+
+fn is_later(report: &Document, lead: &Document, assignment: &Assignment) -> bool {
+    lead.published
+        .zip(report.published)
+        .is_some_and(|(lead, report)| lead.is_before(report, assignment.window.zone))
+}
+
+/// The opening of the most reported later event, if several outlets found it worth telling.
+pub fn development<'a>(
+    candidate: &'a Candidate,
+    lead: &Document,
+    main: &Gist,
+    told: &[Proposal],
+    assignment: &Assignment,
+) -> Option<Passage<'a>> {
+    let known = told.iter().flat_map(|proposal| term_set(&proposal.text)).collect();
+    candidate.follow_ups.iter().find_map(|follow_up| {
+        let reports = candidate.documents_of(&follow_up.documents);
+        let gist = Gist::from_reports(&reports);
+        let usable = reports.iter().filter(|report| {
+            is_later(report, lead, assignment)
+                && report.language() == lead.language()
+                && !report.attribution.forum
+                && !cues::opinion(report.title())
+        });
+        let (passage, merit) =
+            usable.filter_map(|report| excerpt::opening(report, &gist)).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let sentence = passage.text();
+        let matters = (follow_up.reports >= 2 || cues::change(sentence)) && main.share_in(sentence) >= 0.45;
+        (matters
+            && merit >= 1.0
+            && !cues::continuation(sentence)
+            && coverage(&term_set(sentence), &known) < 0.6)
+            .then_some(passage)
+    })
+}
+
+/// Adds what replaces a chosen sentence, and what the chosen sentences replace or contradict.
+pub fn add_other_sides<'a>(
+    proposals: &mut Vec<Proposal<'a>>,
+    story: &'a [Document],
+    assignment: &Assignment,
+) {
+    let zone = assignment.window.zone;
+    let add = |proposals: &mut Vec<Proposal<'a>>, passage: Passage<'a>, role| {
+        if proposals.iter().all(|known| known.cites[0].id() != passage.id()) {
+            proposals.push(Proposal::quoting(passage, role));
+        }
+    };
+    for own in proposals.clone() {
+        if let Some((Status::Superseded, later)) =
+            conflict::against(&own.text, own.cites[0].document, story, zone)
+        {
+            add(proposals, later, Role::SinceThen);
+        }
+    }
+    let chosen: Vec<Passage> = proposals.iter().map(|proposal| proposal.cites[0]).collect();
+    let is_rival = |other: &Passage| {
+        let overrules = |own: &Passage| {
+            own.document.id != other.document.id
+                && conflict::effect(*own, other.text(), other.document, zone).is_some()
+        };
+        // Where the doubt runs both ways, the chosen sentence already shows both quotes.
+        let doubts = |own: &Passage| conflict::effect(*other, own.text(), own.document, zone).is_some();
+        sentences::is_prose(other.text()) && chosen.iter().any(|own| overrules(own) && !doubts(own))
+    };
+    let sources = story.iter().filter(|document| !document.attribution.forum);
+    let rivals = sources.filter_map(|document| {
+        document.body().take(8).map(|(number, _)| Passage { document, number }).find(is_rival)
+    });
+    let mut rivals: Vec<Passage> = rivals.collect();
+    rivals.dedup_by(|a, b| coverage(&term_set(a.text()), &term_set(b.text())) >= 0.6);
+    rivals.into_iter().take(MOST_RIVALS).for_each(|rival| add(proposals, rival, Role::Fact));
+}
