@@ -105,7 +105,7 @@ mod tests {
 
     #[test]
     fn a_declaration_settles_what_is_too_short_to_guess() {
-        for (encoding, title) in [(encoding_rs::GBK, "通知"), (encoding_rs::ISO_8859_15, "5 €")] {
+        for (encoding, title) in [(encoding_rs::GBK, "新闻"), (encoding_rs::ISO_8859_15, "5 €")] {
             let (bare, _, _) = encoding.encode(title);
             assert_ne!(guess(&bare), encoding);
             assert_eq!(decode(&bare, Some(&format!("text/plain; charset={}", encoding.name()))), title);

@@ -8,7 +8,6 @@ use chrono_tz::Tz;
 use super::{
     Ending, Fault, Prompt, Purpose, Reply, Turn,
     endpoint::Endpoint,
-    json,
     meter::{Meter, Reservation, Spent},
     tokens,
 };
@@ -199,7 +198,7 @@ impl<'a> Llm<'a> {
             return Ok(reply);
         }
         if reply.ending == Ending::Done
-            && let Some(text) = json::without_thoughts(&reply.text)
+            && let Some(text) = without_thoughts(&reply.text)
         {
             reply.text = text.to_owned();
             return Ok(reply);
@@ -242,4 +241,21 @@ fn added_text(prompt: &Prompt) -> String {
         });
     }
     texts.join("\n\n")
+}
+
+/// The answer after any `<think>` block. None if the thinking never ends.
+fn without_thoughts(text: &str) -> Option<&str> {
+    let answer = text.rsplit("</think>").next().unwrap_or(text);
+    (!answer.contains("<think>")).then(|| answer.trim())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thoughts_are_never_the_answer() {
+        assert_eq!(without_thoughts("hm {\"n\": 2}</think> ok"), Some("ok"));
+        assert_eq!(without_thoughts("<think>{\"n\": 2}"), None);
+    }
 }

@@ -53,12 +53,6 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     Err(first_fault.unwrap_or_else(|| "it holds no JSON object".into()))
 }
 
-/// The answer after any `<think>` block. None if the thinking never ends.
-pub(super) fn without_thoughts(text: &str) -> Option<&str> {
-    let answer = text.rsplit("</think>").next().unwrap_or(text);
-    (!answer.contains("<think>")).then(|| answer.trim())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,11 +66,5 @@ mod tests {
     fn the_object_is_found_among_chatter_but_not_inside_a_cut_off_one() {
         assert_eq!(parse("Sure {here}:\n```json\n{\"n\": 1}\n``` Anything else?"), Ok(Answer { n: 1 }));
         assert!(parse::<Answer>(r#"{"all": [{"n": 1}, {"n"#).is_err());
-    }
-
-    #[test]
-    fn thoughts_are_never_the_answer() {
-        assert_eq!(without_thoughts("hm {\"n\": 2}</think> ok"), Some("ok"));
-        assert_eq!(without_thoughts("<think>{\"n\": 2}"), None);
     }
 }
