@@ -3,8 +3,8 @@
 
 usage: fit.py BRIEFD CORPORA WORK [STAGE...] [--write]        (needs: pip install numpy)
 
-The stages are kinds, events, stories, retellings, fit, examples and rank; each builds on those
-before it. WORK keeps the vectors, so only the first trial is slow, and the trial's weights, which
+The stages are kinds, events, stories, retellings, fit, examples and rank, each of which builds on
+those before it, and claims and openings. WORK keeps the vectors, so only the first trial is slow, and the trial's weights, which
 briefd uses when BRIEFD_WEIGHTS names them. --write ships them. The rank stage also leaves
 weights without each week and without each reader in WORK/without, for bench/season.py.
 """
@@ -16,7 +16,7 @@ import json
 import shutil
 from pathlib import Path
 
-from fitting import ranking, tables
+from fitting import claims, openings, ranking, tables
 from fitting.bench import Bench, Json
 from fitting.logistic import Floats, summary
 
@@ -62,11 +62,28 @@ def fit_ranking(bench: Bench, weights: Json, way: str) -> None:
     fitted[way] = named(season.table.names, season.table.fit(ranking.PENALTY))
 
 
+def fit_claims(bench: Bench, weights: Json, way: str) -> None:
+    checked = claims.Claims(bench, WAYS[way])
+    print(f"support {way}\n{checked.report()}", flush=True)
+    fitted = weights.setdefault("support", {way: {} for way in WAYS})
+    fitted[way] = named(checked.table.names, checked.table.fit(claims.PENALTY))
+
+
+def fit_openings(bench: Bench, weights: Json) -> None:
+    """No model reads these sentences."""
+    sentences = openings.table(bench)
+    print(f"opening, each story left out: {openings.report(sentences)}", flush=True)
+    weights["opening"] = {
+        "with_model": {},
+        "by_words": named(sentences.names, sentences.fit(openings.PENALTY)),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("briefd", "corpora", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("stages", nargs="*", default=[*STAGES, "rank"])
+    parser.add_argument("stages", nargs="*", default=[*STAGES, "rank", "claims", "openings"])
     parser.add_argument("--way", choices=WAYS, help="fit only these weights")
     parser.add_argument("--write", action="store_true")
     args = parser.parse_args()
@@ -74,10 +91,17 @@ def main() -> None:
     if not bench.weights_file.exists():
         shutil.copyfile(SHIPPED, bench.weights_file)
     weights = json.loads(bench.weights_file.read_text())
+    if "openings" in args.stages:
+        args.stages.remove("openings")
+        fit_openings(bench, weights)
+        save(weights, bench.weights_file)
     for stage in args.stages:
         for way in [args.way] if args.way else WAYS:
             if stage == "rank":
                 fit_ranking(bench, weights, way)
+                continue
+            if stage == "claims":
+                fit_claims(bench, weights, way)
                 continue
             gather, penalty = STAGES[stage]
             for model, table in gather(bench, WAYS[way]).items():

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Score merging, claim checking and the picks of two real weeks, with the corpora's own scorers.
 
-usage: judgement.py BRIEFD CORPORA [events] [traps] [claims] [weeks]
+usage: judgement.py BRIEFD CORPORA [events] [traps] [edits] [claims] [weeks]
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from pathlib import Path
 INSPECTED = {
     "events": ("events", ["events/ai-2026-W05/items.jsonl", "events/ecb-plus/items.jsonl"]),
     "traps": ("claims", ["claims/claim_traps.jsonl"]),
+    "edits": ("claims", ["claims/claim_edits.jsonl"]),
     "claims": ("claims", ["claims/claims.jsonl"]),
 }
 

@@ -26,8 +26,23 @@ AGAINST = {
         "like_plugs",
         "like_routine_news",
     ),
+    *("contradicted", "much_missing", "words_inserted", "ending_missing"),
+    *("added_to_a_copy", "adds_cause", "adds_all"),
+    *("drops_negation", "drops_plan", "drops_speaker"),
+    *("depth", "told_before", "title_of_opinion", "too_short", "flaws", "leans_back"),
+    *("comments", "opens_in_the_past", "gives_background"),
 }
-EITHER_WAY = {"base", "covered", "is_name", "many_examples", "opinion_wording"}
+EITHER_WAY = {
+    "base",
+    "covered",
+    "is_name",
+    "many_examples",
+    "opinion_wording",
+    "translated",
+    "in_chinese",
+    "in_order",
+    "long_report",
+}
 
 
 @dataclass

@@ -1,32 +1,31 @@
 //! The answer to a question, and how it is put into words.
 
-use std::cmp::Reverse;
-
 use serde::Serialize;
 
-use super::deadline::deadline_remark;
+use super::{
+    deadline::deadline_remark,
+    finding::{Found, Part},
+    notice::Notice,
+    places::is_memory,
+};
 use crate::{
     collect::calendar,
     editor::{Candidate, Edited},
     model::{
-        document::{Document, Passage},
-        draft::{Claim, Evidence, Usage},
+        document::Passage,
+        draft::{Caveat, Claim, Evidence, Usage},
         ids::RunId,
         time::Window,
     },
     render::label,
     text::{
-        self, cues,
+        self,
         language::{Language, say},
         published::Published,
-        terms::{TermSet, term_set},
     },
     verify::conflict,
 };
 
-/// How many passages of each document are given when no model writes the answer.
-const PASSAGES_OF_A_DOCUMENT: usize = 2;
-const PASSAGES_OF_AN_EVENT: usize = 4;
 /// How many characters are shown of a model's unchecked reason for giving no answer.
 const LAST_WORD_LENGTH: usize = 300;
 
@@ -39,6 +38,7 @@ pub struct Answer {
     pub usage: Option<Usage>,
     /// The lines of the text that will still hold on another day.
     lasting: Vec<String>,
+    notice: Notice,
     language: Language,
     window: Window,
 }
@@ -63,6 +63,7 @@ impl Answer {
             notes: Vec::new(),
             usage: None,
             lasting: Vec::new(),
+            notice: Notice::default(),
             language,
             window,
         }
@@ -73,18 +74,27 @@ impl Answer {
         Some(self.lasting.join(" ")).filter(|lasting| !lasting.is_empty())
     }
 
+    /// The answer as a notice for others, if any of it stands.
+    pub fn notice(&self) -> Option<String> {
+        self.notice.text()
+    }
+
     /// Takes what a model wrote and the checks let through. If there is nothing, says why.
-    pub(super) fn take_from(&mut self, edited: Edited, story: &Candidate, topic: &str) {
+    pub(super) fn take_from(&mut self, edited: Edited, story: &Candidate, found: &Found) {
         self.usage = edited.usage;
         self.notes = edited.warning.iter().cloned().chain(edited.notes).collect();
-        for claim in edited.entries.iter().flat_map(|entry| &entry.claims) {
-            self.add_claim(claim);
+        for entry in &edited.entries {
+            self.notice.offer_heading(&entry.title);
+            for claim in &entry.claims {
+                self.add_claim(claim);
+                self.add_claim_to_notice(claim, story, found.is_own);
+            }
         }
         if edited.entries.is_empty() {
             match edited.warning {
                 Some(warning) if edited.failed => self.end_with(AskOutcome::Failed, warning),
                 Some(warning) if story.documents.is_empty() => self.end_with(AskOutcome::NeedsInput, warning),
-                Some(_) => self.give_passages(story, topic),
+                Some(_) => self.give_passages(story, found),
                 None => self.say_model_found_nothing(edited.last_word.as_deref()),
             }
         }
@@ -93,21 +103,43 @@ impl Answer {
         }
     }
 
-    /// Answers with the best passages and their dates, newest first.
-    pub(super) fn give_passages(&mut self, story: &Candidate, topic: &str) {
-        let asked = term_set(topic);
-        let zone = self.window.zone;
-        let mut documents: Vec<&Document> = story.documents.iter().collect();
-        documents.sort_by_key(|document| Reverse(document.published.map(|date| date.latest(zone))));
-        for document in documents {
-            for passage in best_passages(document, &asked) {
-                self.add_passage(passage, story);
+    /// Answers with the passages that were found, best first. The story has a document for each item found.
+    pub(super) fn give_passages(&mut self, story: &Candidate, found: &Found) {
+        if found.quotes.is_empty() {
+            return self.say_nothing_matches();
+        }
+        let mut answering = Vec::new();
+        for quote in &found.quotes {
+            let document = story.documents.get(quote.item);
+            let Some(document) = document.filter(|document| quote.number < document.passages.len()) else {
+                continue;
+            };
+            let passage = Passage { document, number: quote.number };
+            let stands = self.add_passage(passage, quote.part, story);
+            if stands && quote.part == Part::Answer {
+                answering.push((quote.item, passage));
             }
+        }
+        answering.sort_by_key(|(item, passage)| (*item, passage.number));
+        for (_, passage) in answering {
+            if !is_memory(&passage.document.link) {
+                self.notice.offer_heading(passage.document.title());
+            }
+            self.notice.add_sentence(passage.text());
+            self.notice.add_source(passage.document, self.window.zone);
         }
         self.notes.push(say!(
             self.language,
-            "These are the best matching passages, newest first. No model wrote an answer from them.",
-            "以上是最相关的原文，较新的在前；未经模型整理成答案。"
+            "These are the best matching passages, best first. No model wrote an answer from them.",
+            "以上是最相关的原文，最相关的在前；未经模型整理成答案。"
+        ));
+    }
+
+    pub(super) fn note_search_by_words(&mut self, problem: &str) {
+        self.notes.push(say!(
+            self.language,
+            "The search was by words alone, as the local model is missing: {problem}",
+            "本地模型不可用，本次仅按字词检索：{problem}"
         ));
     }
 
@@ -124,8 +156,8 @@ impl Answer {
     pub(super) fn say_nothing_matches(&mut self) {
         let advice = say!(
             self.language,
-            "Nothing that was read matches. Try other words, or add the document to an [ask] folder.",
-            "已读取的资料中没有相关内容。请换个说法，或把文件放入 [ask] 的文件夹。"
+            "Nothing was found that answers this. Try other words, or add the document to an [ask] folder.",
+            "没有找到能回答这个问题的内容。请换个说法，或把文件放入 [ask] 的文件夹。"
         );
         self.end_with(AskOutcome::NeedsInput, advice);
     }
@@ -161,35 +193,72 @@ impl Answer {
     }
 
     fn add_claim(&mut self, claim: &Claim) {
-        let line = match label(claim, false, self.language) {
-            Some(label) => format!("{label}{}{}", self.language.pick(" ", ""), claim.text),
-            None => claim.text.clone(),
-        };
-        self.add_lasting_line(line);
+        self.add_lasting_line(self.labelled(claim));
         if claim.stands() {
             self.add_deadline_remark(&claim.text, claim.evidence[0].published);
         }
         self.evidence.extend_from_slice(&claim.evidence);
     }
 
-    fn add_passage(&mut self, passage: Passage, story: &Candidate) {
-        let zone = self.window.zone;
+    /// The owner's own documents need no attribution in the owner's notice.
+    fn add_claim_to_notice(&mut self, claim: &Claim, story: &Candidate, is_own: bool) {
+        if !claim.stands() {
+            return;
+        }
+        let needs_label = !is_own || claim.caveat == Some(Caveat::Hearsay);
+        self.notice.add_sentence(&if needs_label { self.labelled(claim) } else { claim.text.clone() });
+        for evidence in claim.evidence.iter().filter(|evidence| !evidence.against) {
+            if let Some(passage) = Passage::find(&story.documents, evidence.passage) {
+                self.notice.add_source(passage.document, self.window.zone);
+            }
+        }
+    }
+
+    fn labelled(&self, claim: &Claim) -> String {
+        match label(claim, false, self.language) {
+            Some(label) => format!("{label}{}{}", self.language.pick(" ", ""), claim.text),
+            None => claim.text.clone(),
+        }
+    }
+
+    /// Adds a passage under its date and title, and tells whether it stands.
+    fn add_passage(&mut self, passage: Passage, part: Part, story: &Candidate) -> bool {
+        let Passage { document, number } = passage;
+        let (zone, language) = (self.window.zone, self.language);
         let sentence = passage.text();
-        let line = match passage.document.published {
-            Some(date) => format!("{}: {sentence}", date.day(zone)),
-            None => sentence.to_owned(),
+        let day = document.published.map(|date| date.day(zone).to_string());
+        let needs_title = number > 0 && !is_memory(&document.link) && !calendar::is_event(&document.link);
+        let origin: Vec<&str> =
+            day.as_deref().into_iter().chain(needs_title.then(|| document.title())).collect();
+        let line = if origin.is_empty() {
+            sentence.to_owned()
+        } else {
+            format!("{}: {sentence}", origin.join(", "))
         };
-        if conflict::against(sentence, passage.document, &story.documents, zone).is_some() {
+        self.evidence.push(Evidence::from(passage));
+        if part == Part::Replaced {
             self.add_line(&say!(
-                self.language,
+                language,
+                "{line} (a later notice changes this)",
+                "{line}（之后的通知已作更改）"
+            ));
+            return false;
+        }
+        if conflict::against(sentence, document, &story.documents, zone).is_some() {
+            self.add_line(&say!(
+                language,
                 "{line} (another source says otherwise)",
                 "{line}（另有来源说法不同）"
             ));
-        } else {
-            self.add_lasting_line(line);
-            self.add_deadline_remark(sentence, passage.document.published);
+            return false;
         }
-        self.evidence.push(Evidence::from(passage));
+        if part == Part::Answer {
+            self.add_lasting_line(line);
+        } else {
+            self.add_line(&line);
+        }
+        self.add_deadline_remark(sentence, document.published);
+        true
     }
 
     fn add_deadline_remark(&mut self, sentence: &str, published: Option<Published>) {
@@ -213,18 +282,4 @@ impl Answer {
         self.outcome = outcome;
         self.text = text;
     }
-}
-
-/// The passages that hold the most of the asked terms, in reading order. A correction counts as one term.
-fn best_passages<'d>(document: &'d Document, asked: &TermSet) -> Vec<Passage<'d>> {
-    let fit = |sentence: &str| {
-        term_set(sentence).intersection(asked).count() + usize::from(cues::correction(sentence))
-    };
-    let most = if calendar::is_event(&document.link) { PASSAGES_OF_AN_EVENT } else { PASSAGES_OF_A_DOCUMENT };
-    let mut passages: Vec<Passage> =
-        document.body().map(|(number, _)| Passage { document, number }).collect();
-    passages.sort_by_key(|passage| Reverse(fit(passage.text())));
-    passages.truncate(most);
-    passages.sort_by_key(|passage| passage.number);
-    passages
 }

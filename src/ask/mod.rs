@@ -1,14 +1,29 @@
-//! Answers one question from the archive, the memories and the allowed folders, with the loop, the
-//! checks, the budgets and the trace of a briefing.
+//! Answers one question, with the loop, the checks, the budgets and the trace of a briefing.
+//!
+//! 1. `question` reads what is asked: its `words`, and the kinds of fact that it wants.
+//! 2. `places` gives the items to read: the owner's documents and memories, the sent issues, the news.
+//! 3. `scoring` scores their passages.
+//! 4. `finding` takes the first place whose best passage reaches the floor, and `later` looks for a change to it.
+//! 5. `answer` words the result for the owner, and `notice` for others.
 
 mod answer;
 mod deadline;
+pub mod dump;
 mod finding;
+mod glossary;
+mod later;
+mod notice;
+mod places;
+mod question;
 pub mod saving;
+mod scoring;
+mod unread;
+mod words;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 
+use self::{finding::Finder, places::Places};
 use crate::{
     clients::{
         llm::Spent,
@@ -17,7 +32,8 @@ use crate::{
     collect::{Collector, Expect},
     config::{Config, EditorKind, Source},
     editor::{self, Assignment, Candidate, Exchange, Question, Task, access::SourceAccess},
-    model::{time::Window, trace::Step},
+    model::{draft::SourceReport, time::Window, trace::Step},
+    select::embedder::Embedder,
     store::Store,
     text::language::Language,
     verify::Verifier,
@@ -45,18 +61,20 @@ pub async fn ask(
     let language = Language::detect(text);
     let run = store.begin_run("(question)", &window)?;
     let sources = config.sources_for_questions();
-    let on_disk: Vec<Source> = sources.iter().filter(|source| source.path.is_some()).cloned().collect();
     let collector = Collector::new(config, store, now);
-    let reports = collector.poll(&on_disk, Expect::Feed).await?;
+    let reports = read_folders(&sources, &collector).await?;
+    let model = config.model.as_ref().filter(|model| model.editor != EditorKind::Builtin);
 
-    let topic = all_questions(&earlier, text);
-    let mut items = finding::find(text, &topic, &sources, store, &window)?;
-    let unread = finding::unread(&reports, &items, &topic);
-    finding::drop_other_events(&mut items, &topic);
-    let events = finding::event_titles(&items);
+    let places = Places::new(config, &sources, store, window)?;
+    let embedding = Models::prepare(&config.local_models, &[Job::Embedding]).await;
+    let embedder = Embedder { models: &embedding, store: Some(store) };
+    let finder = Finder { places: &places, embedder: &embedder, is_for_a_model: model.is_some() };
+    let questions: Vec<&str> = earlier.iter().map(|turn| turn.question.as_str()).collect();
+    let found = finder.find(text, &questions)?;
+    let unread = unread::unread(&reports, &found.items, &format!("{} {text}", questions.join(" ")), &places);
     let access = SourceAccess {
         collector: config.fetch.articles.then_some(&collector),
-        ..SourceAccess::new(config, store, run, &sources, &items)
+        ..SourceAccess::new(config, store, run, &sources, &found.items)
     };
     for problem in &unread {
         access.trace(&Step::Unread { place: "a document".into(), problem: problem.clone() })?;
@@ -64,12 +82,11 @@ pub async fn ask(
     let story = as_candidate(text, &access)?;
 
     let mut answer = Answer::new(run, language, window);
-    let model = config.model.as_ref().filter(|model| model.editor != EditorKind::Builtin);
     let has_outside_tools = model.is_some_and(|model| model.editor == EditorKind::Agent)
         && config.mcp.iter().any(|server| !server.tools.is_empty());
-    if events.len() > 1 {
-        answer.ask_which(&events);
-    } else if items.is_empty() && !has_outside_tools {
+    if !found.rival_events.is_empty() {
+        answer.ask_which(&found.rival_events);
+    } else if found.items.is_empty() && !has_outside_tools {
         answer.say_nothing_matches();
     } else if model.is_some() {
         let models = Models::prepare(&config.local_models, &[Job::Entailment]).await;
@@ -82,11 +99,14 @@ pub async fn ask(
         };
         let edited =
             editor::edit(std::slice::from_ref(&story), &assignment, &access, model, Spent::default()).await?;
-        answer.take_from(edited, &story, &topic);
+        answer.take_from(edited, &story, &found);
     } else {
-        answer.give_passages(&story, &topic);
+        answer.give_passages(&story, &found);
     }
     answer.warn_of_unread(&unread);
+    if let Some(problem) = &embedding.problem {
+        answer.note_search_by_words(problem);
+    }
 
     earlier.push(Exchange {
         question: text.into(),
@@ -104,11 +124,10 @@ pub fn conversation(store: &Store) -> Result<Vec<Exchange>> {
     Ok(store.value(CONVERSATION)?.unwrap_or_default())
 }
 
-/// The conversation's questions as one text, since a follow-up need not name its subject again.
-fn all_questions(earlier: &[Exchange], latest: &str) -> String {
-    let mut questions: Vec<&str> = earlier.iter().map(|turn| turn.question.as_str()).collect();
-    questions.push(latest);
-    questions.join(" ")
+/// Reads the sources that are on this machine, so that a question sees them as they now stand.
+async fn read_folders(sources: &[Source], collector: &Collector<'_>) -> Result<Vec<SourceReport>> {
+    let on_disk: Vec<Source> = sources.iter().filter(|source| source.path.is_some()).cloned().collect();
+    collector.poll(&on_disk, Expect::Feed).await
 }
 
 /// Stores the items that were found as evidence, and makes them the one story that an editor works on.

@@ -1,6 +1,6 @@
 //! `briefd ask`.
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
@@ -28,7 +28,7 @@ pub struct Args {
     /// Go on from the last questions and answers
     #[arg(long = "continue")]
     goes_on: bool,
-    /// Write the answer into the drafts folder; nothing is sent
+    /// Write the answer as a notice into the drafts folder; nothing is sent
     #[arg(long, value_name = "NAME")]
     save: Option<String>,
 }
@@ -49,7 +49,8 @@ pub async fn ask(args: Args, context: &Context) -> Result<Exit> {
     if let Some(name) = args.save
         && answer.outcome == AskOutcome::Answered
     {
-        match save(&with_sources(&answer), &name, store.folder()) {
+        let notice = answer.notice().context("the sources disagree, so there is nothing to post");
+        match notice.and_then(|notice| save(&notice, &name, store.folder())) {
             Ok(saved) => file = Some(saved),
             Err(error) => {
                 answer.outcome = AskOutcome::Failed;

@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::{context::Context, instant::instant, output::print};
-use crate::{ops::inspect, select::dump::Stage};
+use crate::{ask, ops::inspect, select::dump::Stage};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -29,7 +29,14 @@ pub enum Command {
         signals: bool,
     },
     /// Check JSON lines of {id, document, claim}: {id, supported, reason}
-    Claims { file: PathBuf },
+    Claims {
+        file: PathBuf,
+        /// Also print what was measured, and keep the entailment model's answers in this file for the next time
+        #[arg(long, value_name = "ANSWERS")]
+        signals: Option<PathBuf>,
+    },
+    /// Measure each sentence that could open an entry, in JSON lines of {id, event, title, text}: {id, text, signals}
+    Openings { file: PathBuf },
     /// Embed JSON lines of {id, text}: {id, vector}
     Vectors { file: PathBuf },
     /// Ask the entailment model alone about JSON lines of {id, document, claim}: {id, follows, contradicts}
@@ -38,6 +45,13 @@ pub enum Command {
     Signals {
         stage: Stage,
         /// End the window at this time
+        #[arg(long, value_name = "RFC3339", value_parser = instant)]
+        now: Option<DateTime<Utc>>,
+    },
+    /// Print what `ask` measures for JSON lines of {id, question}: {id, place, link, text, signals}
+    Answers {
+        file: PathBuf,
+        /// Take this as the present time
         #[arg(long, value_name = "RFC3339", value_parser = instant)]
         now: Option<DateTime<Utc>>,
     },
@@ -57,11 +71,15 @@ pub async fn inspect(command: Command, context: &Context) -> Result<()> {
             files.iter().try_for_each(|file| write(inspect::page_row(file, config.timezone)))
         }
         Command::Events { file, signals } => inspect::events(&file, signals, config, write).await,
-        Command::Claims { file } => inspect::claims(&file, config, write).await,
+        Command::Claims { file, signals } => inspect::claims(&file, signals.as_deref(), config, write).await,
+        Command::Openings { file } => inspect::openings(&file, write),
         Command::Vectors { file } => inspect::embeddings(&file, config, write).await,
         Command::Entailment { file } => inspect::entailment(&file, config, write).await,
         Command::Signals { stage, now } => {
             inspect::signals(stage, now.unwrap_or_else(Utc::now), config, &context.store()?, write).await
+        }
+        Command::Answers { file, now } => {
+            ask::dump::signals(&file, now.unwrap_or_else(Utc::now), config, &context.store()?, write).await
         }
         Command::TopicVectors => print(&inspect::topic_vectors(config, &context.store()?).await?),
     }

@@ -176,7 +176,8 @@ fn read_one(file: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
         let posting = Page::read(&content, None, zone)?.into_posting(link);
         return Ok(complete_from_name(file, Note { posting, problem: None, cut: None }));
     }
-    Ok(complete_from_name(file, note::read(&content, link, zone)))
+    let read = if is_markdown { note::read } else { note::read_plain };
+    Ok(complete_from_name(file, read(&content, link, zone)))
 }
 
 /// Takes a missing date or title from the file's name.

@@ -71,7 +71,9 @@ impl ResponseReader {
             return self.read_feed(&content, url);
         }
         if names_text_file(url) {
-            let note = note::read(&content, url.to_string(), self.zone);
+            let read =
+                if url.path().to_lowercase().ends_with(".txt") { note::read_plain } else { note::read };
+            let note = read(&content, url.to_string(), self.zone);
             return Ok(Response::Items(Harvest::from_document(note.posting)));
         }
         if let Some(results) = search_results::read(&content) {

@@ -22,6 +22,8 @@ pub struct Briefing {
     pub title: Option<String>,
     pub schedule: Option<String>,
     pub language: Language,
+    /// The builtin editor passes over a story that has no text in `language`.
+    pub only_my_language: bool,
     pub interests: Vec<Interest>,
     pub avoid: Vec<Interest>,
     pub we_use: Vec<String>,
@@ -55,6 +57,7 @@ impl Default for Briefing {
             title: None,
             schedule: None,
             language: Language::En,
+            only_my_language: false,
             interests: Vec::new(),
             avoid: Vec::new(),
             we_use: Vec::new(),

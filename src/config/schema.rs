@@ -57,6 +57,7 @@ const BRIEFING: Keys = &[
     ("title", Text(filled)),
     ("schedule", Text(schedule)),
     ("language", Choice(&["en", "zh"])),
+    ("only_my_language", Flag),
     ("interests", Phrases(INTEREST)),
     ("avoid", Phrases(INTEREST)),
     ("we_use", Texts(filled)),

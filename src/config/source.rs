@@ -71,7 +71,16 @@ impl Source {
 
     pub fn origin(&self) -> Origin {
         let Self { name, primary, speaks_for, include, exclude, weight, muted, .. } = self.clone();
-        Origin { name, primary, speaks_for, include, exclude, weight, muted: muted || weight == Some(0.0) }
+        Origin {
+            name,
+            title: None,
+            primary,
+            speaks_for,
+            include,
+            exclude,
+            weight,
+            muted: muted || weight == Some(0.0),
+        }
     }
 
     fn default_name(&self) -> String {

@@ -31,6 +31,8 @@ pub struct Candidate {
     pub is_update: bool,
     /// It is below the floor, so the builtin editor leaves it.
     pub is_doubtful: bool,
+    /// It tells of harm to something that the readers use.
+    pub affects_readers: bool,
     pub why: String,
     /// Every item of the story that is news, and their links.
     pub items: Vec<ItemId>,

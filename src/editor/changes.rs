@@ -1,7 +1,7 @@
 //! Finds what later reports change or add, for an entry that quotes its sources.
 
 use super::{
-    Assignment, Candidate,
+    Assignment, Candidate, amended,
     excerpt::{self, Gist},
 };
 use crate::{
@@ -20,6 +20,8 @@ use crate::{
 
 /// More than this many rival statements would bury the news.
 const MOST_RIVALS: usize = 2;
+/// A later opening with this share of its terms in the entry tells the same news again.
+const MOST_TOLD_ALREADY: f32 = 0.4;
 
 /// A later report that opens by changing a figure or a date of this story.
 pub fn later_change<'a>(
@@ -69,14 +71,14 @@ pub fn development<'a>(
                 && !report.attribution.forum
                 && !cues::opinion(report.title())
         });
-        let (passage, merit) =
+        let (passage, log_odds) =
             usable.filter_map(|report| excerpt::opening(report, &gist)).max_by(|a, b| a.1.total_cmp(&b.1))?;
         let sentence = passage.text();
         let matters = (follow_up.reports >= 2 || cues::change(sentence)) && main.share_in(sentence) >= 0.45;
         (matters
-            && merit >= 1.0
+            && log_odds >= 0.0
             && !cues::continuation(sentence)
-            && coverage(&term_set(sentence), &known) < 0.6)
+            && coverage(&term_set(sentence), &known) < MOST_TOLD_ALREADY)
             .then_some(passage)
     })
 }
@@ -93,6 +95,7 @@ pub fn add_other_sides<'a>(
             proposals.push(Proposal::quoting(passage, role));
         }
     };
+    amended::add_changes(proposals, story, zone);
     for own in proposals.clone() {
         if let Some((Status::Superseded, later)) =
             conflict::against(&own.text, own.cites[0].document, story, zone)
@@ -117,4 +120,5 @@ pub fn add_other_sides<'a>(
     let mut rivals: Vec<Passage> = rivals.collect();
     rivals.dedup_by(|a, b| coverage(&term_set(a.text()), &term_set(b.text())) >= 0.6);
     rivals.into_iter().take(MOST_RIVALS).for_each(|rival| add(proposals, rival, Role::Fact));
+    amended::cut_replaced(proposals, story, zone);
 }

@@ -10,6 +10,8 @@ pub struct Edited {
     pub entries: Vec<Entry>,
     /// Places on the shortlist whose story had no usable text.
     pub unreadable: Vec<usize>,
+    /// Those of them that had text, but no sentence that says what happened.
+    pub poorly_told: Vec<usize>,
     /// Claims that the verifier refused.
     pub removed: Vec<Aside>,
     /// Stories that the provider would not take.

@@ -5,6 +5,7 @@
 
 pub mod access;
 mod agent;
+mod amended;
 mod assignment;
 mod builtin;
 mod candidate;
@@ -34,4 +35,5 @@ pub use self::{
     candidate::{Candidate, FollowUp},
     choice::edit,
     edited::Edited,
+    excerpt::{Gist, measured_openings},
 };

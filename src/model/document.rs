@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::ids::{DocumentId, ItemId};
-use crate::text::{self, language::Language, published::Published, sentences};
+use crate::text::{self, language::Language, published::Published, run_ins};
 
 /// How many passages, the title included, are looked at to tell the language.
 const LANGUAGE_PASSAGES: usize = 4;
@@ -25,7 +25,7 @@ pub struct Document {
 impl Document {
     /// The passages of a text: its title, and then each sentence.
     pub fn cut(title: &str, body: &str) -> Vec<String> {
-        std::iter::once(title).chain(sentences::split(body)).map(str::to_owned).collect()
+        std::iter::once(title).chain(run_ins::split(title, body)).map(str::to_owned).collect()
     }
 
     pub fn title(&self) -> &str {
@@ -87,8 +87,23 @@ impl std::str::FromStr for PassageId {
 pub struct Attribution {
     /// The name shown to readers.
     pub publisher: String,
-    /// Equal for copies of one text, and for texts that credit the same reporter.
+    /// Who printed it, in a form that is the same for a publisher's names and its site.
     pub witness: String,
+    /// In the same form: whoever it credits, and whoever stands behind a text that it shares.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub relies_on: Vec<String>,
+    /// The name of the outlet to which it credits its news as a whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    /// It passes on what others reported, and does not say who. They could be any other witness.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub second_hand: bool,
+    /// The source that gave its link, if it is a web page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feed: Option<String>,
+    /// The page was not read, so the words are the feed's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unread: bool,
     /// The source speaks for itself, as a maker does of its own product.
     pub primary: bool,
     pub speaks_for: Vec<String>,
@@ -102,7 +117,19 @@ pub struct Attribution {
 impl Attribution {
     /// Whether it is a second witness, if it says what `first` does.
     pub fn can_second(&self, first: &Self) -> bool {
-        self.witness != first.witness && !self.forum && !self.tool && !first.tool
+        let is_one_feed = self.feed.is_some() && self.feed == first.feed && (self.unread || first.unread);
+        // A party's own word is worth no less for being quoted.
+        let is_shared = if self.primary && !first.primary {
+            self.witness == first.witness
+        } else {
+            self.witnesses().any(|own| first.witnesses().any(|other| own == other))
+        };
+        !(is_one_feed || is_shared || self.second_hand || self.forum || self.tool || first.tool)
+    }
+
+    /// Everyone on whose word the text may rest.
+    pub fn witnesses(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.witness).chain(&self.relies_on)
     }
 }
 

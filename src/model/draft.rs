@@ -11,7 +11,9 @@ use super::{
     trace::Step,
 };
 use crate::text::{
+    credits,
     language::Language,
+    outlets,
     published::Published,
     quantity::{Value, quantities},
     sentences::without_dateline,
@@ -59,6 +61,14 @@ impl Entry {
     /// Names the story on the shortlist, among the near misses and here: by its most typical report.
     pub fn story(&self) -> Option<ItemId> {
         self.items.first().copied()
+    }
+
+    /// The language of its sentences, the owner's aside. None if they are in both.
+    pub fn language(&self) -> Option<Language> {
+        let checked = self.claims.iter().filter(|claim| !claim.by_owner);
+        let mut languages = checked.map(|claim| Language::detect(&claim.text));
+        let first = languages.next().unwrap_or_else(|| Language::detect(&self.title));
+        languages.all(|language| language == first).then_some(first)
     }
 }
 
@@ -131,6 +141,9 @@ pub struct Evidence {
     pub link: String,
     pub quote: String,
     pub publisher: String,
+    /// The outlet to which the publisher credits it.
+    #[serde(default)]
+    pub origin: Option<String>,
     pub published: Option<Published>,
     pub primary: bool,
     /// The quote contradicts or replaces the claim.
@@ -143,8 +156,11 @@ pub struct Evidence {
 impl From<Passage<'_>> for Evidence {
     fn from(passage: Passage) -> Self {
         let document = passage.document;
+        let is_another = |name: &String| outlets::key(name) != document.attribution.witness;
+        let credited = credits::reporters(passage.text()).into_iter().find(is_another);
         Self {
             passage: passage.id(),
+            origin: credited.or_else(|| document.attribution.origin.clone()),
             link: document.link.clone(),
             quote: without_dateline(passage.text()).to_owned(),
             publisher: document.attribution.publisher.clone(),

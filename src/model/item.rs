@@ -90,6 +90,8 @@ pub struct Posting {
     pub publisher: Option<String>,
     /// Posted to a forum, whoever wrote the page that it links to.
     pub forum: bool,
+    /// What its feed calls itself. It is stored once for the source, and read back as [`Origin::title`].
+    pub feed_title: Option<String>,
 }
 
 impl Posting {
@@ -117,10 +119,12 @@ pub struct Article {
     pub problem: Option<String>,
 }
 
-/// What the owner's config says about where an item came from.
+/// Where an item came from, and what the owner's config says about that source.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origin {
     pub name: String,
+    /// What the source's feed calls itself.
+    pub title: Option<String>,
     pub primary: bool,
     pub speaks_for: Vec<String>,
     pub include: Vec<String>,

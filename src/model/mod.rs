@@ -2,6 +2,7 @@
 
 pub mod document;
 pub mod draft;
+pub mod entry_date;
 pub mod ids;
 pub mod item;
 pub mod letter;

@@ -1,17 +1,18 @@
 //! Runs one stage alone, on the user's files or the stored items, and gives its results as JSON rows.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    clients::local_models::{Job, Models},
+    clients::local_models::{Entailment, Job, Models},
     collect::{feed, page::Page, read_file},
     config::Config,
+    editor::{Gist, measured_openings},
     error::BadInput,
     model::{
         document::Document,
@@ -27,7 +28,7 @@ use crate::{
     },
     store::Store,
     text::{self, dates, published::Published},
-    verify::{Case, support::judge},
+    verify::{Case, support::judge_by},
 };
 
 /// Takes each row as soon as it is made.
@@ -77,7 +78,13 @@ pub async fn events(file: &Path, as_signals: bool, config: &Config, write: Write
     Ok(())
 }
 
-pub async fn claims(file: &Path, config: &Config, write: WriteRow<'_>) -> Result<()> {
+/// Checks claims. With `as_signals`, it adds what was measured, and keeps the entailment model's answers in that file.
+pub async fn claims(
+    file: &Path,
+    as_signals: Option<&Path>,
+    config: &Config,
+    write: WriteRow<'_>,
+) -> Result<()> {
     let questions: Vec<Question> = json_lines(file, "{id, document, claim}")?;
     let models = models_for(Job::Entailment, config).await;
     let document = |question: &Question| Document {
@@ -90,8 +97,58 @@ pub async fn claims(file: &Path, config: &Config, write: WriteRow<'_>) -> Result
         .zip(&documents)
         .map(|(question, document)| Case::in_document(question.claim.trim(), document))
         .collect();
-    for (question, finding) in questions.iter().zip(judge(&cases, &models)?) {
-        write(json!({"id": question.id, "supported": finding.supported, "reason": finding.reason}))?;
+    let findings = judge_by(&cases.iter().collect::<Vec<_>>(), |pairs| match as_signals {
+        Some(kept) => kept_opinions(pairs, kept, &models),
+        None => models.entail(pairs),
+    })?;
+    for (question, finding) in questions.iter().zip(findings) {
+        let mut row = json!({"id": question.id, "supported": finding.supported, "reason": finding.reason});
+        if let (Some(_), Some(weighed)) = (as_signals, finding.weighed) {
+            row["signals"] = json!(weighed.signals);
+        }
+        write(row)?;
+    }
+    Ok(())
+}
+
+/// Asks the entailment model only what `file` has no answer to, and adds its answers there.
+fn kept_opinions(pairs: &[(&str, &str)], file: &Path, models: &Models) -> Result<Option<Vec<Entailment>>> {
+    let key = |(text, claim): &(&str, &str)| text::fingerprint(&format!("{text}\n{claim}"));
+    let mut kept: BTreeMap<String, Entailment> = BTreeMap::new();
+    if file.exists() {
+        kept = serde_json::from_str(&read_file(file)?).map_err(|error| {
+            BadInput(format!("{} holds no kept answers: {error}; name another file", file.display()))
+        })?;
+    }
+    let new: BTreeMap<String, (&str, &str)> =
+        pairs.iter().map(|pair| (key(pair), *pair)).filter(|(key, _)| !kept.contains_key(key)).collect();
+    let Some(opinions) = models.entail(&new.values().copied().collect::<Vec<_>>())? else { return Ok(None) };
+    kept.extend(new.into_keys().zip(opinions));
+    std::fs::write(file, serde_json::to_vec(&kept)?)
+        .with_context(|| format!("cannot write {}", file.display()))?;
+    Ok(Some(pairs.iter().map(|pair| kept[&key(pair)]).collect()))
+}
+
+/// Writes what the builtin editor measures on each sentence. The reports of one event must follow each other.
+pub fn openings(file: &Path, write: WriteRow<'_>) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Row {
+        id: Value,
+        event: Value,
+        title: String,
+        text: String,
+    }
+    let rows: Vec<Row> = json_lines(file, "{id, event, title, text}")?;
+    for event in rows.chunk_by(|a, b| a.event == b.event) {
+        let document =
+            |row: &Row| Document { passages: Document::cut(&row.title, &row.text), ..Document::default() };
+        let reports: Vec<Document> = event.iter().map(document).collect();
+        for (row, report) in event.iter().zip(&reports) {
+            let gist = Gist::in_language(&reports.iter().collect::<Vec<_>>(), report.language());
+            for (text, signals) in measured_openings(report, &gist) {
+                write(json!({"id": row.id, "text": text, "signals": signals}))?;
+            }
+        }
     }
     Ok(())
 }

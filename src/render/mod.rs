@@ -8,6 +8,7 @@ pub mod delivery;
 pub mod issue;
 mod layout;
 mod notes;
+mod paragraphs;
 mod template;
 mod view;
 mod wording;
@@ -16,5 +17,5 @@ pub use self::{
     layout::{Actions, Audience, Button, Layout},
     notes::FIRST_NEAR_MISS,
     template::{Format, environment, render},
-    wording::{day_name, label, live, local_time},
+    wording::{day_name, entry_date, label, language_mark, live, local_time},
 };

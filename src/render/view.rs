@@ -2,23 +2,26 @@
 //!
 //! The fields' names are the variables of the templates, which owners may have copied and changed.
 
-use chrono::Datelike;
+use chrono::{Datelike, NaiveDate};
 use serde::Serialize;
 
 use super::{
     layout::{Actions, Audience, Layout},
     notes::{self, Section},
-    wording::{day_name, label, live},
+    paragraphs::claim_runs,
+    wording::{day_name, entry_date, language_mark, live},
 };
 use crate::{
     model::{
-        draft::{Claim, Draft, Entry, Evidence, Role},
+        draft::{Draft, Entry, Evidence},
+        entry_date::EntryDate,
         ids::DocumentId,
         letter::UNSUBSCRIBE_PLACEHOLDER,
     },
     text::{
         self,
         language::{Language, counted, say},
+        outlets,
         published::Published,
     },
 };
@@ -185,45 +188,45 @@ fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> En
             paragraphs.push(Paragraph { label: Some(label.into()), text: text.clone(), sources: Vec::new() });
         }
     }
-    let mut date = date_name(entry.published, draft);
-    if entry.updated.is_some() {
-        let latest = date_name(entry.updated, draft);
-        date = say!(language, "{date}, updated {latest}", "{date}，{latest}更新");
-    }
     EntryView {
         title: entry.title.clone(),
         link: entry.links.first().and_then(|link| live(link)),
-        date,
+        date: entry_dates(entry, draft),
         flags: flags(entry, language),
         paragraphs,
     }
 }
 
-/// The facts, then what has happened since, then what is contested. Neighbours with one label are joined.
-fn claim_paragraphs(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> Vec<Paragraph> {
-    let mut claims: Vec<&Claim> = entry.claims.iter().collect();
-    claims.sort_by_key(|claim| (!claim.stands(), claim.role == Role::SinceThen));
-    let first_later = claims.iter().position(|claim| claim.role == Role::SinceThen);
-    let first_source = sources.len();
-    let mut paragraphs: Vec<Paragraph> = Vec::new();
-    for (index, claim) in claims.into_iter().enumerate() {
-        let label = label(claim, first_later == Some(index), draft.language);
-        let numbers: Vec<usize> =
-            claim.evidence.iter().map(|evidence| cite(evidence, first_source, sources, draft)).collect();
-        match paragraphs.last_mut() {
-            Some(last) if last.label == label => {
-                if !last.text.ends_with(['。', '！', '？']) {
-                    last.text.push(' ');
-                }
-                last.text += &claim.text;
-                last.sources.extend(numbers);
-            }
-            _ => paragraphs.push(Paragraph { label, text: claim.text.clone(), sources: numbers }),
-        }
+/// "31 Mar", or "31 Mar, updated 2 Apr".
+fn entry_dates(entry: &Entry, draft: &Draft) -> String {
+    let language = draft.language;
+    let zone = draft.window.zone;
+    let Some(first) = EntryDate::of(entry, zone) else { return date_name(None, draft) };
+    let date = entry_date(first, language, |day| day_in_issue(day, draft));
+    if entry.updated.is_none_or(|updated| updated.day(zone) <= first.day()) {
+        return date;
     }
-    for paragraph in &mut paragraphs {
-        paragraph.sources.sort_unstable();
-        paragraph.sources.dedup();
+    let latest = date_name(entry.updated, draft);
+    say!(language, "{date}, updated {latest}", "{date}，{latest}更新")
+}
+
+fn claim_paragraphs(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> Vec<Paragraph> {
+    let first_source = sources.len();
+    let mut paragraphs = Vec::new();
+    for run in claim_runs(&entry.claims, draft.language) {
+        let mut text = String::new();
+        let mut numbers = Vec::new();
+        for claim in run.claims {
+            if !text.is_empty() && !text.ends_with(['。', '！', '？']) {
+                text.push(' ');
+            }
+            text += &claim.text;
+            numbers
+                .extend(claim.evidence.iter().map(|evidence| cite(evidence, first_source, sources, draft)));
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        paragraphs.push(Paragraph { label: run.label, text, sources: numbers });
     }
     paragraphs
 }
@@ -240,6 +243,7 @@ fn flags(entry: &Entry, language: Language) -> Vec<String> {
     if entry.title_by_owner {
         flags.push(say!(language, "OWNER’S HEADLINE", "标题由审阅人撰写"));
     }
+    flags.extend(language_mark(entry, language));
     flags
 }
 
@@ -261,7 +265,7 @@ fn cite(evidence: &Evidence, first: usize, sources: &mut Vec<SourceView>, draft:
 
 /// The source of the evidence, with no quote yet.
 fn source_view(evidence: &Evidence, draft: &Draft) -> SourceView {
-    let who = &evidence.publisher;
+    let who = outlets::name_in(&evidence.publisher, draft.language);
     let when = date_name(evidence.published, draft);
     let name = if evidence.primary {
         say!(draft.language, "{who} (primary source), {when}", "{who}（一手来源），{when}")
@@ -281,8 +285,13 @@ fn shorten_quotes(sources: &mut [SourceView], longest: usize) {
 }
 
 fn date_name(date: Option<Published>, draft: &Draft) -> String {
-    let Some(date) = date else { return say!(draft.language, "undated", "日期不明") };
-    let day = date.day(draft.window.zone);
+    match date {
+        Some(date) => day_in_issue(date.day(draft.window.zone), draft),
+        None => say!(draft.language, "undated", "日期不明"),
+    }
+}
+
+fn day_in_issue(day: NaiveDate, draft: &Draft) -> String {
     let name = day_name(day, draft.language);
     if (draft.window.today() - day).num_days() < DAYS_UNTIL_YEAR_IS_SHOWN {
         return name;

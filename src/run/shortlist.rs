@@ -39,8 +39,8 @@ pub fn candidates(
 
 /// The first plain headline among the reports of the story's main event.
 pub fn title_of(story: &Story, items: &[Item]) -> String {
-    let titles = story.core.iter().map(|&index| text::headline(&items[index].posting.title));
-    titles.min_by_key(|title| cues::clickbait(title) || cues::opinion(title)).unwrap_or_default().to_owned()
+    let titles = story.core.iter().map(|&index| text::titles::for_readers(&items[index].posting.title));
+    titles.min_by_key(|title| cues::clickbait(title) || cues::opinion(title)).unwrap_or_default()
 }
 
 fn candidate(story: &Story, access: &SourceAccess) -> Result<Candidate> {
@@ -72,6 +72,7 @@ fn candidate(story: &Story, access: &SourceAccess) -> Result<Candidate> {
         published: story.published,
         is_update: story.is_update,
         is_doubtful: story.is_doubtful,
+        affects_readers: story.affects_readers,
         why: story.why.clone(),
         items: story.fresh().map(|index| items[index].id).collect(),
         links: links.filter(|link| !link.is_empty() && seen.insert(*link)).cloned().collect(),

@@ -9,6 +9,7 @@ use crate::{
     config::Source,
     editor::{Candidate, Edited},
     model::{
+        document::Document,
         draft::{Aside, Draft, Funnel, Review, RunOutcome},
         ids::ItemId,
         item::Item,
@@ -77,8 +78,8 @@ impl Summary<'_> {
     fn review(&self) -> Result<Review> {
         let edited = self.edited;
         let model = self.run.config.model.as_ref().filter(|_| edited.usage.is_some());
-        let unreadable = edited.unreadable.iter().map(|&place| &self.shortlist[place]);
-        let unreadable = unreadable.map(|candidate| candidate.aside(self.why_unreadable(candidate)));
+        let unreadable =
+            edited.unreadable.iter().map(|&place| self.shortlist[place].aside(self.why_unreadable(place)));
         Ok(Review {
             run: self.run.id,
             editor: edited.editor.name().into(),
@@ -185,8 +186,8 @@ impl Summary<'_> {
                     }
                     // The selection has given its reason.
                     _ if story.is_doubtful => continue,
-                    (_, Some(candidate)) if self.edited.unreadable.contains(&place) => {
-                        (ReasonKind::Unreadable, self.why_unreadable(candidate))
+                    (_, Some(_)) if self.edited.unreadable.contains(&place) => {
+                        (ReasonKind::Unreadable, self.why_unreadable(place))
                     }
                     (_, Some(_)) => {
                         (ReasonKind::Shortlisted, format!("offered to the editor and not picked; {standing}"))
@@ -214,7 +215,24 @@ impl Summary<'_> {
         self.edited.entries.iter().position(|entry| entry.items.contains(&item))
     }
 
-    fn why_unreadable(&self, candidate: &Candidate) -> String {
+    fn why_unreadable(&self, place: usize) -> String {
+        let candidate = &self.shortlist[place];
+        if self.edited.poorly_told.contains(&place) {
+            return say!(
+                self.language,
+                "no sentence of its sources says plainly what happened",
+                "来源中没有一句话能说清发生了什么"
+            );
+        }
+        let is_foreign_text =
+            |report: &Document| report.language() != self.language && report.passages.len() > 1;
+        if self.run.request.briefing.only_my_language && candidate.documents.iter().any(is_foreign_text) {
+            return say!(
+                self.language,
+                "it has no text in English, and only_my_language is set",
+                "没有中文正文，且已设置 only_my_language"
+            );
+        }
         let only_headlines = || {
             say!(
                 self.language,

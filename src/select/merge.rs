@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
+    amendments::{self, Relations, Succession},
     embedder::Embedder,
     kinds,
     linkage::{self, Link},
@@ -29,6 +30,8 @@ pub struct Merged {
     pub links: Vec<Link>,
     /// For each item, the first item with the same page or text.
     pub originals: Vec<usize>,
+    /// The pairs of notices of which the later replaces a fact of the first.
+    pub amended: Vec<Succession>,
     /// How strongly each item is linked to the rest of its event.
     pub centrality: Vec<f32>,
     /// The items of each event.
@@ -48,19 +51,30 @@ pub fn cluster_events(items: &[&Item], fresh: &[bool], zone: Tz, embedder: &Embe
     let mut profiles = Profiles::build(items, zone);
     let pairs = neighbours(&profiles);
     measure_crowding(&mut profiles.all, &pairs);
-    embed(&mut profiles.all, &pairs, fresh, embedder)?;
+    let Relations { successions: mut amended, look_alikes } = amendments::relate(items, &pairs, fresh, zone);
+    embed(&mut profiles.all, &pairs, &amended, fresh, embedder)?;
+    amended.retain(|pair| pair.holds(&profiles.all));
     profiles.all.par_iter_mut().zip(items).for_each(|(profile, item)| {
         profile.is_roundup = kinds::is_roundup(profile, &item.posting.title);
     });
     let originals = find_originals(&profiles.all, &pairs);
-    let links = link(&profiles.all, &pairs);
-    let events = linkage::cluster(&originals, &links, fresh, JOINS);
+    let mut links = link(&profiles.all, &pairs);
+    links.retain(|link| !look_alikes.contains(&link.ends));
+    let copies = originals.iter().copied().enumerate();
+    let bound = copies.chain(amended.iter().map(|pair| (pair.first, pair.later)));
+    let events = linkage::cluster(&linkage::components(items.len(), bound), &links, fresh, JOINS);
     let centrality = centrality(items.len(), &events, &links);
-    Ok(Merged { profiles, links, originals, centrality, events })
+    Ok(Merged { profiles, links, originals, amended, centrality, events })
 }
 
-/// Embeds the fresh items, and the old ones that a fresh one may retell. The rest do not matter.
-fn embed(profiles: &mut [Profile], pairs: &[(u32, u32)], fresh: &[bool], embedder: &Embedder) -> Result<()> {
+/// Embeds the fresh items, and the old ones that a fresh one may retell or amend. The rest do not matter.
+fn embed(
+    profiles: &mut [Profile],
+    pairs: &[(u32, u32)],
+    amended: &[Succession],
+    fresh: &[bool],
+    embedder: &Embedder,
+) -> Result<()> {
     let retold: Vec<(usize, usize)> = in_parallel(pairs)
         .filter(|&(a, b)| fresh[a] != fresh[b] && chance(&profiles[a], &profiles[b]) > MAY_BE_RETOLD)
         .collect();
@@ -68,6 +82,9 @@ fn embed(profiles: &mut [Profile], pairs: &[(u32, u32)], fresh: &[bool], embedde
     for (a, b) in retold {
         is_wanted[a] = true;
         is_wanted[b] = true;
+    }
+    for pair in amended {
+        is_wanted[pair.first] = true;
     }
     let wanted: Vec<usize> = (0..profiles.len()).filter(|&item| is_wanted[item]).collect();
     let gists: Vec<&str> = wanted.iter().map(|&item| profiles[item].gist.as_str()).collect();

@@ -7,6 +7,7 @@
 //! 5. `rank` scores it by the signals in `rank_signals`, which is where a new ranking signal goes.
 //! 6. `order` keeps repeats from the top of the list.
 
+mod amendments;
 mod criteria;
 pub mod dump;
 pub mod embedder;
@@ -21,13 +22,14 @@ mod order;
 mod phrases;
 mod preferences;
 pub mod profile;
+mod publisher_names;
 pub mod publishers;
 mod rank;
 mod rank_signals;
 mod retelling;
 mod selection;
 mod similarity;
-mod spellings;
+pub mod spellings;
 mod stories;
 mod story;
 mod timing;

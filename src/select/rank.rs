@@ -102,6 +102,7 @@ impl Ranker<'_> {
 
         let is_wished_for = verdict.memory.is_some_and(|memory| memory.kind == MemoryKind::More);
         let affects_readers = verdict.harms.is_some();
+        story.affects_readers = affects_readers;
         let mut fit = story.fit();
         if is_wished_for || affects_readers {
             fit = fit.max(FIT_IF_ASKED_FOR);

@@ -24,6 +24,8 @@ pub struct Story {
     pub is_wanted: bool,
     /// It is below the floor, so only a model or the owner may pick it.
     pub is_doubtful: bool,
+    /// It tells of harm to something that the readers use.
+    pub affects_readers: bool,
     /// Some report has more than a headline.
     pub has_text: bool,
     /// The log-odds that an editor would send it.

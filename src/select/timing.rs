@@ -65,6 +65,7 @@ impl EventDater<'_> {
         } else if was_told || self.window.timing(event.published) == Timing::Old {
             self.keep_only_updates(&mut event, members);
         }
+        event.is_update |= event.fresh.iter().any(|&member| self.amends(member, &event.earlier));
         event
     }
 
@@ -79,11 +80,12 @@ impl EventDater<'_> {
 
         let mut updates = Vec::new();
         for &member in &event.fresh {
-            if self.is_told[member] || self.is_copy(member, &known) {
+            let amends = self.amends(member, &known);
+            if self.is_told[member] || (self.is_copy(member, &known) && !amends) {
                 continue;
             }
             let retells = retelling::chance(self.profile(member), &known_profiles, fresh_count);
-            if retells < news_below || changes(self.items[member], &known_items) {
+            if amends || retells < news_below || changes(self.items[member], &known_items) {
                 updates.push(member);
             }
         }
@@ -106,6 +108,11 @@ impl EventDater<'_> {
         let since = event.published.map(|date| date.in_zone(self.window.zone)).unwrap_or_default();
         let detail = format!("it retells an event that was first reported on {since}");
         Reason { kind: ReasonKind::Retold, detail }
+    }
+
+    /// Whether the member replaces a fact of one of the others.
+    fn amends(&self, member: usize, others: &[usize]) -> bool {
+        self.merged.amended.iter().any(|pair| pair.later == member && others.contains(&pair.first))
     }
 
     fn is_copy(&self, member: usize, others: &[usize]) -> bool {

@@ -30,6 +30,9 @@ impl Store {
                 let published = self.first_publication(&source_key, posting, last_poll)?;
                 self.save_item(&source_key, posting, published, now)?;
             }
+            if let Some(title) = postings.first().and_then(|posting| posting.feed_title.as_ref()) {
+                self.set_value(&title_key(source), title)?;
+            }
             self.record_poll(source, None, now)
         })
     }
@@ -141,7 +144,7 @@ impl Store {
 
     /// The items that a run weighs: whatever the source showed during the window, and what that may retell.
     pub fn items_for(&self, source: &Source, window: &Window) -> Result<Vec<Item>> {
-        let origin = source.origin();
+        let origin = self.origin(source)?;
         self.all(
             &format!("{ITEMS} WHERE source = ? AND (last_seen >= ? OR items.published >= ?) ORDER BY id"),
             params![source.key(), window.from.timestamp(), window.merge_from().date_naive().to_string()],
@@ -158,7 +161,12 @@ impl Store {
     }
 
     pub fn item(&self, id: ItemId, source: &Source) -> Result<Option<Item>> {
-        self.first(&format!("{ITEMS} WHERE id = ?"), params![id], |row| read_item(row, &source.origin()))
+        let origin = self.origin(source)?;
+        self.first(&format!("{ITEMS} WHERE id = ?"), params![id], |row| read_item(row, &origin))
+    }
+
+    fn origin(&self, source: &Source) -> Result<Origin> {
+        Ok(Origin { title: self.value(&title_key(source))?, ..source.origin() })
     }
 
     /// The items with these ids, whatever their sources, leaving out any that are gone.
@@ -178,6 +186,10 @@ impl Store {
         self.execute("INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?)", values)?;
         Ok(())
     }
+}
+
+fn title_key(source: &Source) -> String {
+    format!("title {}", source.key())
 }
 
 fn read_item(row: &Row, origin: &Origin) -> rusqlite::Result<Item> {
@@ -201,6 +213,7 @@ fn read_item(row: &Row, origin: &Origin) -> rusqlite::Result<Item> {
             updated: row.get("updated")?,
             publisher: row.get("publisher")?,
             forum: row.get("forum")?,
+            feed_title: None,
         },
         article: row.get::<_, Option<String>>("page_text")?.map(article).transpose()?,
         first_seen: instant(row, "first_seen")?,

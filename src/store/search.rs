@@ -19,12 +19,6 @@ const MOST_QUERY_TERMS: usize = 32;
 /// How much more a term counts in the title than in the text.
 const TITLE_WEIGHT: f64 = 4.0;
 
-#[derive(PartialEq)]
-struct Hit {
-    item: ItemId,
-    source_key: String,
-}
-
 struct Unindexed {
     item: ItemId,
     title: String,
@@ -49,24 +43,68 @@ impl Store {
                 }
             }
         }
+        self.first_items_of(hits.into_iter(), sources, limit)
+    }
+
+    /// The indexed items that hold any of the `phrases`.
+    pub fn items_holding(&self, phrases: &[&str], in_title: bool) -> Result<Vec<ItemId>> {
+        let mut choices = Vec::new();
+        for phrase in phrases {
+            let terms: Vec<String> = tokens(phrase).iter().map(|term| format!("\"{term}\"")).collect();
+            if !terms.is_empty() {
+                choices.push(format!("({})", terms.join(" AND ")));
+            }
+        }
+        if choices.is_empty() {
+            return Ok(Vec::new());
+        }
+        let columns = if in_title { "title" } else { "{title text}" };
+        let expression = format!("{columns} : ({})", choices.join(" OR "));
+        self.all("SELECT rowid FROM item_terms WHERE item_terms MATCH ?", params![expression], |row| {
+            row.get(0)
+        })
+    }
+
+    pub fn count_items(&self) -> Result<usize> {
+        let count: Option<u32> = self.first("SELECT count(*) FROM items", &[], |row| row.get(0))?;
+        Ok(count.unwrap_or(0) as usize)
+    }
+
+    /// The first of the items with these `ids` that belong to `sources`.
+    pub fn first_items_of(
+        &self,
+        ids: impl Iterator<Item = ItemId>,
+        sources: &[Source],
+        limit: usize,
+    ) -> Result<Vec<Item>> {
+        let source_keys: Vec<String> = sources.iter().map(Source::key).collect();
         let mut items = Vec::new();
-        for hit in hits.iter().take(limit) {
-            if let Some(index) = source_keys.iter().position(|key| *key == hit.source_key)
-                && let Some(item) = self.item(hit.item, &sources[index])?
-            {
-                items.push(item);
+        for id in ids {
+            if items.len() == limit {
+                break;
+            }
+            let key: Option<String> =
+                self.first("SELECT source FROM items WHERE id = ?", params![id], |row| row.get(0))?;
+            if let Some(index) = source_keys.iter().position(|known| Some(known) == key.as_ref()) {
+                items.extend(self.item(id, &sources[index])?);
             }
         }
         Ok(items)
     }
 
-    fn best_hits(&self, expression: &str, source_keys: &[String], limit: usize) -> Result<Vec<Hit>> {
-        let sql = "SELECT id, source FROM item_terms JOIN items ON id = item_terms.rowid
+    /// The newest items of a source whose links begin with `link_start`.
+    pub fn newest_items(&self, source: &Source, link_start: &str, limit: usize) -> Result<Vec<Item>> {
+        let sql = "SELECT id FROM items WHERE source = ? AND link LIKE ? || '%'
+                   ORDER BY published IS NULL DESC, published DESC, id LIMIT ?";
+        let ids = self.all(sql, params![source.key(), link_start, limit as i64], |row| row.get(0))?;
+        ids.into_iter().filter_map(|id| self.item(id, source).transpose()).collect()
+    }
+
+    fn best_hits(&self, expression: &str, source_keys: &[String], limit: usize) -> Result<Vec<ItemId>> {
+        let sql = "SELECT id FROM item_terms JOIN items ON id = item_terms.rowid
                    WHERE item_terms MATCH ? AND source IN (SELECT value FROM json_each(?))
                    ORDER BY bm25(item_terms, ?, 1.0) LIMIT ?";
-        self.all(sql, params![expression, Json(source_keys), TITLE_WEIGHT, limit as i64], |row| {
-            Ok(Hit { item: row.get("id")?, source_key: row.get("source")? })
-        })
+        self.all(sql, params![expression, Json(source_keys), TITLE_WEIGHT, limit as i64], |row| row.get(0))
     }
 
     /// Adds the items that are new or changed to the index.

@@ -1,7 +1,7 @@
 //! Wording that tells what kind of statement a sentence makes, in English and Chinese.
 //! The words themselves, with examples, are in `cues.words.toml`.
 
-use super::{pattern, word_list};
+use super::word_list;
 
 /// Hearsay: the writer does not vouch for it.
 pub fn rumour(text: &str) -> bool {
@@ -158,21 +158,6 @@ pub fn period(text: &str) -> bool {
     word_list!("cues.words.toml", "period").is_match(text)
 }
 
-/// The outlet that a text says it has its news from.
-pub fn credit(text: &str) -> Option<String> {
-    // Each way of giving credit captures the outlet in a group of its own.
-    let credit = pattern!(
-        r"(?x)(?:[据據]|援引)\s?(?<zh>[^，。,\s]{2,12}?)\s?(?:今[日天]|昨[日天]|周.|最新)?(?:报道|報導|報道)
-        |(?:来源|转载自)[：:]\s?(?<from>[^，。,\s）)]{2,12})
-        |[Aa]ccording\ to\ (?:a\ (?:new\ )?report\ (?:by|from|in)\ )?(?:[Tt]he\ )?(?<en>[A-Z]\w+(?:\ [A-Z]\w+){0,3})
-        |(?<reports>[A-Z]\w+(?:\ [A-Z]\w+){0,3})\ (?:first\ )?report(?:s|ed)(?:[,.]|\ that|\ on\ [A-Z])
-        |^[^()\n]{0,40}\((?<wire>[A-Z][A-Za-z]+)\)\s?[-–—]"
-    );
-    let found = credit.captures(text)?;
-    let name = found.iter().skip(1).flatten().next()?.as_str().trim_matches(['《', '》']);
-    Some(name.trim_start_matches("The ").to_owned())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -189,12 +174,5 @@ mod tests {
         assert!(!roundup("Acme reaches a million weekly users") && !roundup("华尔街日报：青石将裁员"));
         assert!(!hazard("Acme doubles down on chips") && hazard("Acme is down for many"));
         assert!(!announces_ahead("Acme shipped Falcon on May 12") && announces_ahead("Acme may ship Falcon"));
-    }
-
-    #[test]
-    fn credits_are_read() {
-        assert_eq!(credit("Acme will buy Bolt, according to The Ledger.").as_deref(), Some("Ledger"));
-        assert_eq!(credit("据《晨星报》报道，青石将裁员。").as_deref(), Some("晨星报"));
-        assert_eq!(credit("Acme bought Bolt."), None);
     }
 }

@@ -1,17 +1,24 @@
 //! Reads text: sentences, terms, dates, quantities and links. Nothing here reads a file, a socket or the clock.
 
+pub mod amendments;
 pub mod charset;
+pub mod credits;
 pub mod cues;
 pub mod dates;
+mod fractions;
 pub mod language;
 pub mod link;
 mod months;
 mod numerals;
+pub mod outlets;
 pub mod published;
 pub mod quantity;
+pub mod run_ins;
 pub mod sentences;
 mod strings;
 pub mod terms;
+pub mod tidy;
+pub mod titles;
 mod units;
 pub mod word_list;
 

@@ -1,5 +1,6 @@
 //! Cuts English and Chinese text into sentences, and tells prose from page boilerplate.
 
+pub use super::tidy::{tidied, without_dateline};
 use super::{cues, pattern, word_list};
 use crate::text;
 
@@ -14,10 +15,15 @@ const LEAD_MARGIN: usize = 1200;
 
 /// The sentences of a text. Each is a slice of `text`, so a quote is always the source's own wording.
 pub fn split(text: &str) -> Vec<&str> {
+    split_but_not_after(text, &|_| false)
+}
+
+/// Like [`split`], with more words whose full stop ends no sentence.
+pub(super) fn split_but_not_after<'a>(text: &'a str, is_abbreviation: &dyn Fn(&str) -> bool) -> Vec<&'a str> {
     let mut sentences = Vec::new();
     for mut rest in text.lines() {
         while !rest.is_empty() {
-            let (sentence, after) = rest.split_at(first_end(rest));
+            let (sentence, after) = rest.split_at(first_end(rest, is_abbreviation));
             let sentence = sentence.trim();
             if !sentence.is_empty() {
                 sentences.push(sentence);
@@ -29,7 +35,7 @@ pub fn split(text: &str) -> Vec<&str> {
 }
 
 /// Where the first sentence of a line ends.
-fn first_end(line: &str) -> usize {
+fn first_end(line: &str, is_abbreviation: &dyn Fn(&str) -> bool) -> usize {
     let limit = line.floor_char_boundary(LONGEST_BYTES);
     // Chinese or Latin end punctuation, with the quotes and brackets that close after it.
     let stops = pattern!(r#"[。！？][。！？]*[”’」』）]*|[.!?]+["”’')\]]*"#);
@@ -37,7 +43,9 @@ fn first_end(line: &str) -> usize {
         let ends = if stop.as_str().starts_with(['。', '！', '？']) {
             ends_chinese_sentence(&line[..stop.end()])
         } else {
-            ends_latin_sentence(&line[..stop.start()], stop.as_str(), &line[stop.end()..])
+            let before = &line[..stop.start()];
+            ends_latin_sentence(before, stop.as_str(), &line[stop.end()..])
+                && !is_abbreviation(last_word(before))
         };
         if ends {
             return stop.end();
@@ -67,12 +75,11 @@ fn ends_latin_sentence(before: &str, stop: &str, after: &str) -> bool {
     if !is_set_apart || next.is_some_and(char::is_lowercase) {
         return false;
     }
-    !(is_full_stop && ends_with_abbreviation(before))
+    !(is_full_stop && word_list!("sentences.words.toml", "abbreviation").is_match(last_word(before)))
 }
 
-fn ends_with_abbreviation(text: &str) -> bool {
-    let last_word = text.rsplit([' ', '(', '“', '"']).next().unwrap_or_default();
-    word_list!("sentences.words.toml", "abbreviation").is_match(last_word)
+fn last_word(text: &str) -> &str {
+    text.rsplit([' ', '(', '“', '"']).next().unwrap_or_default()
 }
 
 /// The parts of a sentence that can each be true or false.
@@ -80,8 +87,8 @@ pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
     word_list!("sentences.words.toml", "clause_break").split(sentence).map(str::trim)
 }
 
-/// A sentence without the dateline before it: "BERLIN (Wire) -", "某网 1 月 5 日消息，".
-pub fn without_dateline(sentence: &str) -> &str {
+/// Drops "BERLIN (Wire) -" and "某网 1 月 5 日消息，". The ranking was fitted on leads that lose just this much.
+fn without_wire_dateline(sentence: &str) -> &str {
     let dateline = pattern!(
         r"(?x)^(?:
             【[^】]{1,20}】\s*
@@ -92,12 +99,6 @@ pub fn without_dateline(sentence: &str) -> &str {
         )+"
     );
     dateline.find(sentence).map_or(sentence, |found| &sentence[found.end()..])
-}
-
-/// A sentence fit to be repeated: no dateline, and no gap where a link ended.
-pub fn tidied(sentence: &str) -> String {
-    let space_before_punctuation = pattern!(r" ([,.;:](?: |$)|[，。；：])");
-    space_before_punctuation.replace_all(without_dateline(sentence), "$1").into_owned()
 }
 
 /// A whole sentence that says something, not a caption, a menu, an advert or a cut-off teaser.
@@ -120,7 +121,7 @@ pub fn is_statement(sentence: &str) -> bool {
 /// The opening of a body, without datelines and boilerplate, up to a [`text::weight`].
 pub fn lead(body: &str, limit: usize) -> String {
     let mut lead = String::new();
-    for sentence in split(text::head(body, limit + LEAD_MARGIN)).into_iter().map(without_dateline) {
+    for sentence in split(text::head(body, limit + LEAD_MARGIN)).into_iter().map(without_wire_dateline) {
         if text::weight(&lead) >= limit {
             break;
         }
@@ -161,7 +162,7 @@ mod tests {
 
     #[test]
     fn datelines_go() {
-        assert_eq!(without_dateline("某网 1 月 5 日消息，青石发布新品。"), "青石发布新品。");
-        assert_eq!(without_dateline("BERLIN, Jan 5 (Wire) - Acme bought Bolt."), "Acme bought Bolt.");
+        assert_eq!(without_wire_dateline("某网 1 月 5 日消息，青石发布新品。"), "青石发布新品。");
+        assert_eq!(without_wire_dateline("BERLIN, Jan 5 (Wire) - Acme bought Bolt."), "Acme bought Bolt.");
     }
 }

@@ -76,7 +76,7 @@ fn chinese_terms(run: &str, terms: &mut Vec<String>) {
             continue;
         }
         let runs_into_concept = concept_at(at + 1).is_some();
-        if !runs_into_concept && !pair.contains(|c| PARTICLES.contains(&c)) {
+        if !runs_into_concept && !pair.contains(is_particle) {
             terms.push(pair.to_owned());
         }
         at += 1;
@@ -142,6 +142,11 @@ pub fn proper_names(sentence: &str) -> Vec<String> {
 
 pub fn is_stop_word(lower: &str) -> bool {
     STOP_WORDS.contains(lower)
+}
+
+/// A Chinese character that joins words.
+pub fn is_particle(character: char) -> bool {
+    PARTICLES.contains(&character)
 }
 
 /// A word of the language, which is no name even when it is capitalised.

@@ -3,6 +3,7 @@
 
 use chrono_tz::Tz;
 
+use super::amendments;
 use crate::{
     model::{
         document::{Document, Passage},
@@ -81,9 +82,14 @@ pub fn replaces_figure(later: &str, claim: &str) -> bool {
     let (mine, theirs) = (topic(claim), topic(later));
     let shared = mine.intersection(&theirs).count();
     let repeats = |old: &Quantity| quantities(later).iter().any(|known| old.agrees_with(known));
+    // A new deadline leaves the day of the event standing.
+    let is_other_day = |old: &Quantity| {
+        matches!(old.value, Value::Day { .. }) && cues::deadline(later) && !cues::deadline(claim)
+    };
     rival_figures(claim, later).iter().any(|(old, new)| {
         let close = coverage(&mine, &theirs).max(coverage(&theirs, &mine));
-        counts_the_same(old, new) && (shared >= 1 && repeats(old) || shared >= 2 && close >= 0.4)
+        let is_same_thing = shared >= 2 && close >= 0.4 && !is_other_day(old);
+        counts_the_same(old, new) && (shared >= 1 && repeats(old) || is_same_thing)
     }) && !cues::change(claim)
 }
 
@@ -151,7 +157,7 @@ pub fn takes_back(sentence: &str, title: &str) -> bool {
             && !withdrawal.is_match(title))
 }
 
-/// What `other` does to a claim that rests on `source`.
+/// What `other` does to a claim that rests on `source`, short of amending it as a later notice.
 pub fn effect(other: Passage, claim: &str, source: &Document, zone: Tz) -> Option<Status> {
     let (text, document) = (other.text(), other.document);
     let order = |a: &Document, b: &Document| {
@@ -165,20 +171,23 @@ pub fn effect(other: Passage, claim: &str, source: &Document, zone: Tz) -> Optio
         && !is_rumour(text, document)
         && !cues::plan(text)
         && (cues::done(text) || cues::news(text));
-    if is_later
-        && (cues::change(text) || corrects(document) || settles_rumour)
-        && replaces_figure(text, claim)
-    {
+    // One party's notices are compared fact by fact, in `amendments`.
+    let are_notices = amendments::are_successive(source, document, zone);
+    let tells_change = !are_notices && (cues::change(text) || corrects(document));
+    if is_later && (tells_change || settles_rumour) && replaces_figure(text, claim) {
         return Some(Status::Superseded);
     }
-    if is_later && (calls_off(text, claim, source) || moves_deadline(other, claim, source)) {
+    if is_later && (calls_off(text, claim, source) || (!are_notices && moves_deadline(other, claim, source)))
+    {
         return Some(Status::Superseded);
     }
     // A party knows its own figures better than those who retell them.
     let is_own_figure = source.attribution.primary && !document.attribution.primary;
     let is_outdated = is_earlier && (cues::change(claim) || corrects(source) || is_rumour(text, document));
-    let contradicts =
-        ignores_limit(claim, text) || denies(text, claim) || (!is_own_figure && disputes_figure(text, claim));
+    let has_rival_figure = !is_own_figure
+        && disputes_figure(text, claim)
+        && (!are_notices || amendments::leave_doubt(source, document, zone));
+    let contradicts = ignores_limit(claim, text) || denies(text, claim) || has_rival_figure;
     (contradicts && !is_outdated).then_some(Status::Disputed)
 }
 
@@ -189,6 +198,9 @@ pub fn against<'a>(
     story: &'a [Document],
     zone: Tz,
 ) -> Option<(Status, Passage<'a>)> {
+    if let Some(later) = amendments::replacement(claim, source, story, zone) {
+        return Some((Status::Superseded, later));
+    }
     let mine = topic(claim);
     let others = story.iter().filter(|document| document.id != source.id && !document.attribution.forum);
     let passages = others

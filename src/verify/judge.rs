@@ -44,13 +44,19 @@ pub enum StatementKind {
     Unknown,
 }
 
+#[derive(Clone)]
 pub struct Statement<'a> {
     pub kind: StatementKind,
     pub text: &'a str,
     pub cites: &'a [Passage<'a>],
+    /// What a rule or the local model holds against it.
+    pub objection: Option<String>,
 }
 
 /// Puts the statements to the judge, with their passages. It also translates those in another language.
+///
+/// The judge first sees no objection, so that its verdict is its own. A statement that it passes in spite of
+/// one goes back to it, and stands only if the judge says why the objection is mistaken.
 pub async fn ask(
     llm: &Llm<'_>,
     statements: &[Statement<'_>],
@@ -59,12 +65,62 @@ pub async fn ask(
     zone: Tz,
 ) -> Result<Judgement> {
     let shown = passages_to_show(statements, story);
-    let input =
-        [statement_list(statements)?, passage_list(&shown, zone)?, translation_request(statements, language)];
+    let passages = passage_list(&shown, zone)?;
+    let lines: Vec<String> = statements.iter().map(Statement::line).collect();
+    let input = [numbered(&lines), passages.clone(), translation_request(statements, language)];
     let instructions = include_str!("judge.txt").into();
     let mut prompt = Prompt { schema: Some(answer_schema()), ..Prompt::new(instructions, input.concat()) };
-    let judgement: Judgement = llm.ask_for_json(&mut prompt, Purpose::Checking).await?;
-    Ok(Judgement { shown: shown.into_keys().collect(), ..judgement })
+    let mut judgement: Judgement = llm.ask_for_json(&mut prompt, Purpose::Checking).await?;
+    judgement.shown = shown.into_keys().collect();
+
+    let mut disputed = Vec::new();
+    for (index, statement) in statements.iter().enumerate() {
+        let Some(objection) = &statement.objection else { continue };
+        if judgement.on(index).is_ok() {
+            disputed.push((index, statement));
+        }
+        judgement.objections.insert(index, objection.clone());
+    }
+    if !disputed.is_empty() {
+        for index in dismissed_objections(llm, &disputed, &passages).await? {
+            judgement.objections.remove(&index);
+        }
+    }
+    Ok(judgement)
+}
+
+/// Asks about each objection, and gives the indexes of the statements whose objection the judge finds mistaken.
+async fn dismissed_objections(
+    llm: &Llm<'_>,
+    disputed: &[(usize, &Statement<'_>)],
+    passages: &str,
+) -> Result<Vec<usize>> {
+    let mut with_objections = Vec::new();
+    for (_, statement) in disputed {
+        let objection = text::one_line(statement.objection.as_deref().unwrap_or_default());
+        with_objections.push(format!("{} OBJECTION: {objection}", statement.line()));
+    }
+    let input = numbered(&with_objections) + passages;
+    let instructions = include_str!("objections.txt").into();
+    let mut prompt = Prompt { schema: Some(objections_schema()), ..Prompt::new(instructions, input) };
+    let answer: Judgement = llm.ask_for_json(&mut prompt, Purpose::Checking).await?;
+    let mut dismissed = Vec::new();
+    for (place, (index, _)) in disputed.iter().enumerate() {
+        if answer.opinion(place).is_some_and(Opinion::dismisses_objection) {
+            dismissed.push(*index);
+        }
+    }
+    Ok(dismissed)
+}
+
+impl Statement<'_> {
+    fn line(&self) -> String {
+        if self.kind != StatementKind::Claim {
+            return format!("{}: {}", self.kind, self.text);
+        }
+        let ids: Vec<String> = self.cites.iter().map(|passage| passage.id().to_string()).collect();
+        format!("{} (cites {})", self.text, ids.join(", "))
+    }
 }
 
 #[derive(Deserialize)]
@@ -74,6 +130,13 @@ struct Opinion {
     reason: Option<String>,
     against: Option<String>,
     also: Option<String>,
+}
+
+impl Opinion {
+    fn dismisses_objection(&self) -> bool {
+        let has_reason = self.reason.as_deref().is_some_and(|reason| !reason.trim().is_empty());
+        self.verdict.eq_ignore_ascii_case("objection_mistaken") && has_reason
+    }
 }
 
 #[derive(Deserialize)]
@@ -89,11 +152,17 @@ pub struct Judgement {
     translations: Vec<Translation>,
     #[serde(skip)]
     shown: Vec<PassageId>,
+    /// The objections that stand, by the index of their statement.
+    #[serde(skip)]
+    objections: BTreeMap<usize, String>,
 }
 
 impl Judgement {
     /// Ok with the passage that contradicts the statement, if one does. Silence is no approval.
     pub fn on(&self, index: usize) -> Result<Option<PassageId>, String> {
+        if let Some(objection) = self.objections.get(&index) {
+            return Err(objection.clone());
+        }
         let opinion = self.opinion(index).ok_or("the checker gave no verdict on it")?;
         match (opinion.verdict.to_lowercase().as_str(), self.known(&opinion.against)) {
             ("supported", _) => Ok(None),
@@ -169,17 +238,9 @@ fn other_reports<'a>(statement: &Statement, story: &'a [Document]) -> Vec<Passag
     found.into_iter().take(OTHER_PASSAGES).map(|(_, passage)| passage).collect()
 }
 
-fn statement_list(statements: &[Statement]) -> Result<String> {
-    let mut list = String::from("STATEMENTS\n");
-    for (number, Statement { kind, text, cites }) in (1..).zip(statements) {
-        if *kind == StatementKind::Claim {
-            let ids: Vec<String> = cites.iter().map(|passage| passage.id().to_string()).collect();
-            writeln!(list, "{number}. {text} (cites {})", ids.join(", "))?;
-        } else {
-            writeln!(list, "{number}. {kind}: {text}")?;
-        }
-    }
-    Ok(list)
+fn numbered(statements: &[String]) -> String {
+    let lines = (1..).zip(statements).map(|(number, line)| format!("{number}. {line}\n"));
+    format!("STATEMENTS\n{}", lines.collect::<String>())
 }
 
 fn passage_list(shown: &BTreeMap<PassageId, Passage>, zone: Tz) -> Result<String> {
@@ -228,4 +289,15 @@ fn answer_schema() -> Value {
         "required": ["verdicts"],
         "properties": {"verdicts": verdicts, "translations": translations},
     })
+}
+
+fn objections_schema() -> Value {
+    let properties = json!({
+        "n": {"type": "integer"},
+        "reason": {"type": "string"},
+        "verdict": {"enum": ["objection_stands", "objection_mistaken"]},
+    });
+    let item = json!({"type": "object", "properties": properties, "required": ["n", "reason", "verdict"]});
+    let verdicts = json!({"type": "array", "maxItems": MOST_ANSWERS, "items": item});
+    json!({"type": "object", "required": ["verdicts"], "properties": {"verdicts": verdicts}})
 }

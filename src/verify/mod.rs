@@ -1,11 +1,16 @@
 //! Checks claims against stored passages. Every editor's work passes through here.
 
+mod agreement;
+pub mod amendments;
 mod case;
 pub mod conflict;
 mod evidence;
 mod judge;
+mod overlap;
 mod proposal;
+mod restate;
 mod rules;
+mod signals;
 mod standing;
 pub mod support;
 #[cfg(test)]

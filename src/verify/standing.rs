@@ -3,7 +3,11 @@
 use anyhow::Result;
 use chrono_tz::Tz;
 
-use super::{case::Case, conflict, evidence, rules};
+use super::{
+    agreement::{self, Account},
+    case::Case,
+    conflict, rules,
+};
 use crate::{
     clients::local_models::Models,
     model::{
@@ -11,8 +15,8 @@ use crate::{
         draft::{Caveat, Claim, Evidence, Role, Status},
     },
     text::{
-        self, cues, pattern, sentences,
-        terms::{self, coverage, term_set},
+        self, credits, cues, pattern,
+        terms::{self, term_set},
     },
 };
 
@@ -22,6 +26,10 @@ fn speaks_of_itself(passage: &Passage, claim: &str) -> bool {
     if pattern!(r"(?i)rival|competitor|竞争对手|友商|竞品").is_match(sentence) || cues::rumour(sentence)
     {
         return false;
+    }
+    // The owner's own notices speak of rooms and lunches, which are no other parties.
+    if passage.document.link.starts_with("file:") {
+        return true;
     }
     let subject = pattern!(r"^[A-Z][\w-]+").find(claim).map(|word| word.as_str().to_lowercase());
     let is_actor =
@@ -38,7 +46,9 @@ fn speaks_of_itself(passage: &Passage, claim: &str) -> bool {
 }
 
 fn boasts(claim: &str) -> bool {
-    cues::superlative(claim) || cues::praise(claim)
+    // Before a figure, 超过 is "more than", and not "surpasses".
+    let claim = pattern!(r"超过\s?[0-9]").replace_all(claim, "");
+    cues::superlative(&claim) || cues::praise(&claim)
 }
 
 fn is_own_word(case: &Case) -> bool {
@@ -54,63 +64,66 @@ fn is_own_word(case: &Case) -> bool {
         && (other.is_empty() || is_enough())
 }
 
-/// The passages of other, independent publishers that come closest to the claim.
-fn candidates<'a>(case: &Case<'a>, story: &'a [Document]) -> Vec<(f32, Case<'a>)> {
-    let claimed = term_set(case.claim);
-    let is_independent =
-        |document: &&Document| document.attribution.can_second(&case.passages[0].document.attribution);
-    let closest = |document: &'a Document| {
-        let body = evidence::passages(document)
-            .skip(1)
-            .take(40)
-            .filter(|passage| sentences::is_statement(passage.text()));
-        let shares = body.map(|passage| (coverage(&claimed, &term_set(passage.text())), passage));
-        let (share, passage) = shares.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let other = Case {
-            claim: case.claim,
-            passages: vec![passage],
-            context: format!("{} {}", document.title(), passage.text()),
-        };
-        let enough = if other.is_translated() { 0.25 } else { 0.4 };
-        (share >= enough && !cues::rumour(passage.text()) && rules::objection(&other).is_none())
-            .then_some((share, other))
-    };
-    let mut candidates: Vec<_> = story.iter().filter(is_independent).filter_map(closest).collect();
-    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-    candidates.truncate(2);
-    candidates
+/// The claim, or the passage that it rests on, is only hearsay.
+fn is_hearsay(case: &Case) -> bool {
+    cues::rumour(case.claim)
+        || cues::rumour(case.passages[0].text())
+        || case.passages[0].document.attribution.forum
 }
 
 /// Whether `other` may count as a second witness, if it says the same.
 pub fn could_second(case: &Case, other: Passage) -> bool {
-    let (attribution, cited) = (&other.document.attribution, &case.passages[0].document.attribution);
+    let cited = case.passages[0];
+    let attribution = &other.document.attribution;
     let alone = Case::new(case.claim, &[other], &[]);
-    attribution.can_second(cited)
+    attribution.can_second(&cited.document.attribution)
+        && (attribution.primary || !cited.document.attribution.second_hand)
+        && (attribution.primary || !agreement::shares_wording(cited.text(), other.text()))
         && other.number > 0
         && !cues::rumour(other.text())
         && rules::objection(&alone).is_none()
 }
 
-/// For each case, a passage in which another publisher says the same.
+/// For each case, a passage in which an independent publisher says the same.
 pub fn second_witnesses<'a>(
     cases: &[&Case<'a>],
     story: &'a [Document],
     models: &Models,
 ) -> Result<Vec<Option<Passage<'a>>>> {
-    let needs_one = |case: &Case| !is_own_word(case) && !cues::rumour(case.claim);
-    let found: Vec<Vec<_>> =
-        cases.iter().map(|case| if needs_one(case) { candidates(case, story) } else { Vec::new() }).collect();
-    let pairs: Vec<(&str, &str)> =
-        found.iter().flatten().map(|(_, other)| (other.context.as_str(), other.claim)).collect();
-    let mut opinions = models.entail(&pairs)?.into_iter().flatten();
-    let mut agrees = |(share, other): &&(f32, Case)| match opinions.next() {
-        Some(opinion) => opinion.follows >= 0.8,
-        None => *share >= 0.8 && cues::negation(other.claim) == cues::negation(other.passages[0].text()),
+    let witnesses = |case: &Case| {
+        let is_settled =
+            is_own_word(case) || is_hearsay(case) || boasts(case.claim) || credits::hedges_itself(case.claim);
+        let cited = &case.passages[0].document.attribution;
+        story.iter().filter(|report| !is_settled && report.attribution.can_second(cited)).collect()
     };
-    let mut agreeing = |candidates: &Vec<(f32, Case<'a>)>| {
-        candidates.iter().filter(&mut agrees).map(|(_, other)| other.passages[0]).collect::<Vec<_>>()
+    let accounts = agreement::agreeing(cases, witnesses, models)?;
+    Ok(cases.iter().zip(&accounts).map(|(case, accounts)| deciding_passage(case, accounts)).collect())
+}
+
+/// The passage that makes the witnesses two. A second-hand report may be retelling the very one that
+/// agrees with it, so it needs the party itself or two others.
+fn deciding_passage<'a>(case: &Case, accounts: &[Account<'a>]) -> Option<Passage<'a>> {
+    let decides = |account: &&Account| {
+        let attribution = &account.report().attribution;
+        if attribution.primary {
+            return speaks_of_itself(&account.passages[0], account.passages[0].text());
+        }
+        !case.passages[0].document.attribution.second_hand
+            || accounts.iter().any(|other| other.report().attribution.can_second(attribution))
     };
-    Ok(found.iter().map(|candidates| agreeing(candidates).first().copied()).collect())
+    accounts.iter().find(decides).map(|account| account.passages[0])
+}
+
+/// The passages to quote from a second witness: `second`, and any that carries the rest of the claim.
+fn seconding_passages<'a>(case: &Case, second: Passage<'a>) -> Vec<Passage<'a>> {
+    let account = Account::find(case.claim, second.document);
+    let mut passages = match account {
+        Some(account) if account.passages[0].id() == second.id() => account.passages,
+        _ => vec![second],
+    };
+    passages.retain(|passage| case.passages.iter().all(|cited| cited.id() != passage.id()));
+    passages.sort_by_key(Passage::id);
+    passages
 }
 
 /// The case with a tool's passage first, if the publishers that it also cites do not say all of it themselves.
@@ -142,13 +155,13 @@ pub fn claim(case: &Case, role: Role, second: Option<Passage>, story: &[Document
         (Status::Confirmed, None)
     } else if from_party && (boasts(case.claim) || second.is_none()) {
         (Status::Reported, Some(Caveat::PartySays))
-    } else if cues::rumour(case.claim) || cues::rumour(case.passages[0].text()) || source.attribution.forum {
+    } else if is_hearsay(case) {
         (Status::Reported, Some(Caveat::Hearsay))
     } else if let Some(second) = second.filter(|second| {
         !boasts(case.claim)
             && (!second.document.attribution.primary || speaks_of_itself(second, second.text()))
     }) {
-        evidence.extend(case.passages.iter().all(|cited| cited.id() != second.id()).then(|| second.into()));
+        evidence.extend(seconding_passages(case, second).into_iter().map(Evidence::from));
         (Status::Confirmed, None)
     } else {
         (Status::Reported, Some(Caveat::OneSource))

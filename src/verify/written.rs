@@ -1,4 +1,4 @@
-//! Checks an entry that a model wrote: rules first, then the hosted judge and the local model.
+//! Checks an entry that a model wrote: by its form, by the rules and the local model, and by the hosted judge.
 
 use anyhow::Result;
 
@@ -59,24 +59,22 @@ impl Verifier<'_> {
         llm: &Llm<'_>,
     ) -> Result<Checked> {
         let cases: Vec<Case> = entry.claims.iter().map(|claim| mended_case(claim, entry.shown)).collect();
-        let objections = self.local_objections(&cases, entry.language)?;
-        let open = without_objection(&cases, &objections);
+        let faults: Vec<_> = cases.iter().map(|case| fault_of_form(case, entry.language)).collect();
+        let open = without_fault(&cases, &faults);
         let cited: Vec<Passage> = open.iter().flat_map(|case| case.passages.clone()).collect();
 
         let mut statements = Vec::new();
-        for case in &open {
-            statements.push(Statement {
-                kind: StatementKind::Claim,
-                text: case.claim,
-                cites: &case.passages,
-            });
+        for (case, objection) in open.iter().zip(support::objections(&open, self.models)?) {
+            let kind = StatementKind::Claim;
+            statements.push(Statement { kind, text: case.claim, cites: &case.passages, objection });
         }
         let mut add_line = |kind, text| {
             let Some(text) = text else { return Line::Absent };
-            if let Some(objection) = self.objection_to_line(kind, text, &cited, entry, story) {
-                return Line::Refused(objection);
+            if let Some(fault) = self.fault_of_line(kind, text, &cited, entry.language, story) {
+                return Line::Refused(fault);
             }
-            statements.push(Statement { kind, text, cites: &[] });
+            let objection = objection_to_line(kind, text, &cited, entry.about);
+            statements.push(Statement { kind, text, cites: &[], objection });
             Line::Asked(statements.len() - 1)
         };
         let headline = add_line(StatementKind::Headline, Some(entry.headline));
@@ -90,9 +88,9 @@ impl Verifier<'_> {
 
         let mut judged = standing::second_witnesses(&open, story, self.models)?.into_iter().enumerate();
         let mut claims = Vec::new();
-        for ((case, objection), proposal) in cases.iter().zip(&objections).zip(entry.claims) {
-            if let Some(objection) = objection {
-                claims.push(Err(objection.clone()));
+        for ((case, fault), proposal) in cases.iter().zip(&faults).zip(entry.claims) {
+            if let Some(fault) = fault {
+                claims.push(Err(fault.clone()));
                 continue;
             }
             let (place, second) = judged.next().unwrap_or_default();
@@ -104,13 +102,6 @@ impl Verifier<'_> {
             for_us: for_us.verdict(&judgement),
             not_known: not_known.verdict(&judgement),
         })
-    }
-
-    /// What the rules, and then the local model, hold against each claim.
-    fn local_objections(&self, cases: &[Case], language: Language) -> Result<Vec<Option<String>>> {
-        let by_rules: Vec<_> = cases.iter().map(|case| objection_to_claim(case, language)).collect();
-        let mut doubts = support::doubts(&without_objection(cases, &by_rules), self.models)?.into_iter();
-        Ok(by_rules.into_iter().map(|objection| objection.or_else(|| doubts.next().flatten())).collect())
     }
 
     /// The verdict on the claim that had `place` among the judge's statements.
@@ -140,34 +131,29 @@ impl Verifier<'_> {
         Ok(claim)
     }
 
-    /// Holds a line that cites nothing to what the cited documents say.
-    fn objection_to_line(
+    /// What rules out a line that cites nothing, whatever the judge would say.
+    fn fault_of_line(
         &self,
         kind: StatementKind,
         line: &str,
         cited: &[Passage],
-        entry: &Written,
+        language: Language,
         story: &[Document],
     ) -> Option<String> {
         let Some(first) = cited.first() else { return Some("no claim is left to back it".into()) };
-        let is_headline = kind == StatementKind::Headline;
-        let longest = if is_headline { LONGEST_HEADLINE } else { LONGEST_REMARK };
-        if let Some(fault) = bad_form(line, entry.language, longest) {
+        if kind != StatementKind::Headline {
+            return bad_form(line, language, LONGEST_REMARK);
+        }
+        if let Some(fault) = bad_form(line, language, LONGEST_HEADLINE) {
             return Some(fault);
         }
-        let context = cited.iter().map(Passage::text).collect::<Vec<_>>().join("\n");
-        let case = Case { claim: line, passages: cited.to_vec(), context };
-        if !is_headline {
-            return rules::new_fact(&case, entry.about);
-        }
+        // The judge is not shown every passage of the story, so it cannot weigh these.
         let mut bodies = cited.iter().flat_map(|passage| passage.document.body());
         if let Some((_, text)) = bodies.find(|(_, text)| conflict::takes_back(text, line)) {
             return Some(format!("a source says otherwise: {text}"));
         }
-        if let Some((_, other)) = conflict::against(line, first.document, story, self.zone) {
-            return Some(format!("a source says otherwise: {}", other.text()));
-        }
-        rules::objection(&Case::new(line, &[], cited)).or_else(|| support::strays(&case))
+        let (_, other) = conflict::against(line, first.document, story, self.zone)?;
+        Some(format!("a source says otherwise: {}", other.text()))
     }
 
     fn mark_contradicted(&self, claim: &mut Claim, case: &Case, other: Passage) {
@@ -211,21 +197,29 @@ fn mended_case<'a>(proposal: &'a Proposal<'a>, shown: &[Passage<'a>]) -> Case<'a
     Case::new(&proposal.text, &of_bodies, shown)
 }
 
-fn without_objection<'a>(cases: &'a [Case<'a>], objections: &[Option<String>]) -> Vec<&'a Case<'a>> {
-    cases.iter().zip(objections).filter(|(_, objection)| objection.is_none()).map(|(case, _)| case).collect()
+/// Holds a line that cites nothing to what the cited documents say. An opinion may also draw on `about`.
+fn objection_to_line(kind: StatementKind, line: &str, cited: &[Passage], about: &str) -> Option<String> {
+    let context = cited.iter().map(Passage::text).collect::<Vec<_>>().join("\n");
+    let case = Case { claim: line, passages: cited.to_vec(), context };
+    if kind != StatementKind::Headline {
+        return rules::new_fact(&case, about);
+    }
+    rules::objection(&Case::new(line, &[], cited)).or_else(|| support::strays(&case))
 }
 
-fn objection_to_claim(case: &Case, language: Language) -> Option<String> {
+fn without_fault<'a>(cases: &'a [Case<'a>], faults: &[Option<String>]) -> Vec<&'a Case<'a>> {
+    cases.iter().zip(faults).filter(|(_, fault)| fault.is_none()).map(|(case, _)| case).collect()
+}
+
+/// What rules out a claim, whatever the judge would say.
+fn fault_of_form(case: &Case, language: Language) -> Option<String> {
     if let Some(fault) = bad_form(case.claim, language, LONGEST_CLAIM) {
         return Some(fault);
     }
     if case.passages.iter().all(|passage| passage.number == 0) {
         return Some("a title alone is no evidence; cite a passage of the body".into());
     }
-    if case.is_verbatim() {
-        return None;
-    }
-    rules::objection(case)
+    None
 }
 
 /// What no sentence of a model's may hold, whatever its evidence.

@@ -8,6 +8,7 @@ use crate::{
     model::{
         document::Document,
         draft::{Claim, Draft, Entry, Evidence, Review, Status},
+        entry_date::EntryDate,
         ids::DraftId,
         review::{Approval, DraftState, Revision},
     },
@@ -90,6 +91,7 @@ struct EntryView<'a> {
     title: &'a str,
     by_owner: bool,
     date: Option<String>,
+    language_mark: Option<String>,
     act_by: Option<String>,
     why: &'a str,
     for_us: Option<&'a str>,
@@ -101,7 +103,9 @@ fn entry_view<'a>(entry: &'a Entry, draft: &Draft, documents: &'a [Document]) ->
     EntryView {
         title: &entry.title,
         by_owner: entry.title_by_owner,
-        date: entry.published.map(|date| day(date, draft)),
+        date: EntryDate::of(entry, draft.window.zone)
+            .map(|date| render::entry_date(date, draft.language, |day| day_name(day, draft.language))),
+        language_mark: render::language_mark(entry, draft.language),
         act_by: entry.act_by.map(|date| day(Published::Day(date), draft)),
         why: &entry.why,
         for_us: entry.for_us.as_deref(),

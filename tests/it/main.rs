@@ -1,16 +1,21 @@
 //! Drives the real binary as a user would. Only loopback servers that a test starts are contacted.
 
+mod amendments;
+mod answers;
 mod chat;
+mod claims;
 mod collection;
 mod commands;
 mod delivery;
 mod documents;
+mod entries;
 mod environment;
 mod feedback;
 mod founding;
 mod guards;
 mod interests;
 mod judgement;
+mod labels;
 mod layers;
 mod local_models;
 mod logging;

@@ -213,6 +213,53 @@ fn the_checker_sees_none_of_the_writing_and_its_refusal_costs_one_claim() {
 }
 
 #[test]
+fn an_objection_goes_back_to_the_judge_and_falls_only_to_a_reason() {
+    let writer = |asked: &Asked| match asked.number {
+        0 => read(&["s1"]),
+        1 => {
+            let claims = [
+                "Ada Lin won the race.",
+                "Ada Lin took 141 minutes.",
+                "Ada Lin took 150 minutes.",
+                "She took 160 minutes.",
+            ];
+            Say::Calls(vec![submit(
+                "s1",
+                "Ada Lin wins the race",
+                &claims.map(|text| asked.claim(text, "2 hours")),
+            )])
+        }
+        _ => finish(),
+    };
+    let judge = |line: &str| match line.split_once("OBJECTION") {
+        None => json!({"verdict": "supported"}),
+        Some((claim, _)) if claim.contains("141") => {
+            json!({"verdict": "objection_mistaken", "reason": "2 hours 21 minutes"})
+        }
+        Some((claim, _)) if claim.contains("150") => {
+            json!({"verdict": "objection_stands", "reason": "it is 141"})
+        }
+        Some(_) => json!({"verdict": "objection_mistaken"}),
+    };
+    let provider = Provider::with_checker(writer, judge);
+    let home = Home::new();
+    let item = post(
+        "a.example/1",
+        "12",
+        "Ada Lin wins the race",
+        "Ada Lin won the race, and took 2 hours 21 minutes.",
+    );
+    home.feeds(&provider.table(""), &[item]);
+    let report = home.run();
+    assert_eq!(kept(&report), ["Ada Lin won the race.", "Ada Lin took 141 minutes."], "{report:#}");
+    let checks: Vec<String> =
+        provider.heard().into_iter().filter(|text| text.contains("STATEMENTS")).collect();
+    assert_lacks(&checks[0], "OBJECTION");
+    assert_has(&checks[1], "OBJECTION: the passages do not give \"141 minutes\"");
+    assert_has(&report["draft"]["review"]["removed"], "do not give");
+}
+
+#[test]
 fn a_voided_date_passes_only_as_superseded_and_extras_bring_no_new_fact() {
     let provider = Provider::start(|asked| {
         let old = |kind| json!({"text": "Sign-up closes on 20 September.", "passages": [asked.id("on 20 September")], "kind": kind});

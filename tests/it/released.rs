@@ -126,8 +126,14 @@ fn the_templates_render_as_they_did() {
     home.briefd(&["approve", "2@3", "--yes"]).ok();
     let rendered = smtp.to("a@example.org").remove(0);
     assert_eq!(rendered.subject, as_released.subject);
-    assert_eq!(rendered.text.strip_prefix(MARK), Some(as_released.text.as_str()));
-    assert_eq!(rendered.html.strip_prefix(MARK), Some(as_released.html.as_str()));
+    // A new revision gains one flag, for its entry in the other language.
+    for (body, flag, as_released) in [
+        (rendered.text, " · IN CHINESE", as_released.text),
+        (rendered.html, r#" <span class="flag">IN CHINESE</span>"#, as_released.html),
+    ] {
+        let (before, after) = body.split_once(flag).unwrap();
+        assert_eq!([before, after].concat().strip_prefix(MARK), Some(as_released.as_str()));
+    }
 }
 
 #[test]

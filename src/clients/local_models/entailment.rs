@@ -9,6 +9,7 @@ use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, P
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::NdTensorView;
 use rten_vecmath::{Gelu, Softmax};
+use serde::{Deserialize, Serialize};
 
 use super::{
     layer::{self, HEADS, LAYERS, packs, spans},
@@ -32,7 +33,7 @@ const HEAD: usize = WIDTH / HEADS;
 const CLASSES: usize = 3;
 
 /// Chances from 0 to 1. What they leave is the chance that the text says neither.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Entailment {
     pub follows: f32,
     pub contradicts: f32,

@@ -20,6 +20,7 @@ use crate::{
 };
 
 const MAX_TEXT: usize = 200_000;
+const MAX_FEED_TITLE: usize = 120;
 
 pub fn is_feed(content: &str) -> bool {
     let start = text::head(content.trim_start(), 20_000);
@@ -56,8 +57,9 @@ pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) ->
     };
     let on_forum = base.is_some_and(|base| link::is_forum(base.as_str()))
         || feed.links.iter().any(|own| link::is_forum(&own.href));
-    let mut postings: Vec<Posting> =
-        feed.entries.into_iter().map(|entry| posting(entry, base, on_forum, zone)).collect();
+    let feed_title = feed.title.map(|title| text::shortened(&text::one_line(&title.content), MAX_FEED_TITLE));
+    let titled = |entry| Posting { feed_title: feed_title.clone(), ..posting(entry, base, on_forum, zone) };
+    let mut postings: Vec<Posting> = feed.entries.into_iter().map(titled).collect();
     restore_bare_hosts(&mut postings, content);
     drop_invented_times(&mut postings);
     Ok(postings)
@@ -172,6 +174,7 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Postin
         published: entry.published.map(as_published).or_else(|| carried_date(&["issued"])),
         updated: carried_date(&["modified", "updated"]).or(entry.updated.map(as_published)),
         publisher: None,
+        feed_title: None,
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     model::item::Posting,
-    text::{self, dates, link, pattern},
+    text::{self, dates, link, pattern, word_list},
 };
 
 pub struct Note {
@@ -20,14 +20,40 @@ pub struct Note {
     pub cut: Option<String>,
 }
 
+/// Reads Markdown.
 pub fn read(content: &str, link: String, zone: Tz) -> Note {
+    read_with(markdown_text, content, link, zone)
+}
+
+/// Reads plain text. Its headings and lists are taken as Markdown's, but no sign inside a line is markup.
+pub fn read_plain(content: &str, link: String, zone: Tz) -> Note {
+    let plain_text = |body: &str| {
+        // A bullet, a rule and an address in angle brackets are matched first, to be left as they are.
+        let signs =
+            pattern!(r"(?m)(?<kept>^\s*\* |^[*_]{3,}$|<https?://[^\s>]+>|https?://[^\s<>]+)|[\\<*_`&]");
+        let escaped = signs.replace_all(body, |found: &regex::Captures| match found.name("kept") {
+            Some(kept) => kept.as_str().to_owned(),
+            None => format!("\\{}", &found[0]),
+        });
+        // Markdown takes an indented line for code, in which it would not undo the escapes.
+        markdown_text(&pattern!(r"(?m)^[ \t]+|(?m)^~~~.*").replace_all(&escaped, ""))
+    };
+    read_with(plain_text, content, link, zone)
+}
+
+fn read_with(
+    text_and_links: impl Fn(&str) -> (String, Vec<String>),
+    content: &str,
+    link: String,
+    zone: Tz,
+) -> Note {
     let content = content.replace("\r\n", "\n").replace('\r', "\n");
     let front = pattern!(r"(?s)\A\s*(?:---|\+\+\+)[ \t]*\n(.*?)\n(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|\z)")
         .captures(&content);
     let (fields, body) = front.map_or(("", &*content), |found| {
         (found.get(1).map_or("", |m| m.as_str()), &content[found[0].len()..])
     });
-    let (plain, links) = markdown_text(body);
+    let (plain, links) = text_and_links(body);
     from_paragraphs(&plain, fields, links, link, zone)
 }
 
@@ -121,6 +147,8 @@ fn markdown_text(markdown: &str) -> (String, Vec<String>) {
     while let Some(event) = events.next() {
         match event {
             Event::Text(words) | Event::Code(words) => plain.push_str(&words),
+            Event::InlineHtml(tag) if is_placeholder(&tag) => plain.push_str(&tag),
+            Event::Html(line) if is_placeholder(&line) => plain.push_str(&line),
             Event::Html(markup) => plain += &html::flattened(&markup, None).unwrap_or_default().text,
             Event::Start(Tag::Link { dest_url, .. }) => {
                 links.extend(link::web_url(&dest_url).map(String::from))
@@ -145,6 +173,12 @@ fn markdown_text(markdown: &str) -> (String, Vec<String>) {
         }
     }
     (text::paragraphs(&plain), links)
+}
+
+/// Whether a text that Markdown takes for HTML opens with a word in angle brackets that is no tag, as `<name>` is.
+fn is_placeholder(markup: &str) -> bool {
+    pattern!(r"^\s*<[A-Za-z][\w -]*>").is_match(markup)
+        && !word_list!("note.words.toml", "html_tag").is_match(markup)
 }
 
 #[cfg(test)]
@@ -173,6 +207,23 @@ mod tests {
             date("# Notice\nDeadline: 2026-09-20\n\nLast updated 2026-09-11\n\nIt starts on 1 October 2026."),
             None
         );
+    }
+
+    #[test]
+    fn a_word_in_angle_brackets_is_text_and_a_tag_is_not() {
+        let note = read(
+            "# Notice\n\nName it <name>-<team id>.pdf, <b>not</b> Vec<T>.\n\n<name>\n",
+            String::new(),
+            Tz::UTC,
+        );
+        assert_eq!(note.posting.text, "Name it <name>-<team id>.pdf, not Vec<T>.\n<name>");
+    }
+
+    #[test]
+    fn plain_text_is_not_markup() {
+        let line = r"Put <title> and <b> in C:\_new_, at 2*3*4 m &amp; `more`.";
+        let note = read_plain(&format!("Notice\n\n    {line}\n\n* One more."), String::new(), Tz::UTC);
+        assert_eq!(note.posting.text, format!("{line}\nOne more."));
     }
 
     #[test]

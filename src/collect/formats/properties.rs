@@ -70,7 +70,8 @@ pub fn of_page(bytes: &[u8]) {
 
 pub fn of_note(bytes: &[u8]) {
     let content = charset::decode(bytes, None);
-    for note in [note::read(&content, String::new(), ZONE), note::read_printed(&content, String::new(), ZONE)]
+    for note in
+        [note::read, note::read_plain, note::read_printed].map(|read| read(&content, String::new(), ZONE))
     {
         assert_sound(&note.posting);
         assert!(note.problem.is_none() || note.posting.published.is_none());

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     model::{
         draft::{Claim, Draft, Entry, Evidence},
+        entry_date::EntryDate,
         ids::DraftId,
     },
     render::wording::live,
@@ -37,6 +38,8 @@ fn entry_data(entry: &Entry, zone: Tz) -> Value {
         "title": without_mentions(&entry.title),
         "link": entry.links.first().and_then(|link| live(link)),
         "published": entry.published.map(|date| date.in_zone(zone)),
+        "day": EntryDate::of(entry, zone).map(EntryDate::day),
+        "language": entry.language(),
         "act_by": entry.act_by,
         "claims": entry.claims.iter().map(claim_data).collect::<Vec<_>>(),
     })
@@ -56,6 +59,7 @@ fn evidence_data(evidence: &Evidence) -> Value {
         "link": live(&evidence.link),
         "quote": without_mentions(&evidence.quote),
         "publisher": without_mentions(&evidence.publisher),
+        "origin": evidence.origin.as_deref().map(without_mentions),
         "against": evidence.against,
     })
 }

@@ -1,0 +1,80 @@
+//! Finds the later notice that changes what a passage says.
+
+use chrono_tz::Tz;
+
+use super::{
+    question::Asked,
+    scoring::{Ranking, Scored, closeness},
+    words::{share_held, words_of},
+};
+use crate::{
+    model::item::Item,
+    text::{self, cues, terms::stemmed, word_list},
+};
+
+/// How many characters of a notice are read to tell its matter, and whether it announces a change.
+const OPENING_LENGTH: usize = 600;
+/// Two notices are on one matter when one holds this share of the words in the other's title.
+const SAME_MATTER: f32 = 0.35;
+/// Two sentences are on one point when one holds this share of the other's words, or is this near in meaning.
+const SAME_POINT_BY_WORDS: f32 = 0.4;
+const SAME_POINT_BY_MEANING: f32 = 0.7;
+/// A change is often worded briefly, so it may score this much below the passage that it replaces.
+const MOST_BEHIND: f32 = 3.0;
+
+/// The passage of the latest notice that changes the answer in `told`, if any does.
+pub fn replacement<'r>(
+    told: &'r Scored,
+    ranking: &'r Ranking,
+    asked: &Asked,
+    zone: Tz,
+) -> Option<&'r Scored> {
+    let mut latest = told;
+    // Each step goes to a later date, so this ends.
+    while let Some(later) = ranking.passages.iter().find(|other| {
+        other.log_odds >= told.log_odds - MOST_BEHIND
+            && amends(&ranking.items[other.item], &ranking.items[latest.item], zone)
+            && is_on_same_point(other, latest, asked)
+    }) {
+        latest = later;
+    }
+    (latest.item != told.item).then_some(latest)
+}
+
+/// Whether `later` came after `earlier`, is on the same matter, and announces a change.
+pub fn amends(later: &Item, earlier: &Item, zone: Tz) -> bool {
+    let dates = earlier.published(zone).zip(later.published(zone));
+    let holds_title = |one: &Item, other: &Item| {
+        share_held(&words_of(&other.posting.title), &stemmed(&opening(one))) >= SAME_MATTER
+    };
+    dates.is_some_and(|(earlier, later)| earlier.earliest(zone) < later.earliest(zone))
+        && announces_change(&opening(later))
+        && (holds_title(later, earlier) || holds_title(earlier, later))
+}
+
+fn announces_change(text: &str) -> bool {
+    cues::correction(text) || cues::change(text) || word_list!("later.words.toml", "amendment").is_match(text)
+}
+
+fn is_on_same_point(later: &Scored, told: &Scored, asked: &Asked) -> bool {
+    if later.number == 0
+        || word_list!("later.words.toml", "unchanged").is_match(&later.text) && !announces_change(&later.text)
+    {
+        return false;
+    }
+    let mut facts_told = asked.facts.iter().filter(|fact| fact.is_given_by(&told.text)).peekable();
+    if facts_told.peek().is_some() && !facts_told.any(|fact| fact.is_given_by(&later.text)) {
+        return false;
+    }
+    let holds = |one: &Scored, other: &Scored| {
+        share_held(&words_of(&other.text), &stemmed(&one.text)) >= SAME_POINT_BY_WORDS
+    };
+    cues::calls_off(&later.text)
+        || holds(later, told)
+        || holds(told, later)
+        || closeness(later.vector.as_ref(), told.vector.as_ref()) >= SAME_POINT_BY_MEANING
+}
+
+fn opening(item: &Item) -> String {
+    format!("{}\n{}", item.posting.title, text::head(item.body(), OPENING_LENGTH))
+}

@@ -1,0 +1,174 @@
+//! What a reader sees of invented stories, told by the builtin editor.
+
+use crate::{
+    clients::local_models::Models,
+    config::Briefing,
+    editor::{
+        Assignment, Candidate, FollowUp, Guidance, Task, builtin,
+        fixture::{report, story, window},
+    },
+    model::{document::Document, draft::Entry},
+    text::language::Language::{self, En, Zh},
+    verify::Verifier,
+};
+
+fn entry_for(candidate: &Candidate, language: Language) -> Option<Entry> {
+    let briefing = Briefing::default();
+    let models = Models::default();
+    let window = window();
+    let assignment = Assignment {
+        task: Task::Briefing(&Guidance::new(&briefing)),
+        language,
+        max_entries: 1,
+        window,
+        verifier: Verifier { models: &models, zone: window.zone },
+    };
+    builtin::write(candidate, &assignment).unwrap()
+}
+
+fn reports(titles_and_bodies: &[(&str, &str)]) -> Vec<Document> {
+    (1..).zip(titles_and_bodies).map(|(number, (title, body))| report(number, title, body)).collect()
+}
+
+/// The headline, and then the sentences, of a story for readers of its first report's language.
+fn told(titles_and_bodies: &[(&str, &str)]) -> Vec<String> {
+    let reports = reports(titles_and_bodies);
+    let language = reports[0].language();
+    let entry = entry_for(&story(reports), language).unwrap();
+    [entry.title].into_iter().chain(entry.claims.into_iter().map(|claim| claim.text)).collect()
+}
+
+const TITLE: &str = "Alder Foods recalls its oat biscuits";
+const NEWS: &str = "Alder Foods recalled its oat biscuits on Tuesday after finding nuts in several packets.";
+const CHINESE_TITLE: &str = "青石科技完成2亿元融资";
+const CHINESE_NEWS: &str = "机器人公司青石科技宣布完成2亿元融资，由白杨资本领投。";
+
+#[test]
+fn the_first_sentence_says_who_did_what() {
+    for before in [
+        "For years, oat biscuits have been a staple of the lunch box.",
+        "Last May, Alder Foods launched a range of oat biscuits.",
+        "If you like oat biscuits, Alder Foods has bad news.",
+        "\"We are sorry about the oat biscuits and the recall,\" Alder Foods said.",
+    ] {
+        assert_eq!(told(&[(TITLE, &format!("{before} {NEWS}"))]), [TITLE, NEWS]);
+    }
+    let teaser = "机器人赛道彻底火了，青石科技又拿到融资！";
+    assert_eq!(told(&[(CHINESE_TITLE, &format!("{teaser}{CHINESE_NEWS}"))]), [CHINESE_TITLE, CHINESE_NEWS]);
+}
+
+#[test]
+fn a_report_that_names_its_subject_leads_before_one_that_does_not() {
+    let teaser = (TITLE, "The company said that the recalled oat biscuits may hold nuts.");
+    assert_eq!(told(&[teaser, (TITLE, NEWS)]), [TITLE, NEWS]);
+}
+
+#[test]
+fn page_furniture_is_left_out() {
+    for body in [
+        format!("Home Food Recalls Ann Lee {TITLE} {NEWS}"),
+        format!(
+            "Alder Foods oat biscuits on a shelf before the recall. | Photo: Ann Lee / The Ledger {NEWS}"
+        ),
+        format!("{NEWS} Register now for Food Summit and save up to $300."),
+        format!("{NEWS} Alder Foods did not respond to a request for comment."),
+        format!("{NEWS}\nTags: food, recalls, oats."),
+    ] {
+        assert_eq!(told(&[(TITLE, &body)]), [TITLE, NEWS]);
+    }
+    let body = format!("作者 | 林一 编辑 | 周二 {CHINESE_NEWS}市场有风险，投资需谨慎。");
+    assert_eq!(told(&[(CHINESE_TITLE, &body)]), [CHINESE_TITLE, CHINESE_NEWS]);
+}
+
+#[test]
+fn no_sentence_repeats_the_headline_or_another_sentence() {
+    let body = format!(
+        "Alder Foods has recalled its oat biscuits. {NEWS} Nuts were found in packets of the oat biscuits."
+    );
+    assert_eq!(told(&[(TITLE, &body)]), [TITLE, NEWS]);
+}
+
+#[test]
+fn a_pronoun_comes_only_after_its_noun() {
+    let adjacent = "It will refund 40,000 customers without a receipt.";
+    assert_eq!(told(&[(TITLE, &format!("{NEWS} {adjacent}"))]), [TITLE, NEWS, adjacent]);
+    let apart = format!(
+        "{NEWS} I spoke to a shopper named Ann Lee. She had bought 12 packets of the recalled biscuits."
+    );
+    assert_eq!(told(&[(TITLE, &apart)]), [TITLE, NEWS]);
+}
+
+#[test]
+fn the_middle_of_a_quotation_does_not_pass_for_the_reports_words() {
+    let body = format!(
+        "{NEWS} Lee said: “We erred. Shops sold 90,000 packets before the recall. That is too many.”"
+    );
+    assert_eq!(told(&[(TITLE, &body)]), [TITLE, NEWS]);
+}
+
+#[test]
+fn no_day_is_named_from_the_writers_present() {
+    let body = "Alder Foods today announced a recall of oat biscuits that may hold nuts. Shops will clear 900 shelves tomorrow.";
+    assert_eq!(
+        told(&[(TITLE, body)]),
+        [TITLE, "Alder Foods announced a recall of oat biscuits that may hold nuts."]
+    );
+}
+
+#[test]
+fn the_quote_behind_a_tidied_sentence_is_the_stored_one() {
+    let sentence = "Today, Alder Foods announced a recall of oat biscuits that may hold nuts.";
+    let entry = entry_for(&story(reports(&[(TITLE, sentence)])), En).unwrap();
+    assert_eq!(entry.claims[0].evidence[0].quote, sentence);
+}
+
+#[test]
+fn a_figure_that_another_report_shares_is_told_with_its_limit() {
+    let shared = "Shops had sold 90,000 packets before the warning.";
+    let limit = "Refunds are available only to customers in Norway.";
+    let body = format!("{NEWS} Maybe that was bound to happen. {shared} Oats seem harmless. {limit}");
+    let other = ("Alder Foods pulls 90,000 packets", "");
+    assert_eq!(told(&[(TITLE, &body), other]), [TITLE, NEWS, shared, limit]);
+}
+
+#[test]
+fn a_summary_that_ends_in_an_ellipsis_is_used_only_if_it_is_whole() {
+    let poor = (CHINESE_TITLE, "又一家机器人公司火了，大家都在抢着投。");
+    let summary = CHINESE_NEWS.replace('。', " ...");
+    assert_eq!(told(&[poor, (CHINESE_TITLE, &summary)])[1], CHINESE_NEWS);
+    let snippet = format!("{}{summary}", "这是一段很长的铺垫！".repeat(15));
+    assert_ne!(told(&[poor, (CHINESE_TITLE, &snippet)])[1], CHINESE_NEWS);
+    assert!(entry_for(&story(reports(&[(CHINESE_TITLE, &summary)])), Zh).is_none());
+}
+
+#[test]
+fn a_plain_headline_replaces_one_that_shouts_or_teases() {
+    assert_eq!(told(&[("Your biscuits may be trying to kill you", NEWS), (TITLE, "")])[0], TITLE);
+    assert_eq!(
+        told(&[("青石科技宣布完成2亿元融资，对手彻底慌了", CHINESE_NEWS)])[0],
+        "青石科技宣布完成2亿元融资"
+    );
+    let body = "6月12日，青石科技宣布完成2亿元融资，投资方包括白杨资本、红柳创投和多家产业基金。";
+    assert_eq!(told(&[("杀疯了，这家公司一夜封神", body)])[0], "青石科技宣布完成2亿元融资");
+}
+
+#[test]
+fn a_report_in_the_readers_language_is_used_however_plain() {
+    let both = story(reports(&[
+        (CHINESE_TITLE, CHINESE_NEWS),
+        ("Qingshi raises funds", "The company makes robots for ports."),
+    ]));
+    assert_eq!(entry_for(&both, En).unwrap().title, "Qingshi raises funds");
+    assert_eq!(entry_for(&both, Zh).unwrap().title, CHINESE_TITLE);
+
+    let follow_up = FollowUp { documents: vec![both.core[1]], reports: 1 };
+    let in_a_follow_up = Candidate { core: vec![both.core[0]], follow_ups: vec![follow_up], ..both };
+    assert_eq!(entry_for(&in_a_follow_up, En).unwrap().title, "Qingshi raises funds");
+}
+
+#[test]
+fn a_denial_of_something_else_far_down_a_report_leaves_its_title() {
+    let filler = "这是一段背景。".repeat(10);
+    let body = format!("{CHINESE_NEWS}{filler}对青石科技而言，融资并非终点。");
+    assert_eq!(told(&[("机器人公司青石科技获2亿元融资", &body)])[0], "机器人公司青石科技获2亿元融资");
+}

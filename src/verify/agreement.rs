@@ -1,0 +1,179 @@
+//! Finds another report that says all that a claim does, in the same language or the other.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+
+use super::{case::Case, evidence, rules};
+use crate::{
+    clients::local_models::Models,
+    model::document::{Document, Passage},
+    select::spellings::in_latin,
+    text::{
+        self, cues,
+        language::Language,
+        quantity::quantities,
+        sentences,
+        terms::{self, TermSet, coverage},
+        word_list,
+    },
+};
+
+/// News is told from the top, so only this many passages of a report are searched.
+const PASSAGES_SEARCHED: usize = 40;
+/// Another writer may spread one sentence over this many.
+const MOST_PASSAGES: usize = 2;
+/// A further passage must bring this many of the claim's terms; one alone is often chance.
+const LEAST_GAIN: usize = 2;
+/// How many reports the entailment model reads for one claim. Each costs about a third of a second.
+const MOST_TRIED: usize = 3;
+/// The share of the claim's terms that the passages must hold for the model to be asked.
+const LEAST_SHARE: f32 = 0.3;
+/// The same across languages, where only names, figures and the glossary's words can be shared.
+const LEAST_SHARE_TRANSLATED: f32 = 0.12;
+/// The same with no model to ask.
+const LEAST_SHARE_BY_WORDS: f32 = 0.8;
+/// How sure the model must be that the claim follows.
+const LEAST_CHANCE: f32 = 0.8;
+/// Two writers do not share a run of this [`text::weight`] by chance: about 14 words.
+const COPIED_RUN: usize = 70;
+
+/// What one report says on a claim.
+pub struct Account<'a> {
+    /// The closest first. There is at least one.
+    pub passages: Vec<Passage<'a>>,
+    /// The share of the claim's terms that the passages and the report's title hold.
+    share: f32,
+}
+
+/// For each case, the accounts that bear out all of its claim, the closest first. `witnesses` gives the
+/// reports that may.
+pub fn agreeing<'a>(
+    cases: &[&Case<'a>],
+    witnesses: impl Fn(&Case) -> Vec<&'a Document>,
+    models: &Models,
+) -> Result<Vec<Vec<Account<'a>>>> {
+    let mut found: Vec<Vec<Account>> =
+        cases.iter().map(|case| closest_accounts(case, &witnesses(case))).collect();
+    let mut questions = Vec::new();
+    for (case, accounts) in cases.iter().zip(&found) {
+        questions.extend(accounts.iter().map(|account| (account.premise(), without_day_of_news(case.claim))));
+    }
+    let questions: Vec<(&str, &str)> =
+        questions.iter().map(|(premise, claim)| (premise.as_str(), claim.as_ref())).collect();
+    let mut opinions = models.entail(&questions)?.into_iter().flatten();
+    for (case, accounts) in cases.iter().zip(&mut found) {
+        accounts.retain(|account| match opinions.next() {
+            Some(opinion) => opinion.follows >= LEAST_CHANCE,
+            None => account.agrees_by_words(case.claim),
+        });
+    }
+    Ok(found)
+}
+
+fn closest_accounts<'a>(case: &Case, witnesses: &[&'a Document]) -> Vec<Account<'a>> {
+    let is_close = |account: &Account| account.share >= account.least_share(case.claim);
+    let mut accounts: Vec<Account> =
+        witnesses.iter().filter_map(|report| Account::find(case.claim, report)).filter(is_close).collect();
+    accounts.retain(|account| account.could_bear_out(case));
+    accounts.sort_by(|a, b| {
+        let closeness = |account: &Account| account.share / account.least_share(case.claim);
+        closeness(b).total_cmp(&closeness(a))
+    });
+    accounts.truncate(MOST_TRIED);
+    accounts
+}
+
+impl<'a> Account<'a> {
+    /// The passages of the report's body that hold the most of the claim.
+    pub fn find(claim: &str, report: &'a Document) -> Option<Self> {
+        let claimed = term_set(claim);
+        let body = evidence::passages(report).skip(1).take(PASSAGES_SEARCHED);
+        let pool: Vec<(Passage, TermSet)> = body
+            .filter(|passage| sentences::is_statement(passage.text()))
+            .map(|passage| (passage, term_set(passage.text())))
+            .collect();
+        let mut lacking = claimed.clone();
+        let mut passages = Vec::new();
+        while passages.len() < MOST_PASSAGES {
+            // Of equal passages the last is taken, so reversing prefers the earliest.
+            let gains =
+                pool.iter().rev().map(|(passage, held)| (lacking.intersection(held).count(), passage, held));
+            let Some((LEAST_GAIN.., passage, held)) = gains.max_by_key(|(gain, ..)| *gain) else { break };
+            passages.push(*passage);
+            lacking.retain(|term| !held.contains(term));
+        }
+        let in_title = term_set(report.title());
+        lacking.retain(|term| !in_title.contains(term));
+        (!passages.is_empty()).then(|| Self { passages, share: 1.0 - coverage(&claimed, &lacking) })
+    }
+
+    pub fn report(&self) -> &'a Document {
+        self.passages[0].document
+    }
+
+    /// What the model reads: the title, which says who "it" is, and the passages in their order.
+    fn premise(&self) -> String {
+        let mut passages = self.passages.clone();
+        passages.sort_by_key(Passage::id);
+        let said: Vec<&str> =
+            passages.iter().map(|passage| sentences::without_dateline(passage.text())).collect();
+        format!("{}. {}", text::headline(self.report().title()), said.join(" "))
+    }
+
+    fn least_share(&self, claim: &str) -> f32 {
+        if Language::detect(claim) == self.report().language() { LEAST_SHARE } else { LEAST_SHARE_TRANSLATED }
+    }
+
+    fn agrees_by_words(&self, claim: &str) -> bool {
+        self.share >= LEAST_SHARE_BY_WORDS && cues::negation(claim) == cues::negation(self.passages[0].text())
+    }
+
+    /// Whether it is its own writer's word, and has the claim's figures and names.
+    fn could_bear_out(&self, case: &Case) -> bool {
+        let is_own_word = |passage: &Passage| {
+            !cues::rumour(passage.text())
+                && !case.passages.iter().any(|cited| shares_wording(cited.text(), passage.text()))
+        };
+        let claim = without_day_of_news(case.claim);
+        let alone = Case { claim: &claim, passages: self.passages.clone(), context: self.premise() };
+        self.passages.iter().all(is_own_word)
+            && has_amounts(&alone)
+            && rules::objection(&alone).is_none()
+            && (!alone.is_translated() || has_names(&alone))
+    }
+}
+
+/// Stricter than the rules, which pass an amount in words.
+fn has_amounts(case: &Case) -> bool {
+    let known = quantities(&case.context);
+    let mut amounts = quantities(case.claim).into_iter().filter(|figure| figure.is_amount());
+    amounts.all(|figure| known.iter().any(|known| figure.follows_from(known)))
+}
+
+/// For a translation, whose names the rules do not check.
+fn has_names(case: &Case) -> bool {
+    let held = term_set(&case.whole_text());
+    terms::proper_names(&in_latin(case.claim)).iter().all(|name| term_set(name).is_subset(&held))
+}
+
+/// Whether two sentences share so long a run that one was copied from the other, or both from a third.
+pub fn shares_wording(a: &str, b: &str) -> bool {
+    let a = text::letters(a);
+    let b = text::letters(b);
+    let runs = a.char_indices().map(|(at, _)| (text::head_by_weight(&a[at..], COPIED_RUN), a.len() - at));
+    runs.take_while(|(run, left)| run.len() < *left).any(|(run, _)| b.contains(run))
+}
+
+/// The terms of a text, with well-known names the same in both languages.
+fn term_set(text: &str) -> TermSet {
+    terms::term_set(&in_latin(text))
+}
+
+/// A claim without the day that only dates its news. Reports seldom word that alike, and the entry gives it.
+fn without_day_of_news(claim: &str) -> Cow<'_, str> {
+    if cues::plan(claim) || cues::deadline(claim) {
+        return claim.into();
+    }
+    word_list!("agreement.words.toml", "day_of_news").replace(claim, "")
+}
