@@ -34,7 +34,9 @@ impl Asked {
     /// Adds an earlier question, as a follow-up need not name its subject again.
     pub fn after(mut self, earlier: &str) -> Self {
         let earlier = Self::new(earlier);
-        self.text = format!("{} {}", self.text, earlier.text);
+        // Only its subject is taken: its "when" would pull the meaning to the earlier answer.
+        let subject: Vec<&str> = earlier.words.iter().map(Word::written).collect();
+        self.text = format!("{} {}", self.text, subject.join(" "));
         for mut word in earlier.words {
             word.weight *= EARLIER_WORD;
             self.words.push(word);

@@ -36,6 +36,11 @@ struct Spelling {
 }
 
 impl Word {
+    /// As the question has it.
+    pub fn written(&self) -> &str {
+        &self.spellings[0].written
+    }
+
     fn new(written: &str, meaning: Option<&Meaning>, weight: f32) -> Self {
         let is_name = meaning.is_some_and(|meaning| meaning.is_name);
         let spelling = |written: &str, sureness| Spelling {
@@ -167,7 +172,7 @@ mod tests {
     use super::*;
 
     fn written(question: &str) -> Vec<String> {
-        words_of(question).iter().map(|word| word.spellings[0].written.clone()).collect()
+        words_of(question).iter().map(|word| word.written().to_owned()).collect()
     }
 
     #[test]

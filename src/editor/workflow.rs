@@ -39,7 +39,8 @@ pub async fn edit(state: &mut EditState<'_>) -> Result<()> {
         return write_entry(state, 0).await;
     }
     let picks = ask_for_picks(state).await?;
-    for place in apply_picks(state, picks)? {
+    let places = apply_picks(state, picks)?;
+    for &place in &places {
         if state.is_full() {
             break;
         }
@@ -47,6 +48,12 @@ pub async fn edit(state: &mut EditState<'_>) -> Result<()> {
             Err(refusal) if Fault::is_moderation(&refusal) => state.put_aside(place)?,
             other => other?,
         }
+    }
+    let wrote_nothing = state.accepted.is_empty() && state.removed.is_empty() && state.set_aside.is_empty();
+    if wrote_nothing && !places.is_empty() {
+        bail!(Fault::Unusable(
+            "the model wrote no sentence for the stories that it picked; try a larger one".into()
+        ));
     }
     Ok(())
 }

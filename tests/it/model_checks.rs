@@ -312,3 +312,14 @@ fn the_workflow_picks_writes_and_repairs_without_tools() {
     assert_has(provider.heard().concat(), "the passages do not give \"40\"");
     assert!(provider.0.requests().iter().all(|request| !request.body.contains("\"tools\"")));
 }
+
+#[test]
+fn a_workflow_that_picks_and_writes_nothing_is_a_fault_that_the_draft_tells() {
+    let provider = Provider::start(|asked| match asked.number {
+        0 => Say::Text(json!({"picks": ["s1"]}).to_string()),
+        _ => Say::Text(json!({"headline": "Export", "claims": []}).to_string()),
+    });
+    let report = with_notices(&provider, "editor = 'workflow'").run();
+    assert_eq!((report["editor"].as_str(), entries(&report).len()), (Some("builtin"), 2), "{report:#}");
+    assert_has(&report["draft"]["review"]["warning"], "wrote no sentence");
+}
