@@ -157,7 +157,7 @@ fn entry_json(entry: &Entry, zone: Tz) -> Value {
         "title": entry.title,
         "published": entry.published.map(|date| date.in_zone(zone)),
         "updated": entry.updated.map(|date| date.in_zone(zone)),
-        "day": EntryDate::of(entry, zone).map(EntryDate::day),
+        "day": EntryDate::for_entry(entry, zone).map(EntryDate::day),
         "language": entry.language(),
         "is_update": entry.is_update,
         "act_by": entry.act_by,

@@ -22,7 +22,7 @@ pub enum EntryDate {
 
 impl EntryDate {
     /// None for an undated entry.
-    pub fn of(entry: &Entry, zone: Tz) -> Option<Self> {
+    pub fn for_entry(entry: &Entry, zone: Tz) -> Option<Self> {
         let first_report = entry.published?.day(zone);
         let opening = entry.claims.iter().find(|claim| claim.stands() && claim.role == Role::Fact);
         if let Some(day) = opening.and_then(|claim| stated_day(claim, zone)) {

@@ -1,6 +1,6 @@
 //! Joins an entry's claims into labelled paragraphs, in the order in which they were written.
 
-use super::wording::{Voice, label, later_label};
+use super::wording::{Speaker, label, later_label};
 use crate::{
     model::draft::{Caveat, Claim, Role, Status},
     text::language::{Language, say},
@@ -11,10 +11,10 @@ pub struct ClaimRun<'a> {
     pub label: Option<String>,
     pub claims: Vec<&'a Claim>,
     /// On whose word the paragraph rests, if it is only reported.
-    voice: Option<Voice<'a>>,
+    speaker: Option<Speaker<'a>>,
 }
 
-/// An outlet is named once: its label covers the sentences after it, until another voice or standing.
+/// An outlet is named once: its label covers the sentences after it, until another speaker or standing.
 pub fn claim_runs(claims: &[Claim], language: Language) -> Vec<ClaimRun<'_>> {
     let mut runs: Vec<ClaimRun> = Vec::new();
     for (place, claim) in claims.iter().enumerate() {
@@ -33,8 +33,8 @@ pub fn claim_runs(claims: &[Claim], language: Language) -> Vec<ClaimRun<'_>> {
 impl<'a> ClaimRun<'a> {
     /// The paragraph that the claim would open after `before`.
     fn start(claim: &'a Claim, turns_to_later: bool, before: Option<&Self>, language: Language) -> Self {
-        let voice = Voice::of(claim);
-        let is_named = voice.is_some() && before.is_some_and(|before| before.voice == voice);
+        let speaker = Speaker::for_claim(claim);
+        let is_named = speaker.is_some() && before.is_some_and(|before| before.speaker == speaker);
         let own_label = label(claim, turns_to_later, language);
         let label = match claim.caveat {
             Some(Caveat::Hearsay) if is_named && label(claim, false, language).is_some() => {
@@ -44,8 +44,9 @@ impl<'a> ClaimRun<'a> {
             _ => own_label,
         };
         // A sentence that only hedges itself names nobody, so the next one still needs its label.
-        let names_voice = |voice: &Voice| is_named || voice.is_in(claim) || is_attributed(claim, language);
-        Self { label, claims: vec![claim], voice: voice.filter(names_voice) }
+        let names_speaker =
+            |speaker: &Speaker| is_named || speaker.is_in(claim) || is_attributed(claim, language);
+        Self { label, claims: vec![claim], speaker: speaker.filter(names_speaker) }
     }
 
     /// Whether the one claim of `next` belongs in this paragraph. `later` are the claims after it.
@@ -55,18 +56,19 @@ impl<'a> ClaimRun<'a> {
         if claim.role != first.role || claim.by_owner != first.by_owner {
             return false;
         }
-        if self.voice.is_none() {
-            return next.voice.is_none() && next.label == self.label;
+        if self.speaker.is_none() {
+            return next.speaker.is_none() && next.label == self.label;
         }
         if claim.status == Status::Confirmed {
             // Between two sentences of its outlet it is told on that outlet's word, to spare a second label.
             let resumes = later.iter().find(|claim| claim.status != Status::Confirmed);
-            return Voice::behind(claim).is_some_and(|voice| Some(voice) == self.voice)
-                && resumes
-                    .is_some_and(|resumes| resumes.role == first.role && Voice::of(resumes) == self.voice);
+            return Speaker::behind(claim).is_some_and(|speaker| Some(speaker) == self.speaker)
+                && resumes.is_some_and(|resumes| {
+                    resumes.role == first.role && Speaker::for_claim(resumes) == self.speaker
+                });
         }
         let needs_warning = claim.caveat == Some(Caveat::Hearsay) && next.label.is_some();
-        next.voice == self.voice && (!needs_warning || first.caveat == Some(Caveat::Hearsay))
+        next.speaker == self.speaker && (!needs_warning || first.caveat == Some(Caveat::Hearsay))
     }
 }
 

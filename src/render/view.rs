@@ -201,7 +201,7 @@ fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> En
 fn entry_dates(entry: &Entry, draft: &Draft) -> String {
     let language = draft.language;
     let zone = draft.window.zone;
-    let Some(first) = EntryDate::of(entry, zone) else { return date_name(None, draft) };
+    let Some(first) = EntryDate::for_entry(entry, zone) else { return date_name(None, draft) };
     let date = entry_date(first, language, |day| day_in_issue(day, draft));
     if entry.updated.is_none_or(|updated| updated.day(zone) <= first.day()) {
         return date;

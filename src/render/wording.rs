@@ -54,12 +54,12 @@ fn disputed_label(claim: &Claim, language: Language) -> String {
 
 /// On whose word a claim rests that nobody has confirmed. None if its sentence already says so, or hedges.
 fn attribution(claim: &Claim, language: Language) -> Option<String> {
-    let voice = Voice::of(claim)?;
-    if voice.is_in(claim) || credits::hedges_itself(&claim.text) {
+    let speaker = Speaker::for_claim(claim)?;
+    if speaker.is_in(claim) || credits::hedges_itself(&claim.text) {
         return None;
     }
-    let publisher = outlets::name_in(voice.publisher, language);
-    let origin = voice.origin.map(|origin| outlets::name_in(origin, language));
+    let publisher = outlets::name_in(speaker.publisher, language);
+    let origin = speaker.origin.map(|origin| outlets::name_in(origin, language));
     let who = origin.unwrap_or(publisher);
     // Chinese sets a space beside Latin letters only.
     let gap = if who.ends_with(text::is_cjk) { "" } else { " " };
@@ -79,25 +79,25 @@ fn attribution(claim: &Claim, language: Language) -> Option<String> {
 
 /// Who tells a claim.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Voice<'a> {
+pub struct Speaker<'a> {
     publisher: &'a str,
     /// The outlet that the publisher credits.
     origin: Option<&'a str>,
 }
 
-impl<'a> Voice<'a> {
-    /// None unless the claim rests on one voice alone.
-    pub fn of(claim: &'a Claim) -> Option<Self> {
+impl<'a> Speaker<'a> {
+    /// None unless the claim rests on one speaker alone.
+    pub fn for_claim(claim: &'a Claim) -> Option<Self> {
         Self::behind(claim).filter(|_| claim.status == Status::Reported)
     }
 
-    /// The voice of the claim's first citation, whatever its status.
+    /// The speaker of the claim's first citation, whatever its status.
     pub fn behind(claim: &'a Claim) -> Option<Self> {
         let evidence = claim.evidence.first()?;
         Some(Self { publisher: &evidence.publisher, origin: evidence.origin.as_deref() })
     }
 
-    /// Whether the claim's own sentence says that it is this voice's word.
+    /// Whether the claim's own sentence says that it is this speaker's word.
     pub fn is_in(self, claim: &Claim) -> bool {
         let who = self.origin.unwrap_or(self.publisher);
         if claim.caveat == Some(Caveat::PartySays) {

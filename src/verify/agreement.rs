@@ -12,7 +12,6 @@ use crate::{
     text::{
         self, cues,
         language::Language,
-        quantity::quantities,
         sentences,
         terms::{self, TermSet, coverage},
         word_list,
@@ -39,52 +38,54 @@ const LEAST_CHANCE: f32 = 0.8;
 const COPIED_RUN: usize = 70;
 
 /// What one report says on a claim.
-pub struct Account<'a> {
+pub struct Agreement<'a> {
     /// The closest first. There is at least one.
     pub passages: Vec<Passage<'a>>,
     /// The share of the claim's terms that the passages and the report's title hold.
     share: f32,
 }
 
-/// For each case, the accounts that bear out all of its claim, the closest first. `witnesses` gives the
+/// For each case, the agreements that bear out all of its claim, the closest first. `witnesses` gives the
 /// reports that may.
 pub fn agreeing<'a>(
     cases: &[&Case<'a>],
     witnesses: impl Fn(&Case) -> Vec<&'a Document>,
     models: &Models,
-) -> Result<Vec<Vec<Account<'a>>>> {
-    let mut found: Vec<Vec<Account>> =
-        cases.iter().map(|case| closest_accounts(case, &witnesses(case))).collect();
+) -> Result<Vec<Vec<Agreement<'a>>>> {
+    let mut found: Vec<Vec<Agreement>> =
+        cases.iter().map(|case| closest_agreements(case, &witnesses(case))).collect();
     let mut questions = Vec::new();
-    for (case, accounts) in cases.iter().zip(&found) {
-        questions.extend(accounts.iter().map(|account| (account.premise(), without_day_of_news(case.claim))));
+    for (case, agreements) in cases.iter().zip(&found) {
+        questions.extend(
+            agreements.iter().map(|agreement| (agreement.premise(), without_day_of_news(case.claim))),
+        );
     }
     let questions: Vec<(&str, &str)> =
         questions.iter().map(|(premise, claim)| (premise.as_str(), claim.as_ref())).collect();
     let mut opinions = models.entail(&questions)?.into_iter().flatten();
-    for (case, accounts) in cases.iter().zip(&mut found) {
-        accounts.retain(|account| match opinions.next() {
+    for (case, agreements) in cases.iter().zip(&mut found) {
+        agreements.retain(|agreement| match opinions.next() {
             Some(opinion) => opinion.follows >= LEAST_CHANCE,
-            None => account.agrees_by_words(case.claim),
+            None => agreement.agrees_by_words(case.claim),
         });
     }
     Ok(found)
 }
 
-fn closest_accounts<'a>(case: &Case, witnesses: &[&'a Document]) -> Vec<Account<'a>> {
-    let is_close = |account: &Account| account.share >= account.least_share(case.claim);
-    let mut accounts: Vec<Account> =
-        witnesses.iter().filter_map(|report| Account::find(case.claim, report)).filter(is_close).collect();
-    accounts.retain(|account| account.could_bear_out(case));
-    accounts.sort_by(|a, b| {
-        let closeness = |account: &Account| account.share / account.least_share(case.claim);
+fn closest_agreements<'a>(case: &Case, witnesses: &[&'a Document]) -> Vec<Agreement<'a>> {
+    let is_close = |agreement: &Agreement| agreement.share >= agreement.least_share(case.claim);
+    let mut agreements: Vec<Agreement> =
+        witnesses.iter().filter_map(|report| Agreement::find(case.claim, report)).filter(is_close).collect();
+    agreements.retain(|agreement| agreement.could_bear_out(case));
+    agreements.sort_by(|a, b| {
+        let closeness = |agreement: &Agreement| agreement.share / agreement.least_share(case.claim);
         closeness(b).total_cmp(&closeness(a))
     });
-    accounts.truncate(MOST_TRIED);
-    accounts
+    agreements.truncate(MOST_TRIED);
+    agreements
 }
 
-impl<'a> Account<'a> {
+impl<'a> Agreement<'a> {
     /// The passages of the report's body that hold the most of the claim.
     pub fn find(claim: &str, report: &'a Document) -> Option<Self> {
         let claimed = term_set(claim);
@@ -138,17 +139,10 @@ impl<'a> Account<'a> {
         let claim = without_day_of_news(case.claim);
         let alone = Case { claim: &claim, passages: self.passages.clone(), context: self.premise() };
         self.passages.iter().all(is_own_word)
-            && has_amounts(&alone)
+            && rules::gives_amounts(&alone.context, &claim)
             && rules::objection(&alone).is_none()
             && (!alone.is_translated() || has_names(&alone))
     }
-}
-
-/// Stricter than the rules, which pass an amount in words.
-fn has_amounts(case: &Case) -> bool {
-    let known = quantities(&case.context);
-    let mut amounts = quantities(case.claim).into_iter().filter(|figure| figure.is_amount());
-    amounts.all(|figure| known.iter().any(|known| figure.follows_from(known)))
 }
 
 /// For a translation, whose names the rules do not check.

@@ -29,6 +29,13 @@ pub fn new_fact(case: &Case, known: &str) -> Option<String> {
     figures(&widened, &whole).or_else(|| names(case, &whole))
 }
 
+/// Whether each amount of the claim follows from one in `text`.
+pub fn gives_amounts(text: &str, claim: &str) -> bool {
+    let known = quantities(text);
+    let mut amounts = quantities(claim).into_iter().filter(Quantity::is_amount);
+    amounts.all(|figure| known.iter().any(|known| figure.follows_from(known)))
+}
+
 fn figures(case: &Case, whole: &str) -> Option<String> {
     let (near, anywhere) = (quantities(&case.context), quantities(whole));
     let dated = |figure: &Quantity| {

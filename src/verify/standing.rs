@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono_tz::Tz;
 
 use super::{
-    agreement::{self, Account},
+    agreement::{self, Agreement},
     case::Case,
     conflict, rules,
 };
@@ -96,29 +96,29 @@ pub fn second_witnesses<'a>(
         let cited = &case.passages[0].document.attribution;
         story.iter().filter(|report| !is_settled && report.attribution.can_second(cited)).collect()
     };
-    let accounts = agreement::agreeing(cases, witnesses, models)?;
-    Ok(cases.iter().zip(&accounts).map(|(case, accounts)| deciding_passage(case, accounts)).collect())
+    let agreements = agreement::agreeing(cases, witnesses, models)?;
+    Ok(cases.iter().zip(&agreements).map(|(case, agreements)| deciding_passage(case, agreements)).collect())
 }
 
 /// The passage that makes the witnesses two. A second-hand report may be retelling the very one that
 /// agrees with it, so it needs the party itself or two others.
-fn deciding_passage<'a>(case: &Case, accounts: &[Account<'a>]) -> Option<Passage<'a>> {
-    let decides = |account: &&Account| {
-        let attribution = &account.report().attribution;
+fn deciding_passage<'a>(case: &Case, agreements: &[Agreement<'a>]) -> Option<Passage<'a>> {
+    let decides = |agreement: &&Agreement| {
+        let attribution = &agreement.report().attribution;
         if attribution.primary {
-            return speaks_of_itself(&account.passages[0], account.passages[0].text());
+            return speaks_of_itself(&agreement.passages[0], agreement.passages[0].text());
         }
         !case.passages[0].document.attribution.second_hand
-            || accounts.iter().any(|other| other.report().attribution.can_second(attribution))
+            || agreements.iter().any(|other| other.report().attribution.can_second(attribution))
     };
-    accounts.iter().find(decides).map(|account| account.passages[0])
+    agreements.iter().find(decides).map(|agreement| agreement.passages[0])
 }
 
 /// The passages to quote from a second witness: `second`, and any that carries the rest of the claim.
 fn seconding_passages<'a>(case: &Case, second: Passage<'a>) -> Vec<Passage<'a>> {
-    let account = Account::find(case.claim, second.document);
-    let mut passages = match account {
-        Some(account) if account.passages[0].id() == second.id() => account.passages,
+    let agreement = Agreement::find(case.claim, second.document);
+    let mut passages = match agreement {
+        Some(agreement) if agreement.passages[0].id() == second.id() => agreement.passages,
         _ => vec![second],
     };
     passages.retain(|passage| case.passages.iter().all(|cited| cited.id() != passage.id()));

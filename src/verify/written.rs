@@ -187,10 +187,8 @@ fn mended_case<'a>(proposal: &'a Proposal<'a>, shown: &[Passage<'a>]) -> Case<'a
         return Case::new(&proposal.text, &proposal.cites, shown);
     }
     let as_cited = Case::new(&proposal.text, &of_bodies, &[]);
-    let known = quantities(&of_bodies.iter().map(Passage::text).collect::<Vec<_>>().join(" "));
-    let has_figures = quantities(&proposal.text)
-        .iter()
-        .all(|figure| !figure.is_amount() || known.iter().any(|known| figure.follows_from(known)));
+    let cited = of_bodies.iter().map(Passage::text).collect::<Vec<_>>().join(" ");
+    let has_figures = rules::gives_amounts(&cited, &proposal.text);
     if has_figures && rules::new_fact(&as_cited, "").is_none() {
         return as_cited;
     }

@@ -103,7 +103,7 @@ fn entry_view<'a>(entry: &'a Entry, draft: &Draft, documents: &'a [Document]) ->
     EntryView {
         title: &entry.title,
         by_owner: entry.title_by_owner,
-        date: EntryDate::of(entry, draft.window.zone)
+        date: EntryDate::for_entry(entry, draft.window.zone)
             .map(|date| render::entry_date(date, draft.language, |day| day_name(day, draft.language))),
         language_mark: render::language_mark(entry, draft.language),
         act_by: entry.act_by.map(|date| day(Published::Day(date), draft)),

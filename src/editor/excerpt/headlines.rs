@@ -1,6 +1,6 @@
 //! Chooses the title that says most plainly what the entry tells.
 
-use super::{Gist, flaws, points_if};
+use super::{Gist, flaws, openings::FEWEST_NEW_TERMS, points_if};
 use crate::{
     model::document::Document,
     text::{
@@ -16,8 +16,6 @@ use crate::{
 const PLAIN_LENGTH: std::ops::RangeInclusive<usize> = 28..=130;
 /// Another report's title must have this share of its terms in the entry, or it heads another angle.
 const LEAST_TOLD: f32 = 0.4;
-/// An opening with fewer terms beyond the headline's only says it again.
-const FEWEST_NEW_TERMS: usize = 3;
 
 /// A report's title as it would be printed.
 pub struct Headline<'a> {

@@ -26,7 +26,7 @@ const FULL_SENTENCE: f32 = 100.0;
 /// What a fault that no entry should have takes from the log-odds, beside the fitted weights.
 const BARRED: f32 = 1.5;
 /// With fewer terms beyond its title's, a sentence only says the title again.
-const FEWEST_NEW_TERMS: usize = 3;
+pub(super) const FEWEST_NEW_TERMS: usize = 3;
 /// Flaws of this many points are ones that a reader would notice.
 const NOTICED: f32 = 0.7;
 

@@ -38,7 +38,7 @@ fn entry_data(entry: &Entry, zone: Tz) -> Value {
         "title": without_mentions(&entry.title),
         "link": entry.links.first().and_then(|link| live(link)),
         "published": entry.published.map(|date| date.in_zone(zone)),
-        "day": EntryDate::of(entry, zone).map(EntryDate::day),
+        "day": EntryDate::for_entry(entry, zone).map(EntryDate::day),
         "language": entry.language(),
         "act_by": entry.act_by,
         "claims": entry.claims.iter().map(claim_data).collect::<Vec<_>>(),
