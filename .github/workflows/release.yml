@@ -11,16 +11,27 @@ jobs:
   packages:
     strategy:
       matrix:
-        # The oldest system gives the binary that runs on the most.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
+    # The binary runs on every system whose C library is as new as this one's, whatever the runner has.
+    container: rust:1.95-bookworm
     steps:
       - uses: actions/checkout@v4
-      - run: rustup update stable
       - run: cargo test --locked
       - run: packaging/build
-      - run: |
-          gh release create "$GITHUB_REF_NAME" --generate-notes || gh release view "$GITHUB_REF_NAME"
-          gh release upload "$GITHUB_REF_NAME" target/packages/*
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.runner }}
+          path: target/packages/
+
+  release:
+    needs: packages
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes ./briefd*
         env:
           GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
