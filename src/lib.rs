@@ -8,6 +8,7 @@
 mod ask;
 mod cli;
 mod clients;
+mod clock;
 mod collect;
 mod config;
 mod daemon;

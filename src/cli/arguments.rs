@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::{
-    ask,
+    ask, check,
     drafts::{self, DraftName},
     init, inspect, models, outbox, run, sources, topics,
 };
@@ -83,12 +83,10 @@ pub enum Command {
     Serve,
     /// Write a config, from a few questions or from flags
     Init(init::Args),
-    /// Try the config, the sources, the models, the tool servers and the mail servers
-    Check {
-        /// Also post one test line to each chat channel
-        #[arg(long)]
-        post: bool,
-    },
+    /// Try the config, the sources, the models and the servers, and send you a test mail
+    Check(check::Args),
+    /// Get and store the OAuth2 token of a Microsoft or Google mailbox
+    Login,
     /// Show the last and next runs, waiting drafts, the outbox, failing sources and spending
     Status,
     /// Add, list, import or export sources

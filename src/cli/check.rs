@@ -1,5 +1,7 @@
 //! `briefd check`.
 
+use std::{io::IsTerminal, time::Duration};
+
 use anyhow::Result;
 use serde_json::json;
 
@@ -10,9 +12,24 @@ use super::{
 };
 use crate::{ops, text};
 
-pub async fn check(post: bool, context: &Context) -> Result<Exit> {
+/// Time enough to answer a mail.
+const SECONDS_IN_A_TERMINAL: u16 = 120;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also post one test line to each chat channel
+    #[arg(long)]
+    post: bool,
+    /// How long to wait for your reply to the test mail [default: 120 in a terminal, else 0]
+    #[arg(long, value_name = "SECONDS")]
+    wait: Option<u16>,
+}
+
+pub async fn check(args: Args, context: &Context) -> Result<Exit> {
+    let seconds = args.wait.unwrap_or(if std::io::stdin().is_terminal() { SECONDS_IN_A_TERMINAL } else { 0 });
+    let options = ops::check::Options { post: args.post, wait: Duration::from_secs(seconds.into()) };
     let mut findings = Vec::new();
-    ops::check::check(&context.config, &context.places, post, |finding| {
+    ops::check::check(&context.config, &context.places, options, |finding| {
         if !context.json {
             let verdict = if finding.ok { "ok   " } else { "FAULT" };
             print(&text::printable(&format!("{verdict} {}: {}", finding.what, finding.detail)))?;

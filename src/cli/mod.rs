@@ -10,6 +10,7 @@ mod init;
 mod inspect;
 mod instant;
 mod log;
+mod login;
 mod manual;
 mod memory;
 mod models;
@@ -46,8 +47,10 @@ use crate::{
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     log::start();
+    let state = Places::find(cli.global.config.clone(), cli.global.state_dir.clone());
+    let state = state.map(|places| places.state).unwrap_or_default();
     let exit = run_to_the_end(cli).unwrap_or_else(|error| {
-        output::remark(&format!("briefd: {}", store::explained(&error)));
+        output::remark(&format!("briefd: {}", store::explained(&error, &state)));
         if error.is::<BadInput>() {
             Exit::BadInput
         } else if error.is::<Refused>() {
@@ -73,13 +76,14 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<Exit> {
     let context = || Context::load(places()?, global.briefing.clone(), global.json);
     match command {
         Command::Run(args) => return run::run(args, context()?).await,
-        Command::Check { post } => return check::check(post, &context()?).await,
+        Command::Check(args) => return check::check(args, &context()?).await,
         Command::Ask(args) => return ask::ask(args, &context()?).await,
         Command::Drafts => drafts::list(&context()?)?,
         Command::Show(args) => drafts::show(&args, &context()?)?,
         Command::Approve { draft, yes } => review::approve(draft, yes, &context()?).await?,
         Command::Reject { draft, reason } => review::reject(draft, &reason, &context()?)?,
         Command::Edit { draft, change } => review::edit(draft, &change, &context()?).await?,
+        Command::Login => login::login(&context()?).await?,
         Command::Signin => review::signin(&context()?)?,
         Command::Outbox { command } => outbox::outbox(command, &context()?).await?,
         Command::Serve => {

@@ -23,7 +23,7 @@ use crate::{
     },
     review::files,
     run::{self, Cause, Report, Request, sample},
-    store::Store,
+    store::{Store, TemporaryFolder},
     text::published::Published,
 };
 
@@ -32,7 +32,7 @@ pub struct Args {
     /// Feeds, pages, documents or folders to read in place of the configured sources
     #[arg(value_name = "SOURCE")]
     sources: Vec<String>,
-    /// Brief a small invented week; your state is not touched
+    /// Brief a small invented week; it leaves no draft in your state
     #[arg(long, conflicts_with = "sources")]
     sample: bool,
     /// End the window at this time, such as 2026-06-15T09:00:00Z
@@ -44,7 +44,7 @@ pub struct Args {
     /// Let in items whose publication date is unknown
     #[arg(long)]
     allow_undated: bool,
-    /// Print the draft, and store nothing
+    /// Print the draft, and store nothing but what a model cost
     #[arg(long)]
     dry_run: bool,
 }
@@ -52,12 +52,8 @@ pub struct Args {
 pub async fn run(args: Args, mut context: Context) -> Result<Exit> {
     let mut request = request(&args, &context)?;
 
-    let scratch = if args.sample || args.dry_run {
-        Some(tempfile::Builder::new().prefix("briefd-").tempdir()?)
-    } else {
-        None
-    };
-    let store = match &scratch {
+    let scratch = if args.sample || args.dry_run { Some(TemporaryFolder::new()?) } else { None };
+    let mut store = match &scratch {
         Some(scratch) if args.sample => {
             request.sources = sample::write_sources(scratch.path(), request.now)?;
             context.config.fetch.articles = false;
@@ -66,6 +62,10 @@ pub async fn run(args: Args, mut context: Context) -> Result<Exit> {
         Some(scratch) => Store::open_copy(&context.places.state, scratch.path())?,
         None => context.store()?,
     };
+    let has_oauth2 = context.config.mail.as_ref().is_some_and(|mail| mail.oauth2.is_some());
+    if scratch.is_some() && (context.config.model.is_some() || has_oauth2) {
+        store = store.sharing_accounts_of(&context.places.state)?;
+    }
     let report = run::run(&request, &context.config, &store).await?;
     let saved = match &report.revision {
         Some(revision) => save(revision, &args, &store)?,
@@ -104,7 +104,7 @@ fn save(revision: &Revision, args: &Args, store: &Store) -> Result<Vec<PathBuf>>
 fn where_saved(revision: &Revision, args: &Args, files: &[PathBuf]) -> String {
     let id = revision.id;
     let heading = if args.dry_run {
-        "Dry run: nothing was stored.".to_owned()
+        "Dry run: the draft was not stored.".to_owned()
     } else if args.sample {
         "The sample is saved as:".to_owned()
     } else if revision.state == DraftState::Open {

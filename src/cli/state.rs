@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use chrono::Utc;
 use serde_json::json;
 
 use super::{
@@ -11,13 +10,14 @@ use super::{
     output::{print, print_json},
 };
 use crate::{
+    clock,
     ops::{self, status::Status, upkeep},
     store::{self, Store},
     text::{self, language::counted},
 };
 
 pub fn status(context: &Context) -> Result<()> {
-    let status = Status::gather(&context.config, &context.store()?, Utc::now())?;
+    let status = Status::gather(&context.config, &context.store()?, clock::now())?;
     let is_serving = store::take_service_lock(&context.places.state)?.is_none();
     if context.json {
         let mut value = serde_json::to_value(&status)?;
@@ -28,7 +28,7 @@ pub fn status(context: &Context) -> Result<()> {
         "Service: {}",
         if is_serving { "running" } else { "not running, so nothing is scheduled; `briefd serve` starts it" }
     )];
-    lines.extend(status.faults.iter().map(|fault| format!("FAULT: {fault}")));
+    lines.extend(status.faults.iter().map(|fault| format!("FAULT: {}", fault.replace('\n', "\n  "))));
     for briefing in &status.briefings {
         let last = briefing
             .last_run
@@ -84,7 +84,7 @@ pub fn backup(target: Option<PathBuf>, context: &Context) -> Result<()> {
 }
 
 pub fn restore(backup: &Path, context: &Context) -> Result<()> {
-    let before = Store::restore(backup, &context.places.state, Utc::now().timestamp_millis())?;
+    let before = Store::restore(backup, &context.places.state, clock::now().timestamp_millis())?;
     let restored = "Restored. Nothing is sent again: open drafts are closed, \
                     and old links, replies and sign-ins are void.";
     let mut lines = vec![restored.to_owned()];

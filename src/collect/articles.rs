@@ -7,6 +7,7 @@ use url::Url;
 
 use super::{
     collector::Collector,
+    fatal_inputs::Input,
     files,
     formats::{isolate::in_background, page::Page},
     pdf,
@@ -55,7 +56,8 @@ impl Collector<'_> {
         let zone = self.zone(source);
         self.robots.check(url, &self.web, &access).await?;
         let fetched = self.web.get(url, &access, &Validators::default()).await?;
-        let page = in_background(move || parse_page(&fetched, zone)).await?;
+        let input = Input::new(link::without_secrets(url.as_str()), &fetched.bytes);
+        let page = in_background(move || input.parse(|| parse_page(&fetched, zone))).await?;
         if page.is_walled {
             bail!("a paywall, a consent wall or a bot check stands before the page");
         }

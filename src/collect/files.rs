@@ -12,9 +12,9 @@ use chrono_tz::Tz;
 use url::Url;
 
 use super::{
+    fatal_inputs::Input,
     formats::{
         calendar, eml, feed,
-        isolate::isolated,
         note::{self, Note},
         page::{Page, is_html},
     },
@@ -143,27 +143,32 @@ fn read_inside(root: &Path, file: &Path, zone: Tz, now: DateTime<Utc>) -> Result
     if !is_inside {
         bail!("it is not a file inside the folder");
     }
-    isolated(|| read_one(file, zone, now))
+    read_one(file, zone, now)
 }
 
-/// Tells the format of a file from its ending and its content, and calls the parser for it.
 fn read_one(file: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
     let ending = extension(file);
     if UNREADABLE.contains(&ending.as_str()) {
         bail!(".{ending} files cannot be read; save it as text, Markdown, HTML or PDF");
     }
-    let link = Url::from_file_path(file).map(String::from).unwrap_or_default();
     let bytes = read_bytes(file)?;
+    Input::new(file.display(), &bytes).parse(|| parse(file, &bytes, zone, now))
+}
+
+/// Tells the format of a file from its ending and its content, and calls the parser for it.
+fn parse(file: &Path, bytes: &[u8], zone: Tz, now: DateTime<Utc>) -> Result<Harvest> {
+    let ending = extension(file);
+    let link = Url::from_file_path(file).map(String::from).unwrap_or_default();
     if ending == "eml" {
-        return eml::read(&bytes, link).map(Harvest::from_document);
+        return eml::read(bytes, link).map(Harvest::from_document);
     }
-    if pdf::is_pdf(&bytes) {
-        return Ok(complete_from_name(file, pdf::read(&bytes, link, zone)?));
+    if pdf::is_pdf(bytes) {
+        return Ok(complete_from_name(file, pdf::read(bytes, link, zone)?));
     }
     if ending == "pdf" {
         bail!("it is named .pdf, but is not a PDF; save it again, or give it the right ending");
     }
-    let content = as_text(&bytes, None)?;
+    let content = as_text(bytes, None)?;
     if ending == "ics" {
         return calendar::read(&content, &link, zone, now).map(Harvest::from_documents);
     }

@@ -5,6 +5,7 @@
 
 mod articles;
 mod collector;
+pub mod fatal_inputs;
 mod files;
 mod formats;
 mod harvest;

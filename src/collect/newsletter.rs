@@ -3,36 +3,37 @@
 use anyhow::{Context, Result};
 
 use super::{
-    collector::Collector,
-    formats::{eml, isolate::isolated},
-    harvest::Harvest,
-    source_state::SourceState,
+    collector::Collector, fatal_inputs::Input, formats::eml, harvest::Harvest, source_state::SourceState,
 };
 use crate::{
     clients::mail::{Login, imap::Mailbox},
     text,
 };
 
+/// A newsletter's text comes before its pictures, which are not fetched beyond this.
+const MOST_BYTES: usize = 300_000;
 const NEEDS_SETTINGS: &str = "a mail folder needs [mail] and [mail.imap]";
 
-/// Reads the mails that came since the last poll. One that cannot be parsed is skipped.
+/// Reads the mails that came since the last poll. One that cannot be parsed is named and skipped.
 pub async fn read(collector: &Collector<'_>, folder: &str, state: &mut SourceState) -> Result<Harvest> {
     let mail = collector.config.mail.as_ref().context(NEEDS_SETTINGS)?;
     let imap = mail.imap.as_ref().context(NEEDS_SETTINGS)?;
     let login = Login::for_account(&imap.account, mail, Some(collector.store)).await?;
     let mut mailbox = Mailbox::open(imap, mail, &login).await?;
-    let mut postings = Vec::new();
+    let mut harvest = Harvest::from_list(Vec::new());
     let mut reached = state.mailbox;
     for (cursor, _) in mailbox.headers_after(folder, state.mailbox, collector.now).await? {
-        let raw = mailbox.mail(cursor.uid).await?;
+        let raw = mailbox.mail(cursor.uid, MOST_BYTES).await?;
         let link = format!("mid:{}", text::fingerprint(&String::from_utf8_lossy(&raw)));
-        if let Ok(posting) = isolated(|| eml::read(&raw, link)) {
-            postings.push(posting);
+        let name = format!("mail {} in {folder}", cursor.uid);
+        match Input::new(&name, &raw).parse(|| eml::read(&raw, link)) {
+            Ok(posting) => harvest.postings.push(posting),
+            Err(error) => harvest.warnings.push(format!("{name}: {error:#}")),
         }
         reached = cursor;
     }
     mailbox.close().await;
     // The cursor moves only now, so that a broken connection loses no mail.
     state.mailbox = reached;
-    Ok(Harvest::from_list(postings))
+    Ok(harvest)
 }

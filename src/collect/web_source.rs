@@ -5,6 +5,7 @@ use url::Url;
 
 use super::{
     collector::Collector,
+    fatal_inputs::Input,
     formats::isolate::in_background,
     harvest::{Extent, Harvest},
     response::{Expect, Response, ResponseReader},
@@ -33,7 +34,8 @@ pub async fn read(
             was_feed: state.was_feed,
             selectors: source.selectors.clone(),
         };
-        let harvest = match in_background(move || reader.read(fetched)).await? {
+        let input = Input::new(&source.name, &fetched.bytes);
+        let harvest = match in_background(move || input.parse(|| reader.read(fetched))).await? {
             Response::Items(harvest) => harvest,
             Response::Listed(postings) => {
                 collector.robots.check(&url, &collector.web, &access).await?;

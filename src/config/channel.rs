@@ -55,6 +55,12 @@ impl Channel {
         secret::read(self.secret_env.as_deref(), self.secret_file.as_deref())
     }
 
+    /// Fails if the address or the signing secret is out of this process's reach.
+    pub fn check_secrets(&self) -> Result<()> {
+        let read = self.url().and_then(|_| self.secret());
+        read.map(|_| ()).with_context(|| format!("the channel {} cannot be used", self.label))
+    }
+
     /// Approved posts are stored with this, so what goes into it must never change.
     fn hash_of_destination(&self) -> String {
         let file = self.url_file.as_ref().map(|file| file.display().to_string());

@@ -80,7 +80,14 @@ impl Imap {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Oauth2 {
+    /// Whose way of consenting `briefd login` takes. None if it is neither named nor plain from the rest.
+    pub provider: Option<OauthProvider>,
     pub token_url: String,
+    /// Where consent begins, if not at the provider's usual address.
+    pub auth_url: Option<String>,
+    /// The login that the tokens are for.
+    #[serde(skip)]
+    pub mailbox: String,
     pub client_id: String,
     pub client_secret_env: Option<String>,
     pub client_secret_file: Option<PathBuf>,
@@ -88,7 +95,43 @@ pub struct Oauth2 {
     pub refresh_token_file: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OauthProvider {
+    Microsoft,
+    Google,
+}
+
+impl OauthProvider {
+    fn token_url(self) -> &'static str {
+        match self {
+            Self::Microsoft => "https://login.microsoftonline.com/common/oauth2/v2.0/token",
+            Self::Google => "https://oauth2.googleapis.com/token",
+        }
+    }
+}
+
 impl Oauth2 {
+    fn complete(&mut self, preset: Option<&Preset>, mailbox: String) {
+        let by_address = if self.token_url.ends_with("/oauth2/v2.0/token") {
+            Some(OauthProvider::Microsoft)
+        } else {
+            self.token_url.contains(".googleapis.com/").then_some(OauthProvider::Google)
+        };
+        let by_preset = match preset.map(|preset| preset.name) {
+            Some("outlook") => Some(OauthProvider::Microsoft),
+            Some("gmail") => Some(OauthProvider::Google),
+            _ => None,
+        };
+        self.provider = self.provider.or(by_address).or(by_preset);
+        if let Some(provider) = self.provider
+            && self.token_url.is_empty()
+        {
+            self.token_url = provider.token_url().into();
+        }
+        self.mailbox = mailbox;
+    }
+
     /// None for a public client.
     pub fn client_secret(&self) -> Result<Option<SecretString>> {
         secret::read(self.client_secret_env.as_deref(), self.client_secret_file.as_deref())
@@ -134,6 +177,10 @@ impl Mail {
             self.account.host = preset.smtp_host.into();
             self.account.port.get_or_insert(preset.smtp_port);
             self.imap.get_or_insert_default();
+        }
+        let provider = self.provider();
+        if let Some(oauth2) = &mut self.oauth2 {
+            oauth2.complete(provider, self.account.username.clone().unwrap_or(self.from.clone()));
         }
         self.imap.take_if(|imap| imap.enabled == Some(false));
         let Some(Imap { account, .. }) = &mut self.imap else { return };

@@ -23,7 +23,10 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use self::environment::Environment;
-use crate::{error::BadInput, text::charset};
+use crate::{
+    error::BadInput,
+    text::{charset, language::Language},
+};
 
 pub use self::{
     briefing::{Briefing, starter_interests},
@@ -88,6 +91,11 @@ impl Config {
             .unwrap_or("owner@localhost")
     }
 
+    /// The language of what concerns the whole service.
+    pub fn language(&self) -> Language {
+        self.briefings[0].language
+    }
+
     /// Whether anything may be mailed before an approval.
     pub fn mails_owner(&self) -> bool {
         self.mail.is_some() && self.review.email_draft
@@ -107,11 +115,10 @@ impl Config {
             return vec![configured.clone()];
         }
         let Some(mail) = &self.mail else { return Vec::new() };
-        match (mail.provider(), &mail.imap) {
-            (Some(provider), _) => vec![provider.authserv.to_owned()],
-            (None, Some(imap)) => vec![imap.account.host.clone()],
-            (None, None) => Vec::new(),
-        }
+        let imap_host = mail.imap.as_ref().map(|imap| imap.account.host.as_str());
+        let by_imap_host = PRESETS.iter().find(|preset| Some(preset.imap_host) == imap_host);
+        let name = by_imap_host.or(mail.provider()).map(|provider| provider.authserv).or(imap_host);
+        name.map(str::to_owned).into_iter().collect()
     }
 
     /// The briefing of this name, or the only one.

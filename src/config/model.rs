@@ -1,6 +1,6 @@
 //! The settings of the hosted model, and where its key comes from.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::Result;
 use secrecy::SecretString;
@@ -59,8 +59,10 @@ pub struct Model {
     pub fallback: bool,
     pub json_mode: JsonMode,
     pub extra_body: serde_json::Map<String, serde_json::Value>,
-    pub context_tokens: usize,
-    pub max_output_tokens: usize,
+    /// Sent with every request.
+    pub headers: BTreeMap<String, String>,
+    pub context_tokens: Option<usize>,
+    pub max_output_tokens: Option<usize>,
     pub max_requests: usize,
     pub max_tokens_per_run: usize,
     pub max_seconds: u64,
@@ -85,8 +87,9 @@ impl Default for Model {
             fallback: true,
             json_mode: JsonMode::Prompt,
             extra_body: serde_json::Map::new(),
-            context_tokens: 32_000,
-            max_output_tokens: 8000,
+            headers: BTreeMap::new(),
+            context_tokens: None,
+            max_output_tokens: None,
             max_requests: 30,
             max_tokens_per_run: 150_000,
             max_seconds: 1200,
@@ -100,6 +103,11 @@ impl Default for Model {
 }
 
 impl Model {
+    /// The tokens that a prompt may have. Without the setting, a window that nearly every model has.
+    pub fn context(&self) -> usize {
+        self.context_tokens.unwrap_or(32_000)
+    }
+
     /// None for a server that needs no key.
     pub fn api_key(&self) -> Result<Option<SecretString>> {
         secret::read(self.api_key_env.as_deref(), self.api_key_file.as_deref())

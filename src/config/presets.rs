@@ -28,7 +28,7 @@ pub const PRESETS: [Preset; 5] = [
         imap_host: "outlook.office365.com",
         authserv: "microsoft.com",
         per_minute: 25,
-        login_advice: "Outlook no longer takes passwords; set up [mail.oauth2], \
+        login_advice: "Outlook no longer takes passwords; set up [mail.oauth2], run `briefd login`, \
                        and have SMTP AUTH switched on for the mailbox",
     },
     Preset {

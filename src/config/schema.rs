@@ -116,6 +116,7 @@ const MODEL: Keys = &[
     ("fallback", Flag),
     ("json_mode", Choice(&["prompt", "object", "schema"])),
     ("extra_body", Free),
+    ("headers", Named),
     ("context_tokens", Whole(4000, 10_000_000)),
     ("max_output_tokens", Whole(16, 1_000_000)),
     ("max_requests", Whole(1, 1000)),
@@ -161,7 +162,9 @@ const MAIL: Keys = &[
 ];
 
 const OAUTH2: Keys = &[
+    ("provider", Choice(&["microsoft", "google"])),
     ("token_url", Text(web_address)),
+    ("auth_url", Text(web_address)),
     ("client_id", Text(filled)),
     ("client_secret_env", Text(variable)),
     ("client_secret_file", Text(filled)),
@@ -205,11 +208,7 @@ const PRICES: &[&[&str]] = &[&["input_price"], &["output_price"]];
 
 pub const REQUIREMENTS: &[Requirement] = &[
     Requirement { table: "mail", when_set: None, needs: &[&["from"], &["host", "preset"]] },
-    Requirement {
-        table: "mail.oauth2",
-        when_set: None,
-        needs: &[&["token_url"], &["client_id"], &["refresh_token_env", "refresh_token_file"]],
-    },
+    Requirement { table: "mail.oauth2", when_set: None, needs: &[&["client_id"]] },
     Requirement { table: "model", when_set: None, needs: &[&["base_url"], &["name"]] },
     Requirement { table: "model", when_set: Some("max_cost_per_run"), needs: PRICES },
     Requirement { table: "model", when_set: Some("max_cost_per_month"), needs: PRICES },

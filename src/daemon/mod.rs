@@ -1,152 +1,99 @@
-//! `briefd serve`: the timetable, its tasks and the page, on one thread. Heavy work goes to a child process.
+//! `briefd serve`: the timetable, its tasks and the page. Each loop has a thread, so that one which waits for the
+//! database holds up neither the page nor the watchdog. Heavy work goes to a child process.
 
+mod briefings;
+mod loops;
+mod mailbox;
 mod reload;
+mod rounds;
 mod slots;
 mod systemd;
-mod tasks;
+mod time_check;
 mod timetable;
+#[cfg(test)]
+mod year;
 
-use std::{
-    cell::Cell,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use sd_notify::NotifyState;
 use tokio::{
-    net::TcpListener,
+    runtime::Handle,
     signal::unix::{SignalKind, signal},
     sync::watch,
+    task::JoinSet,
 };
 
-use self::{systemd::Deadline, timetable::Triggers};
+use self::{loops::Daemon, rounds::Service, timetable::Triggers};
 use crate::{
     config::{Config, Places},
-    deliver::unqueued,
-    notify::notices,
-    store::{self, Store},
+    store,
     web::{self, Site},
     worker::Worker,
 };
 
-/// A fault that lasts is told again after this long.
-const BETWEEN_ALARMS: Duration = Duration::from_hours(24);
-/// After a fault, a loop waits this long, so that the log is not flooded.
-const SECONDS_AFTER_A_FAULT: u32 = 30;
-
 pub async fn serve(config: Config, places: Places) -> Result<()> {
     let _lock = store::take_service_lock(&places.state)?
         .with_context(|| format!("another briefd already serves {}", places.state.display()))?;
-    let listener = listen(&config).await;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let hang_up = signal(SignalKind::hangup())?;
+    // A port that is taken costs the page, not the week's briefing.
+    let listener = if config.web.enabled { Some(web::listen(&config).await) } else { None };
+    let state = places.state.display();
     match listener {
-        Some(_) => tracing::info!(
-            "Serving {}, with the review page at {}",
-            places.state.display(),
-            config.web.base_url()
-        ),
-        None => tracing::info!("Serving {}", places.state.display()),
+        Some(Ok(_)) => tracing::info!("Serving {state}, with the review page at {}", config.web.base_url()),
+        _ => tracing::info!("Serving {state}"),
     }
-    let daemon = Daemon {
+    let page_fault = listener.as_ref().and_then(|listener| listener.as_ref().err());
+    let daemon = Arc::new(Daemon {
         config: watch::Sender::new(Arc::new(config)),
-        worker: Worker { places: places.clone() },
+        service: Service::new(places.state.clone(), Worker { places: places.clone() }),
+        page_fault: page_fault.map(|error| format!("{error:#}")),
         places,
         triggers: Triggers::default(),
-        is_stopping: Cell::new(false),
-        last_alarm: Cell::new(None),
-    };
+        deadlines: Default::default(),
+        is_stopping: watch::Sender::new(false),
+    });
 
     let site = Site {
         config: daemon.config.subscribe(),
         state: daemon.places.state.clone(),
-        worker: daemon.worker.clone(),
+        worker: daemon.service.jobs.clone(),
+        database_fault: daemon.service.database_fault.clone(),
     };
     let page = async {
         match listener {
-            Some(listener) => web::serve(listener, site).await,
-            None => std::future::pending().await,
+            Some(Ok(listener)) => web::serve(listener, site).await,
+            _ => std::future::pending().await,
         }
     };
-    let deadlines = ["the schedule", "the outbox", "the mailbox"].map(Deadline::new);
-    let [of_briefings, of_outbox, of_mailbox] = &deadlines;
-    let mut sending = std::pin::pin!(daemon.keep_sending(of_outbox));
+    let mut loops = JoinSet::new();
+    start(&mut loops, &daemon, async |daemon| daemon.until_stopped(daemon.keep_briefings()).await);
+    start(&mut loops, &daemon, async |daemon| daemon.until_stopped(daemon.keep_reading()).await);
+    start(&mut loops, &daemon, async |daemon| daemon.until_stopped(daemon.keep_watch()).await);
+    start(&mut loops, &daemon, async |daemon| daemon.until_stopped(daemon.follow_config(hang_up)).await);
+    start(&mut loops, &daemon, Daemon::keep_sending);
     systemd::tell(NotifyState::Ready);
-    tokio::select! {
-        result = page => result?,
-        result = timetable::keep(&daemon.triggers, daemon.config.subscribe()) => result?,
-        () = &mut sending => return Ok(()),
-        () = daemon.keep_briefings(of_briefings) => {}
-        () = daemon.keep_reading(of_mailbox) => {}
-        () = daemon.follow_config(hang_up) => {}
-        () = systemd::watchdog(&deadlines) => {}
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-    }
-    // A child was just killed, and its run is made up later. A mail that is under way is finished.
+    let deadlines = daemon.deadlines.named();
+    let ended = tokio::select! {
+        result = page => result,
+        result = timetable::keep(&daemon.triggers, daemon.config.subscribe()) => result,
+        Some(result) = loops.join_next() => result.context("one of the service's loops has ended"),
+        () = systemd::watchdog(&deadlines) => Ok(()),
+        _ = terminate.recv() => Ok(()),
+        _ = interrupt.recv() => Ok(()),
+    };
+    // A child is killed, and its run is made up later. A mail that is under way is finished.
     systemd::tell(NotifyState::Stopping);
-    daemon.is_stopping.set(true);
+    daemon.is_stopping.send_replace(true);
     daemon.triggers.outbox.notify_one();
-    sending.await;
-    Ok(())
+    while loops.join_next().await.is_some() {}
+    ended
 }
 
-/// A port that is taken costs the page, not the week's briefing.
-async fn listen(config: &Config) -> Option<TcpListener> {
-    if !config.web.enabled {
-        return None;
-    }
-    web::listen(config).await.inspect_err(|error| tracing::error!("{error:#}")).ok()
-}
-
-struct Daemon {
-    config: watch::Sender<Arc<Config>>,
-    places: Places,
-    worker: Worker,
-    triggers: Triggers,
-    is_stopping: Cell<bool>,
-    last_alarm: Cell<Option<Instant>>,
-}
-
-impl Daemon {
-    fn config(&self) -> Arc<Config> {
-        self.config.borrow().clone()
-    }
-
-    /// Does one round of a loop, with the store that the loop keeps open. A fault ends the round, never the service.
-    async fn round(&self, store: &mut Option<Store>, work: impl AsyncFnOnce(&Config, &Store) -> Result<()>) {
-        let config = self.config();
-        let result = match store.take().map_or_else(|| Store::open(&self.places.state), Ok) {
-            Ok(open) => work(&config, store.insert(open)).await,
-            Err(error) => Err(error),
-        };
-        if let Err(error) = result {
-            *store = None;
-            self.raise_alarm(&error, &config).await;
-            self.pause_after_fault().await;
-        }
-    }
-
-    /// Tells the owner past the outbox, since the database may be what failed.
-    async fn raise_alarm(&self, error: &anyhow::Error, config: &Config) {
-        let fault = store::explained(error);
-        tracing::error!("{fault}");
-        if self.last_alarm.get().is_none_or(|last| last.elapsed() > BETWEEN_ALARMS) {
-            match unqueued::tell_owner(&notices::service_cannot_work(&fault), config).await {
-                Ok(()) => self.last_alarm.set(Some(Instant::now())),
-                Err(error) => tracing::error!("The owner could not be told: {error:#}"),
-            }
-        }
-    }
-
-    async fn pause_after_fault(&self) {
-        for _ in 0..SECONDS_AFTER_A_FAULT {
-            if self.is_stopping.get() {
-                break;
-            }
-            tokio::time::sleep(Duration::from_secs(1)).await;
-        }
-    }
+/// Runs a loop on a thread of its own. The main thread goes on driving its sockets and timers.
+fn start(loops: &mut JoinSet<()>, daemon: &Arc<Daemon>, work: impl AsyncFnOnce(&Daemon) + Send + 'static) {
+    let (daemon, runtime) = (Arc::clone(daemon), Handle::current());
+    loops.spawn_blocking(move || runtime.block_on(work(&daemon)));
 }

@@ -2,23 +2,20 @@
 
 use std::{sync::Arc, time::SystemTime};
 
-use anyhow::Result;
 use tokio::signal::unix::Signal;
 
-use super::Daemon;
-use crate::{
-    config::Config,
-    notify::{notices, tell_owner},
-    ops::status::CONFIG_FAULT,
-    store::Store,
-};
+use super::{loops::Daemon, rounds::Task};
+use crate::{config::Config, model::fault::FaultKind, store::Store};
 
 impl Daemon {
     pub(super) async fn follow_config(&self, mut hang_up: Signal) {
         let mut loaded = self.config_stamp();
         let mut seen = loaded;
-        self.round(&mut None, async |_, store| store.set_value(CONFIG_FAULT, &None::<String>)).await;
+        let mut refusal = None;
+        let mut store = None;
         loop {
+            let record = async |store: &Store| store.set_fault(FaultKind::Config, "", refusal.as_deref());
+            self.service.round(Task::Reloading, &mut store, record).await;
             let was_asked = tokio::select! {
                 _ = hang_up.recv() => true,
                 () = self.triggers.config.notified() => false,
@@ -29,7 +26,7 @@ impl Daemon {
             seen = stamp;
             if was_asked || (has_settled && seen != loaded) {
                 loaded = seen;
-                self.round(&mut None, async |old, store| self.reload(old, store)).await;
+                refusal = self.reload().err().map(|error| format!("{error:#}"));
             }
         }
     }
@@ -40,27 +37,16 @@ impl Daemon {
         Some((file.modified().ok()?, file.len()))
     }
 
-    fn reload(&self, old: &Config, store: &Store) -> Result<()> {
-        match Config::load(self.places.config.as_deref()) {
-            Ok(mut config) => {
-                if config.web.enabled != old.web.enabled || config.web.listen != old.web.listen {
-                    tracing::warn!("The page's new address takes effect at the next restart");
-                    config.web.enabled = old.web.enabled;
-                    config.web.listen = old.web.listen;
-                }
-                self.config.send_replace(Arc::new(config));
-                tracing::info!("The config was reloaded");
-                store.set_value(CONFIG_FAULT, &None::<String>)
-            }
-            Err(error) => {
-                let fault = format!("The old config stays in force, because {error:#}");
-                tracing::error!("{fault}");
-                if store.value::<Option<String>>(CONFIG_FAULT)?.flatten().as_ref() == Some(&fault) {
-                    return Ok(());
-                }
-                store.set_value(CONFIG_FAULT, &fault)?;
-                tell_owner(&notices::config_was_refused(&fault), old, store)
-            }
+    fn reload(&self) -> anyhow::Result<()> {
+        let old = self.config();
+        let mut config = Config::load(self.places.config.as_deref())?;
+        if config.web.enabled != old.web.enabled || config.web.listen != old.web.listen {
+            tracing::warn!("The page's new address takes effect at the next restart");
+            config.web.enabled = old.web.enabled;
+            config.web.listen = old.web.listen;
         }
+        self.config.send_replace(Arc::new(config));
+        tracing::info!("The config was reloaded");
+        Ok(())
     }
 }

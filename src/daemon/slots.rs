@@ -9,8 +9,8 @@ use crate::{config::Briefing, model::schedule::SlotState, store::Store};
 
 /// The waits after a first, second and third failure. Together they stay within one morning.
 const RETRY_MINUTES: [i64; 3] = [5, 20, 60];
-/// A clock that is set back by less is only being corrected.
-const CLOCK_SLACK: Duration = Duration::days(1);
+/// No retry is put off for this long, so a later time was set by a wrong clock.
+const LONGEST_WAIT: Duration = Duration::hours(2);
 
 /// Since when a schedule has been in force. Earlier times were never missed.
 #[derive(Serialize, Deserialize)]
@@ -26,10 +26,6 @@ pub struct Due {
     pub words_only: bool,
 }
 
-pub fn forget_wrong_clock(store: &Store, now: DateTime<Utc>) -> Result<()> {
-    store.forget_times_after(now + CLOCK_SLACK)
-}
-
 /// Only the latest slot can be due, so any number of missed ones is made up once.
 pub fn due(store: &Store, briefing: &Briefing, zone: Tz, now: DateTime<Utc>) -> Result<Option<Due>> {
     let since = in_force_since(store, briefing, zone, now)?;
@@ -38,20 +34,19 @@ pub fn due(store: &Store, briefing: &Briefing, zone: Tz, now: DateTime<Utc>) -> 
     let Some(tried) = store.slot(&briefing.name, slot)? else {
         return Ok(Some(Due { slot, failures: 0, words_only: false }));
     };
-    // A retry that is further off than the slack was set by a wrong clock.
-    let is_put_off = tried.due - Duration::seconds(1) >= now && tried.due <= now + CLOCK_SLACK;
+    let is_put_off = tried.due - Duration::seconds(1) >= now && tried.due <= now + LONGEST_WAIT;
     if tried.state != SlotState::Trying || is_put_off {
         return Ok(None);
     }
     Ok(Some(Due { slot, failures: tried.attempts, words_only: tried.words_only }))
 }
 
-/// A schedule that is new, or changed, is in force from now.
+/// A schedule that is new, or changed, or was set by a later clock, is in force from now.
 fn in_force_since(store: &Store, briefing: &Briefing, zone: Tz, now: DateTime<Utc>) -> Result<DateTime<Utc>> {
     let name = format!("schedule {}", briefing.name);
     let schedule = format!("{} {zone}", briefing.schedule.as_deref().unwrap_or_default());
     match store.value::<InForce>(&name)? {
-        Some(known) if known.schedule == schedule && known.since <= now + CLOCK_SLACK => Ok(known.since),
+        Some(known) if known.schedule == schedule && known.since <= now => Ok(known.since),
         _ => {
             store.set_value(&name, &InForce { schedule, since: now })?;
             Ok(now)
@@ -78,6 +73,7 @@ pub fn record_failure(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{config::Config, daemon::time_check, model::fault::FaultKind};
 
     struct Service {
         folder: tempfile::TempDir,
@@ -96,7 +92,11 @@ mod tests {
         }
 
         fn due(&self, now: DateTime<Utc>) -> Option<Due> {
-            forget_wrong_clock(&self.store, now).unwrap();
+            let config =
+                Config::parse_without_environment("source = [{ path = 'notes' }]", "".as_ref()).unwrap();
+            if !time_check::is_usable(now, &config, &self.store).unwrap() {
+                return None;
+            }
             due(&self.store, &self.briefing, self.zone, now).unwrap()
         }
 
@@ -145,6 +145,25 @@ mod tests {
         assert_eq!(service.wake("2026-06-11T00:00:00Z"), None);
         assert_eq!(service.wake("2026-06-15T08:00:00Z").unwrap(), "2026-06-15 08:00");
         assert_eq!(service.wake("2027-06-07T08:00:00Z").unwrap(), "2027-06-07 08:00");
+    }
+
+    #[test]
+    fn a_clock_that_is_behind_for_a_while_is_named_and_repeats_no_slot() {
+        for (wrong, named) in
+            [("2020-01-06T08:00:00Z", "2020-01-06"), ("2026-06-12T00:00:00Z", "2026-06-16 00:00")]
+        {
+            let service = Service::installed("Mon 08:00", Tz::UTC, "2026-06-01T09:00:00Z");
+            let fault = || service.store.open_fault(FaultKind::Clock, "").unwrap().map(|fault| fault.detail);
+            assert!(
+                ["2026-06-08T08:00:00Z", "2026-06-16T00:00:00Z"]
+                    .iter()
+                    .all(|now| service.wake(now).is_some())
+            );
+            assert_eq!(service.wake(wrong), None);
+            assert!(fault().unwrap().contains(named));
+            assert_eq!((service.wake("2026-06-16T01:00:00Z"), fault()), (None, None));
+            assert_eq!(service.wake("2026-06-22T08:00:00Z").unwrap(), "2026-06-22 08:00");
+        }
     }
 
     #[test]

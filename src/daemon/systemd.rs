@@ -1,7 +1,7 @@
 //! Tells systemd how the service stands. Without systemd, none of this has any effect.
 
 use std::{
-    cell::Cell,
+    sync::{Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -17,7 +17,7 @@ pub fn tell(state: NotifyState) {
 }
 
 /// Pings only while every loop meets its deadline, so that systemd restarts a service that is stuck.
-pub async fn watchdog(deadlines: &[Deadline]) {
+pub async fn watchdog(deadlines: &[(&str, &Deadline)]) {
     let Some(limit) = sd_notify::watchdog_enabled() else { return std::future::pending().await };
     loop {
         match overdue(deadlines, Instant::now()) {
@@ -29,31 +29,31 @@ pub async fn watchdog(deadlines: &[Deadline]) {
 }
 
 /// The time by which a loop will next have made progress.
-pub struct Deadline {
-    name: &'static str,
-    at: Cell<Option<Instant>>,
+pub struct Deadline(Mutex<Option<Instant>>);
+
+impl Default for Deadline {
+    fn default() -> Self {
+        Self(Mutex::new(Some(Instant::now() + TIME_TO_START)))
+    }
 }
 
 impl Deadline {
-    pub fn new(name: &'static str) -> Self {
-        Self { name, at: Cell::new(Some(Instant::now() + TIME_TO_START)) }
-    }
-
     pub fn expect_within(&self, time: Duration) {
-        self.at.set(Some(Instant::now() + time));
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now() + time);
     }
 
     /// For a loop that may wait for ever.
     pub fn lift(&self) {
-        self.at.set(None);
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+
+    fn has_passed(&self, now: Instant) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).is_some_and(|at| at < now)
     }
 }
 
-fn overdue(deadlines: &[Deadline], now: Instant) -> Option<&'static str> {
-    deadlines
-        .iter()
-        .find(|deadline| deadline.at.get().is_some_and(|at| at < now))
-        .map(|deadline| deadline.name)
+fn overdue<'a>(deadlines: &[(&'a str, &Deadline)], now: Instant) -> Option<&'a str> {
+    deadlines.iter().find(|(_, deadline)| deadline.has_passed(now)).map(|(name, _)| *name)
 }
 
 #[cfg(test)]
@@ -62,8 +62,8 @@ mod tests {
 
     #[test]
     fn one_stuck_loop_stops_the_pings() {
-        let deadlines = [Deadline::new("busy"), Deadline::new("stuck")];
-        deadlines[0].expect_within(Duration::from_secs(7200));
+        let deadlines = [("busy", &Deadline::default()), ("stuck", &Deadline::default())];
+        deadlines[0].1.expect_within(Duration::from_secs(7200));
         assert_eq!(
             [0, 3600].map(|seconds| overdue(&deadlines, Instant::now() + Duration::from_secs(seconds))),
             [None, Some("stuck")]

@@ -16,6 +16,8 @@ use crate::config::{Config, Imap};
 const DRAFTS_EVERY: Duration = Duration::from_secs(5);
 const OUTBOX_EVERY: Duration = Duration::from_secs(2);
 const CONFIG_EVERY: Duration = Duration::from_secs(3);
+/// Bounds how long a full disk or a missing secret goes unseen.
+const WATCH_EVERY: Duration = Duration::from_secs(5);
 /// Reminders are due after hours, so a minute is soon enough.
 const REMINDERS_EVERY: Duration = Duration::from_mins(1);
 const CLOCK_WATCHED_EVERY: Duration = Duration::from_secs(5);
@@ -29,6 +31,7 @@ pub struct Triggers {
     pub outbox: Arc<Notify>,
     pub mailbox: Arc<Notify>,
     pub config: Arc<Notify>,
+    pub watch: Arc<Notify>,
 }
 
 /// The intervals that the config sets. None for a task that has nothing to do.
@@ -51,6 +54,7 @@ pub async fn keep(triggers: &Triggers, mut config: watch::Receiver<Arc<Config>>)
             (&triggers.outbox, Some(OUTBOX_EVERY)),
             (&triggers.mailbox, intervals.mailbox),
             (&triggers.config, Some(CONFIG_EVERY)),
+            (&triggers.watch, Some(WATCH_EVERY)),
         ];
         let mut jobs = Vec::new();
         for (trigger, interval) in timetable {

@@ -1,13 +1,14 @@
 //! Sends one outbox row to a chat channel, message by message.
 
 use anyhow::{Context, Result};
-use chrono::Utc;
 
 use super::sender::Sender;
 use crate::{
     clients::chat::{self, Endpoint},
+    clock,
     config::{Channel, Config},
     model::{
+        fault::FaultKind,
         letter::Letter,
         outbox::{Delivery, OutboxRow},
     },
@@ -46,6 +47,9 @@ impl<'a> Sender<'a> {
                 Err(refusal) => return self.record_refusal(row, Delivery::Sending, &refusal, None),
             }
         }
+        if row.draft.is_none() {
+            self.store.end_fault(FaultKind::OwnerChannel, "")?;
+        }
         self.advance(row, Delivery::Claimed, Delivery::Sent, None)
     }
 
@@ -66,7 +70,7 @@ impl<'a> Sender<'a> {
     async fn wait_for_turn(&self, channel: &Channel) -> Result<()> {
         let last_posted = format!("posted {}", channel.destination);
         loop {
-            let now = Utc::now().timestamp_millis();
+            let now = clock::now().timestamp_millis();
             let since = self.store.value::<i64>(&last_posted)?.map_or(u64::MAX, |last| now.abs_diff(last));
             let left = chat::pause(channel.kind).saturating_sub(std::time::Duration::from_millis(since));
             if left.is_zero() {

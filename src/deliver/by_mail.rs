@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{report, sender::Sender};
+use super::sender::Sender;
 use crate::{
     clients::{
         http,
@@ -16,6 +16,7 @@ use crate::{
     },
     config::Mail,
     model::{
+        fault::FaultKind,
         letter::{Letter, Refusal},
         outbox::{Delivery, OutboxRow, Subscriber},
     },
@@ -23,8 +24,8 @@ use crate::{
     text::link,
 };
 
-/// From this many earlier tries on, a passing refusal of a notice counts as broken mail.
-const TRIES_BEFORE_BROKEN: u32 = 2;
+/// A limit that this many mails meet in a row is the sender's.
+const LIMITS_THAT_HOLD_ALL: u32 = 3;
 /// Bounds the call to `ping_url`, which holds up the sending.
 const PING_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -51,7 +52,7 @@ impl Sender<'_> {
             Ok(open) => open,
             Err(refusal) => {
                 return self
-                    .after_refusal(row, Delivery::Claimed, &refusal, subscriber.as_ref(), connection)
+                    .after_refusal(row, Delivery::Claimed, refusal, subscriber.as_ref(), connection)
                     .await;
             }
         };
@@ -59,7 +60,7 @@ impl Sender<'_> {
         match open.finish(&message).await {
             Ok(()) => self.after_sending(row, &letter).await,
             Err(refusal) => {
-                self.after_refusal(row, Delivery::Sending, &refusal, subscriber.as_ref(), connection).await
+                self.after_refusal(row, Delivery::Sending, refusal, subscriber.as_ref(), connection).await
             }
         }
     }
@@ -87,7 +88,7 @@ impl Sender<'_> {
         }
     }
 
-    /// Without `[mail]`, a mail is sent by saving it.
+    /// Sends an issue that was approved with no `[mail]`, by saving it.
     fn write_to_file(&self, row: &OutboxRow, message: &[u8]) -> Result<()> {
         let name = format!("outgoing/{}-{}.eml", row.draft.unwrap_or_default(), row.id);
         let file = self.store.folder().join(name);
@@ -124,14 +125,24 @@ impl Sender<'_> {
     }
 
     async fn after_sending(&self, row: &OutboxRow, letter: &Letter) -> Result<()> {
-        self.advance(row, Delivery::Sending, Delivery::Sent, None)?;
+        self.limits_in_a_row.set(0);
+        self.store.atomically(|| {
+            self.advance(row, Delivery::Sending, Delivery::Sent, None)?;
+            if self.store.end_fault(FaultKind::MailServer, "")? {
+                self.store.release_mail()?;
+            }
+            if row.draft.is_none() {
+                self.store.end_fault(FaultKind::OwnerMail, "")?;
+            }
+            Ok(())
+        })?;
         if letter.pings
             && let Some(url) = &self.config.service.ping_url
             && let Err(error) = ping(url).await
         {
             tracing::warn!("The ping_url could not be called: {error:#}");
         }
-        report::mail_works(self.store)
+        Ok(())
     }
 
     /// Records the refusal, and keeps the connection only if it can take another mail.
@@ -139,17 +150,17 @@ impl Sender<'_> {
         &self,
         row: &OutboxRow,
         reached: Delivery,
-        refusal: &Refusal,
+        refusal: Refusal,
         subscriber: Option<&Subscriber>,
         connection: &mut Option<Connection>,
     ) -> Result<()> {
-        self.store.atomically(|| {
-            self.record_refusal(row, reached, refusal, subscriber)?;
-            if shows_broken_mail(row, refusal) {
-                report::mail_is_broken(self.config, self.store, refusal.said())?;
-            }
-            Ok(())
-        })?;
+        let limits = if matches!(refusal, Refusal::Limit(_)) { self.limits_in_a_row.get() + 1 } else { 0 };
+        self.limits_in_a_row.set(limits);
+        let refusal = match refusal {
+            Refusal::Limit(said) if limits >= LIMITS_THAT_HOLD_ALL => Refusal::AllLater(said),
+            other => other,
+        };
+        self.store.atomically(|| self.record_refusal(row, reached, &refusal, subscriber))?;
         let is_usable = !matches!(refusal, Refusal::Dropped(_) | Refusal::Unknown(_));
         if let Some(mut open) = connection.take()
             && is_usable
@@ -161,20 +172,8 @@ impl Sender<'_> {
     }
 }
 
-/// Mail is broken when none can pass, or when a notice to the owner will not pass soon.
-fn shows_broken_mail(row: &OutboxRow, refusal: &Refusal) -> bool {
-    let is_notice = row.draft.is_none();
-    match refusal {
-        Refusal::AllLater(_) => true,
-        Refusal::Later(_) | Refusal::Dropped(_) | Refusal::Unknown(_) => {
-            is_notice && row.attempts >= TRIES_BEFORE_BROKEN
-        }
-        Refusal::Wait(..) | Refusal::BadMailbox(_) | Refusal::Never(_) => is_notice,
-    }
-}
-
 async fn ping(url: &str) -> Result<()> {
-    let response = http::configured_client(None)?.get(url).timeout(PING_TIMEOUT).send().await;
+    let response = http::configured_client(url, None)?.get(url).timeout(PING_TIMEOUT).send().await;
     response.and_then(reqwest::Response::error_for_status).map_err(http::explained)?;
     Ok(())
 }

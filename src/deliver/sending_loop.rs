@@ -5,7 +5,8 @@ use chrono::{DateTime, Duration, Utc};
 
 use super::{report, sender::Sender};
 use crate::{
-    clients::{chat::Endpoint, mail::Login},
+    clients::mail::Login,
+    clock,
     config::Mail,
     model::outbox::{Delivery, OutboxRow},
 };
@@ -19,8 +20,9 @@ impl Sender<'_> {
         let mut connection = None;
         while (self.goes_on)() {
             report::queue_due(self.config, self.store)?;
-            let now = Utc::now();
-            let Some(row) = self.store.next_due(now, &self.passed_over.borrow())? else { break };
+            let now = clock::now();
+            let has_server = self.config.mail.is_some();
+            let Some(row) = self.store.next_due(now, &self.passed_over.borrow(), has_server)? else { break };
             if let Err(missing) = self.check_secrets(&row, connection.is_some()) {
                 self.pass_over(&row, format!("{missing:#}"))?;
             } else if self.would_exceed_rate(&row, now)? {
@@ -51,12 +53,14 @@ impl Sender<'_> {
     fn check_secrets(&self, row: &OutboxRow, is_logged_in: bool) -> Result<()> {
         if row.channel.is_some() {
             if let Some(channel) = self.channel_of(row) {
-                Endpoint::for_channel(channel)?;
+                channel.check_secrets()?;
             }
-        } else if !is_logged_in && let Some(mail) = &self.config.mail {
-            Login::check_secrets(mail)?;
+            return Ok(());
         }
-        Ok(())
+        match &self.config.mail {
+            Some(mail) if !is_logged_in => Login::check_secrets(mail, self.store),
+            _ => Ok(()),
+        }
     }
 
     /// Leaves the row's channel alone for this round. Another process may have the secret, so it is no try.

@@ -13,25 +13,33 @@ use crate::{
         },
     },
     config::{Channel, Config, Mail},
-    model::letter::Letter,
+    model::{fault::Ways, letter::Letter},
     notify::{Notice, Routed},
     render,
-    store::new_token,
+    store::{Store, new_token},
 };
 
-/// Tells the owner when the database itself is what failed. It goes by chat only if it cannot go by mail.
-pub async fn tell_owner(notice: &Notice, config: &Config) -> Result<()> {
+/// Sends the notice by each of its ways, and returns those that worked. Fails if it has ways, and none did.
+/// `store` is None when the database itself is what failed.
+pub async fn tell_owner(notice: &Notice, config: &Config, store: Option<&Store>) -> Result<Ways> {
     let Routed { by_mail, by_chat } = notice.route(config);
-    let chat = by_chat.zip(config.review.channel.as_ref());
+    let mut worked = Ways::default();
+    let mut failure = None;
     if let Some((letter, mail)) = by_mail.zip(config.mail.as_ref()) {
-        let mailed = send_mail(letter, mail, config.owner()).await;
-        if mailed.is_ok() || chat.is_none() {
-            return mailed;
+        match send_mail(letter, mail, config.owner(), store).await {
+            Ok(()) => worked.mail = true,
+            Err(error) => failure = Some(error),
         }
     }
-    match chat {
-        Some((letter, channel)) => post(&by_chat::under_own_name(letter.clone()), channel).await,
-        None => Ok(()),
+    if let Some((letter, channel)) = by_chat.zip(config.review.channel.as_ref()) {
+        match post(&by_chat::under_own_name(letter.clone()), channel).await {
+            Ok(()) => worked.chat = true,
+            Err(error) => failure = Some(error),
+        }
+    }
+    match failure {
+        Some(error) if !worked.any() => Err(error),
+        _ => Ok(worked),
     }
 }
 
@@ -46,11 +54,11 @@ pub async fn post(letter: &Letter, channel: &Channel) -> Result<()> {
     Ok(())
 }
 
-async fn send_mail(letter: &Letter, mail: &Mail, to: &str) -> Result<()> {
+async fn send_mail(letter: &Letter, mail: &Mail, to: &str, store: Option<&Store>) -> Result<()> {
     let addressing =
         Addressing { from: &mail.from, to, reply_to: None, nonce: &new_token()?, unsubscribe: None };
     let message = compose::message(letter, &addressing)?;
-    let login = Login::for_account(&mail.account, mail, None).await?;
+    let login = Login::for_account(&mail.account, mail, store).await?;
     let mut connection = Connection::open(mail, &login).await?;
     let sent = match connection.begin(&mail.from, to).await {
         Ok(()) => connection.finish(&message).await,

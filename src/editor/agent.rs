@@ -196,9 +196,22 @@ impl<'b, 'a> Agent<'b, 'a> {
     }
 
     /// Drops the oldest long results until the prompt fits, so that no server does it in silence.
+    ///
+    /// A drop voids what the provider has cached from there on, so it makes room for the next turns too.
     fn fit_context(&mut self) -> Result<()> {
-        while self.state.llm.size(&self.prompt) > self.state.llm.input_room() {
-            let Some(position) = drop_oldest_long_result(&mut self.prompt.turns) else { break };
+        let room = self.state.llm.input_room();
+        if self.state.llm.size(&self.prompt) <= room {
+            return Ok(());
+        }
+        loop {
+            let size = self.state.llm.size(&self.prompt);
+            // The last turn's results are unseen, and go only if they must.
+            let droppable = self.prompt.turns.len() - usize::from(size <= room);
+            if size <= room / 3 * 2 {
+                break;
+            }
+            let Some(position) = drop_oldest_long_result(&mut self.prompt.turns[..droppable]) else { break };
+            self.prompt.drop_thinking_after(position.turn);
             self.dropped.insert(position);
             if position.turn == self.prompt.turns.len() - 1 {
                 // The model never saw these passages, so it may not cite them.

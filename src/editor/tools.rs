@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{material::Material, state::EditState, submission::Submission};
 use crate::{
-    clients::llm::{Call, Tool, tokens},
+    clients::llm::{Call, Tool, portable_schema, tokens},
     model::{
         document::{Document, Passage},
         item::Item,
@@ -65,7 +65,7 @@ impl EditState<'_> {
         let outside = self.outside_tools.allowed.iter().map(|tool| Tool {
             name: tool.name.clone(),
             description: tool.description.clone(),
-            parameters: tool.parameters.clone(),
+            parameters: portable_schema(&tool.parameters),
         });
         definitions().into_iter().chain(outside).collect()
     }

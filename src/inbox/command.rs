@@ -19,8 +19,25 @@ pub enum Command {
 }
 
 impl Command {
+    /// Reads the first line. A note, a wish or the reason for a rejection goes on in the lines below it.
+    pub fn from_lines(lines: &[String]) -> Option<Self> {
+        let (first, rest) = lines.split_first()?;
+        let with_rest = |words: String| [&[words], rest].concat().join("\n").trim().to_owned();
+        Some(match Self::parse(first)? {
+            Self::Reject(reason) if reason.is_empty() => Self::Reject(rest.join(" ")),
+            Self::Change(Change::Note { text }) => {
+                let text = Some(with_rest(text)).filter(|text| !text.is_empty())?;
+                Self::Change(Change::Note { text })
+            }
+            Self::Change(Change::Redo { wish }) if !wish.is_empty() => {
+                Self::Change(Change::Redo { wish: with_rest(wish) })
+            }
+            other => other,
+        })
+    }
+
     /// Reads a line that is a command and nothing else: "approve after lunch" is none.
-    pub fn parse(line: &str) -> Option<Self> {
+    fn parse(line: &str) -> Option<Self> {
         let plain = narrowed(line);
         let bare = plain.trim().trim_end_matches(['.', '。', '!', '！']).trim_end();
         // Each command has a group of its name.
@@ -44,9 +61,6 @@ impl Command {
         } else if has("redo") {
             Self::Change(Change::Redo { wish: words })
         } else if has("note") {
-            if words.is_empty() {
-                return None;
-            }
             Self::Change(Change::Note { text: words })
         } else if has("drop") {
             Self::Change(Change::Drop { entry: number("dropped")?, reason: words })

@@ -2,13 +2,16 @@
 
 use anyhow::{Context, Result};
 
-use super::command::Command;
+use super::{
+    command::Command,
+    obstacle::{Obstacle, check_sender},
+};
 use crate::{
     clients::mail::incoming::Incoming,
     config::Config,
     error::{self, Refused},
     model::review::{Actor, DraftState, Offer, Revision, Way},
-    notify::{notices, reply_help, tell_owner, token_in_subject},
+    notify::{notices, reply_help, tell_owner},
     review::{Approved, Change, Gate, current, feedback, not_done},
     store::Store,
     text::{self, language::say},
@@ -19,27 +22,21 @@ const LONGEST_REASON: usize = 1000;
 
 pub async fn receive(
     incoming: &Incoming<'_>,
+    offer: Offer,
     is_in_sent_folder: bool,
     config: &Config,
     store: &Store,
     make_change: &impl AsyncFn(&Offer, &Change) -> Result<()>,
 ) -> Result<()> {
-    let Some(token) = token_in_subject(incoming.subject()) else { return Ok(()) };
-    let Some(offer) = store.offer_with(token)? else { return Ok(()) };
-    let owner = config.owner().to_lowercase();
-    // A stranger gets no answer, and what the owner wrote to someone else is not meant for briefd.
-    let is_for_us = config.mail.as_ref().is_some_and(|mail| incoming.is_addressed_to(&mail.from));
-    if !is_for_us || incoming.sender().as_ref() != Some(&owner) {
-        return Ok(());
-    }
-    let is_proven = is_in_sent_folder
-        || config.review.accept_unproven_replies
-        || incoming.is_proven(&owner, &config.trusted_authservs());
     let reply = Reply { latest: current::latest_revision(store, offer.draft)?, offer, config, store };
-    if !is_proven {
-        return reply.answer_unproven();
+    match check_sender(incoming, is_in_sent_folder, config) {
+        Ok(()) => {}
+        Err(obstacle @ Obstacle::Unproven(_)) => return reply.answer_unproven(&obstacle),
+        // A program or a stranger gets no answer, and what the owner wrote to someone else is not meant for briefd.
+        Err(_) => return Ok(()),
     }
-    match reply.carry_out(incoming, &Actor { who: owner, how: Way::Mail }, make_change).await {
+    let actor = Actor { who: config.owner().to_lowercase(), how: Way::Mail };
+    match reply.carry_out(incoming, &actor, make_change).await {
         Err(refusal) if error::is_for_user(&refusal) => reply.answer_refusal(&refusal)?,
         done => done?,
     }
@@ -65,13 +62,16 @@ impl Reply<'_> {
         let Offer { draft, revision, .. } = self.offer;
         let language = self.latest.draft.language;
         let gate = Gate::new(self.config, self.store);
-        match Command::parse(&incoming.first_line()) {
+        let lines = incoming.own_lines();
+        match Command::from_lines(&lines) {
             None => {
                 let help = reply_help(language);
+                let first_line = lines.into_iter().next().unwrap_or_default();
+                let why = Obstacle::NoCommand(first_line).worded(language, self.config);
                 self.answer(say!(
                     language,
-                    "That reply was not understood, so nothing was done.\n\n{help}",
-                    "未能理解这封回复，未执行任何操作。\n\n{help}"
+                    "That reply was not understood, so nothing was done: {why}.\n\n{help}",
+                    "未能理解这封回复，未执行任何操作：{why}。\n\n{help}"
                 ))
             }
             Some(Command::Approve) => match gate.approve(draft, revision, actor)? {
@@ -83,10 +83,7 @@ impl Reply<'_> {
                     "此前已批准，不会重复发送。"
                 )),
             },
-            Some(Command::Reject(mut reason)) => {
-                if reason.is_empty() {
-                    reason = incoming.own_lines()[1..].join(" ");
-                }
+            Some(Command::Reject(reason)) => {
                 gate.reject(draft, revision, text::head(&reason, LONGEST_REASON), actor)?;
                 self.answer(say!(language, "Rejected. Nothing is sent.", "已拒绝，不会发送。"))
             }
@@ -122,7 +119,7 @@ impl Reply<'_> {
     }
 
     /// Says that the reply was ignored, once for each offer, so that a forger cannot flood the owner.
-    fn answer_unproven(&self) -> Result<()> {
+    fn answer_unproven(&self, obstacle: &Obstacle) -> Result<()> {
         let once = format!("unproven {}", self.offer.token);
         // In one mailbox, the copy that counts may still be on its way to the Sent folder.
         if self.config.is_one_mailbox()
@@ -132,12 +129,12 @@ impl Reply<'_> {
             return Ok(());
         }
         self.store.mark_handled(&once)?;
+        let language = self.latest.draft.language;
+        let why = obstacle.worded(language, self.config);
         self.answer(say!(
-            self.latest.draft.language,
-            "A reply in your name was ignored, because the mail provider did not vouch for its sender. \
-             If it was yours, use the review page or the terminal, and check [review] authserv_id.",
-            "有一封以你的名义发来的回复被忽略，因为邮件服务商未能证实发件人。\
-             如果是你发的，请改用审阅页面或终端，并检查 [review] authserv_id。"
+            language,
+            "A reply in your name was ignored, because {why}. If it was yours, use the review page or the terminal.",
+            "有一封以你的名义发来的回复被忽略：{why}。如果是你发的，请改用审阅页面或终端。"
         ))
     }
 

@@ -43,6 +43,8 @@ pub enum Refusal {
     Later(String),
     /// It may pass after at least this long.
     Wait(String, Duration),
+    /// A limit was met, which may be this reader's or the sender's.
+    Limit(String),
     /// No mail will pass for now: the account or the server is at fault.
     AllLater(String),
     BadMailbox(String),
@@ -59,6 +61,7 @@ impl Refusal {
         match self {
             Self::Later(said)
             | Self::Wait(said, _)
+            | Self::Limit(said)
             | Self::AllLater(said)
             | Self::BadMailbox(said)
             | Self::Never(said)

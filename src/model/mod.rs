@@ -3,6 +3,7 @@
 pub mod document;
 pub mod draft;
 pub mod entry_date;
+pub mod fault;
 pub mod ids;
 pub mod item;
 pub mod letter;

@@ -1,5 +1,6 @@
 //! What waits to be sent, and the readers who must get no more mail.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::ids::{DraftId, OutboxRowId};
@@ -51,6 +52,9 @@ pub struct OutboxRow {
     pub detail: Option<String>,
     #[serde(skip)]
     pub nonce: String,
+    /// From when its tries are timed: its approval, its queuing as a notice, or the owner's retry.
+    #[serde(skip)]
+    pub since: DateTime<Utc>,
 }
 
 fn is_some<S: Serializer>(value: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {

@@ -45,7 +45,10 @@ impl Revision {
 pub struct Offer {
     pub draft: DraftId,
     pub revision: u32,
+    /// Stands in the subject of the owner's mail, and lets a reply act.
     pub token: String,
+    /// Stands in the link that only shows the revision.
+    pub view_token: String,
     pub recipients: Vec<String>,
     pub issue: Letter,
     pub channels: Vec<Posts>,

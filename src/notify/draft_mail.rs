@@ -40,18 +40,18 @@ pub fn letter(
         ..issue::fitting_layout(draft, config)?
     };
     let title = text::shortened(&offer.issue.subject, SUBJECT_LENGTH);
-    let tag = subject_tag(offer);
+    let tag = subject_tag(&offer.token);
     layout.letter(say!(draft.language, "Draft: {title} {tag}", "待审：{title} {tag}"), draft)
 }
 
 /// The subject of a reply to the offer, and of briefd's answer to that.
 pub fn reply_subject(offer: &Offer) -> String {
-    format!("Re: {}@{} {}", offer.draft, offer.revision, subject_tag(offer))
+    format!("Re: {}@{} {}", offer.draft, offer.revision, subject_tag(&offer.token))
 }
 
-/// The token of the offer that a reply answers.
+/// The token of the offer that a reply answers. It is the last, as a headline before it may look like one.
 pub fn token_in_subject(subject: &str) -> Option<&str> {
-    Some(pattern!(r"\[briefd\s+([0-9a-f]{24})\]").captures(subject)?.get(1)?.as_str())
+    Some(pattern!(r"\[briefd\s+([0-9a-f]{24})\]").captures_iter(subject).last()?.get(1)?.as_str())
 }
 
 pub fn reply_help(language: Language) -> String {
@@ -62,8 +62,8 @@ pub fn reply_help(language: Language) -> String {
     )
 }
 
-fn subject_tag(offer: &Offer) -> String {
-    format!("[briefd {}]", offer.token)
+pub fn subject_tag(token: &str) -> String {
+    format!("[briefd {token}]")
 }
 
 /// Says who would get the issue, and how to decide.
@@ -107,7 +107,7 @@ fn buttons(revision: &Revision, offer: &Offer, config: &Config) -> Vec<Button> {
     }
     if config.web.enabled {
         let label = revision.draft.language.pick("open the review page", "打开审阅页面").to_owned();
-        buttons.push(Button { label, link: format!("{}/d/{}", config.web.base_url(), offer.token) });
+        buttons.push(Button { label, link: format!("{}/d/{}", config.web.base_url(), offer.view_token) });
     }
     buttons
 }

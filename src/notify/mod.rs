@@ -1,12 +1,17 @@
 //! The one way to tell the owner anything. A notice is worded in [`notices`], and queued by [`tell_owner`].
 
 mod draft_mail;
+pub mod faults;
 pub mod notices;
 
 use anyhow::Result;
-use chrono::Utc;
 
-use crate::{config::Config, model::letter::Letter, store::Store};
+use crate::{
+    clock,
+    config::Config,
+    model::{fault::Ways, letter::Letter},
+    store::Store,
+};
 
 pub use self::draft_mail::{reply_help, token_in_subject};
 
@@ -14,7 +19,8 @@ pub use self::draft_mail::{reply_help, token_in_subject};
 pub enum Notice {
     /// For what holds a secret or a draft, since others may read the owner's channel.
     Mail(Letter),
-    Chat(Letter),
+    /// The same words by each of these ways.
+    By(Ways, Letter),
     /// By chat only where there is no mail.
     MailOrChat(Letter),
     MailAndChat {
@@ -33,7 +39,7 @@ pub struct Routed<'a> {
 /// Puts the notice in the outbox. Inside a transaction, it is sent only if that is committed.
 pub fn tell_owner(notice: &Notice, config: &Config, store: &Store) -> Result<()> {
     let Routed { by_mail, by_chat } = notice.route(config);
-    let now = Utc::now();
+    let now = clock::now();
     if let Some(letter) = by_chat {
         store.queue_chat_notice(letter, now)?;
     }
@@ -44,9 +50,10 @@ pub fn tell_owner(notice: &Notice, config: &Config, store: &Store) -> Result<()>
 }
 
 impl Notice {
-    /// The same words by mail and by chat.
-    fn everywhere(letter: Letter) -> Self {
-        Self::MailAndChat { mail: letter.clone(), chat: letter }
+    /// The ways by which it goes out under a config.
+    pub fn ways(&self, config: &Config) -> Ways {
+        let Routed { by_mail, by_chat } = self.route(config);
+        Ways { mail: by_mail.is_some(), chat: by_chat.is_some() }
     }
 
     /// Keeps the ways that the config has. With `email_draft = false` there are none.
@@ -59,7 +66,8 @@ impl Notice {
         let (by_mail, by_chat) = match self {
             Self::Mail(letter) => (Some(letter), None),
             Self::MailOrChat(letter) if has_mail => (Some(letter), None),
-            Self::Chat(letter) | Self::MailOrChat(letter) => (None, Some(letter)),
+            Self::MailOrChat(letter) => (None, Some(letter)),
+            Self::By(ways, letter) => (ways.mail.then_some(letter), ways.chat.then_some(letter)),
             Self::MailAndChat { mail, chat } => (Some(mail), Some(chat)),
         };
         Routed { by_mail: by_mail.filter(|_| has_mail), by_chat: by_chat.filter(|_| has_chat) }

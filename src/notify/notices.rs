@@ -7,11 +7,12 @@ use crate::{
     config::{Briefing, Config},
     model::{
         draft::Draft,
+        fault::{FaultKind, ServiceFault, Ways},
         letter::Letter,
         outbox::{OutboxRow, Stopped, Subscriber},
         review::{Offer, Revision},
     },
-    render::{Audience, Layout, delivery},
+    render::{Audience, Layout, delivery, faults, local_time},
     text::language::{Language, say},
 };
 
@@ -103,36 +104,56 @@ pub fn sign_in_link(link: &str, language: Language) -> Notice {
 
 pub fn run_failed(briefing: &Briefing, why: &str) -> Notice {
     let (title, language) = (briefing.title(), briefing.language);
-    let advice = say!(
-        language,
-        "Nothing was sent to recipients. `briefd check` finds the fault, and `briefd run` tries again.",
-        "未向收件人发送任何内容。可用 `briefd check` 排查，用 `briefd run` 重试。"
-    );
     let subject = say!(language, "{title}: the run failed", "{title}：运行失败");
-    Notice::everywhere(Letter::plain(subject, format!("{why}\n\n{advice}")))
+    let text = format!("{why}\n\n{}", faults::remedy(FaultKind::Run, language));
+    Notice::By(Ways::ALL, Letter::plain(subject, text))
 }
 
-pub fn mail_is_broken(why: &str, language: Language) -> Notice {
-    let text = say!(
-        language,
-        "{why}\n`briefd check` finds the fault, and `briefd outbox` lists what has not gone out.",
-        "{why}\n可用 `briefd check` 排查，用 `briefd outbox` 查看尚未发出的邮件。"
-    );
-    Notice::Chat(Letter::plain(say!(language, "briefd cannot send mail", "briefd 无法发送邮件"), text))
+pub fn fault_began(fault: &ServiceFault, ways: Ways, config: &Config) -> Notice {
+    let language = config.language();
+    let text = faults::described(fault, language, config.timezone);
+    Notice::By(ways, Letter::plain(faults::headline(fault, language), text))
 }
 
-pub fn mailbox_is_unreadable(fault: &str) -> Notice {
-    let text = format!("{fault}\n\nThe review page and the terminal still work.");
-    Notice::everywhere(Letter::plain("briefd cannot read your replies".into(), text))
+/// It says what the fault was, as the owner may not have heard of it.
+pub fn fault_ended(fault: &ServiceFault, ways: Ways, config: &Config) -> Notice {
+    let language = config.language();
+    let what = faults::headline(fault, language);
+    let from = local_time(fault.since, config.timezone);
+    let to = local_time(fault.ended.unwrap_or(fault.since), config.timezone);
+    let mut lines =
+        vec![say!(language, "This fault lasted from {from} to {to}.", "此故障始于 {from}，已于 {to} 结束。")];
+    if !fault.told.any() {
+        lines.push(fault.detail.clone());
+    }
+    Notice::By(ways, Letter::plain(say!(language, "Mended: {what}", "已恢复：{what}"), lines.join("\n")))
 }
 
-pub fn config_was_refused(fault: &str) -> Notice {
-    Notice::everywhere(Letter::plain("briefd: the changed config was not taken".into(), fault.into()))
+/// What `briefd check` sends. With a `token`, it asks for a reply, which is judged as one to a draft would be.
+pub fn test_mail(token: Option<&str>, language: Language) -> Notice {
+    let mut subject = say!(language, "A test from briefd", "briefd 测试邮件");
+    let mut text = say!(language, "Mail from briefd reaches you.", "briefd 的邮件可以送达。");
+    if let Some(token) = token {
+        subject += &format!(" {}", draft_mail::subject_tag(token));
+        text += &say!(
+            language,
+            "\n\nTo see whether you can approve a draft by mail, reply with the word approve, and keep the subject. \
+             That approves nothing.",
+            "\n\n要确认能否通过回复批准草稿，请回复“批准”二字，不要改动主题。这不会批准任何内容。"
+        );
+    }
+    Notice::Mail(Letter::plain(subject, text))
 }
 
-pub fn service_cannot_work(fault: &str) -> Notice {
-    let text = format!("{fault}\nNothing is sent until this is mended. briefd keeps trying.");
-    Notice::everywhere(Letter::plain("briefd cannot work".into(), text))
+/// `obstacle` says why the reply to a test would not have counted.
+pub fn test_result(obstacle: Option<String>, language: Language) -> Notice {
+    let text = match obstacle {
+        None => say!(language, "That reply would have been accepted.", "这样的回复可以被接受。"),
+        Some(why) => {
+            say!(language, "That reply would not have been accepted: {why}.", "这样的回复不会被接受：{why}。")
+        }
+    };
+    Notice::Mail(Letter::plain(say!(language, "The result of your test reply", "回复测试的结果"), text))
 }
 
 /// For the owner's channel, so it holds neither the draft nor its token.

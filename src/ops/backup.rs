@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use chrono::Utc;
 
 use crate::{
+    clock,
     error::BadInput,
     store::{Store, create_private_folder},
 };
 
 /// `target` is a file or a folder, and by default `backups/` in the state folder. Returns the file.
 pub fn back_up(target: Option<PathBuf>, state: &Path) -> Result<PathBuf> {
-    let name = Utc::now().format("briefd-%Y%m%d-%H%M%S.db").to_string();
+    let name = clock::now().format("briefd-%Y%m%d-%H%M%S.db").to_string();
     let file = match target {
         Some(folder) if folder.is_dir() => folder.join(name),
         Some(file) => file,

@@ -1,30 +1,33 @@
-//! Tries everything that the config names, and sends nothing unless asked to.
+//! Tries everything that the config names. It sends the owner a test mail, and nothing else unless asked to.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
-use anyhow::{Context, Result, bail};
-use chrono::Utc;
+use anyhow::{Context, Result, anyhow, bail};
 use chrono_tz::Tz;
 use serde::Serialize;
 
+use super::reply_check;
 use crate::{
     clients::{
         chat::Endpoint,
-        llm::{Llm, Prompt, Purpose},
+        llm::{Llm, Prompt, Purpose, Tool},
         local_models::{Job, Models},
-        mail::{Login, imap::Mailbox, smtp::Connection},
+        mail::{Login, smtp::Connection},
         mcp::Toolbox,
     },
+    clock,
     collect::{Collector, Expect},
     config::{Briefing, Channel, Config, EditorKind, Imap, Mail, McpServer, Model, Places},
     deliver::unqueued,
+    inbox::Inbox,
     model::{
         draft::{Draft, Entry, Review, SourceReport},
+        fault::FaultKind,
         letter::Letter,
         time::Window,
     },
     render::{Audience, Format, Layout, local_time},
-    store::Store,
+    store::{self, Store, TemporaryFolder},
     text::{
         self,
         language::{Language, counted},
@@ -40,11 +43,18 @@ pub struct Finding {
     pub detail: String,
 }
 
-/// Gives `found` each finding as it comes, since some take long. With `post`, each chat channel gets a test line.
+pub struct Options {
+    /// Each chat channel gets a test line.
+    pub post: bool,
+    /// How long to wait for the owner's reply to the test mail.
+    pub wait: Duration,
+}
+
+/// Gives `found` each finding as it comes, since some take long.
 pub async fn check(
     config: &Config,
     places: &Places,
-    post: bool,
+    Options { post, wait }: Options,
     mut found: impl FnMut(Finding) -> Result<()>,
 ) -> Result<()> {
     let mut add = |what: &str, result: Result<String>| {
@@ -56,15 +66,19 @@ pub async fn check(
         None => "there is none, so the defaults apply; `briefd init` writes one".into(),
     };
     add("config", Ok(config_file))?;
-    let (store, opened) = match Store::open(&places.state) {
-        Ok(store) => (Some(store), Ok(places.state.display().to_string())),
-        Err(error) => (None, Err(error)),
-    };
+    let (store, opened) =
+        match Store::open(&places.state).and_then(|store| store.check_whole().map(|()| store)) {
+            Ok(store) => (Some(store), Ok(places.state.display().to_string())),
+            Err(error) => (None, Err(anyhow!(store::explained(&error, &places.state)))),
+        };
     add("state", opened)?;
 
-    let folder = tempfile::tempdir()?;
-    let scratch = Store::open(folder.path())?;
-    for report in Collector::new(config, &scratch, Utc::now()).poll(&config.sources, Expect::Feed).await? {
+    let folder = TemporaryFolder::new()?;
+    let mut scratch = Store::open(folder.path())?;
+    if store.is_some() {
+        scratch = scratch.sharing_accounts_of(&places.state)?;
+    }
+    for report in Collector::new(config, &scratch, clock::now()).poll(&config.sources, Expect::Feed).await? {
         add(&format!("source {}", report.name), source(report))?;
     }
     add("local models", local_models(config).await)?;
@@ -74,10 +88,19 @@ pub async fn check(
     for server in &config.mcp {
         add(&format!("MCP server {}", server.name), tool_server(server, config).await)?;
     }
+    let mut mail_works = false;
+    let mut inbox = None;
     if let Some(mail) = &config.mail {
-        add("SMTP", smtp(mail, store.as_ref()).await)?;
+        let logged_in = smtp(mail, store.as_ref()).await;
+        mail_works = logged_in.is_ok();
+        add("SMTP", logged_in)?;
         if let Some(settings) = &mail.imap {
-            add("IMAP", imap(settings, mail, config, store.as_ref()).await)?;
+            let opened = imap(settings, mail, config, store.as_ref().unwrap_or(&scratch)).await;
+            let opened = opened.map(|(opened, proof)| {
+                inbox = Some(opened);
+                proof
+            });
+            add("IMAP", opened)?;
         }
     }
     for briefing in &config.briefings {
@@ -87,13 +110,29 @@ pub async fn check(
         }
     }
     if let Some(settings) = &config.review.channel {
-        add("the owner's channel", channel(settings, "briefd", post).await)?;
+        let tried = channel(settings, "briefd", post).await;
+        if post
+            && tried.is_ok()
+            && let Some(store) = &store
+        {
+            store.end_fault(FaultKind::OwnerChannel, "")?;
+        }
+        add("the owner's channel", tried)?;
     }
     if let Some(folder) = &config.review.templates {
         add("templates", templates(folder, config.timezone))?;
     }
     for briefing in &config.briefings {
         add(&format!("next runs of {}", briefing.name), Ok(next_runs(briefing, config.timezone)))?;
+    }
+    if mail_works
+        && config.mails_owner()
+        && let Some(store) = &store
+    {
+        add("a test mail", reply_check::test(inbox.as_mut(), wait, config, store).await)?;
+    }
+    if let Some(inbox) = inbox {
+        inbox.close().await;
     }
     Ok(())
 }
@@ -118,10 +157,29 @@ async fn local_models(config: &Config) -> Result<String> {
 }
 
 async fn model(model: &Model, config: &Config, scratch: &Store) -> Result<String> {
-    let run = scratch.begin_run("check", &Window::ending(Utc::now(), 1, config.timezone))?;
+    let run = scratch.begin_run("check", &Window::ending(clock::now(), 1, config.timezone))?;
     let llm = Llm::new(model, scratch, run, config.timezone)?;
-    llm.ask(&Prompt::new("Answer with the word OK.".into(), "Hello.".into()), Purpose::Probing).await?;
-    Ok(format!("{} answers", model.name))
+    if model.editor != EditorKind::Agent {
+        llm.ask(&Prompt::new("Answer with the word OK.".into(), "Hello.".into()), Purpose::Probing).await?;
+        return Ok(format!("{} answers", model.name));
+    }
+    let tool = Tool {
+        name: "confirm".into(),
+        description: "Confirm that tools can be called.".into(),
+        parameters: serde_json::json!({
+            "type": "object", "required": ["word"], "properties": {"word": {"type": "string"}},
+        }),
+    };
+    let task = Prompt::new("Only tool calls count.".into(), "Call the tool confirm with the word OK.".into());
+    let reply = llm.ask(&Prompt { tools: vec![tool], ..task }, Purpose::Editing).await?;
+    if !reply.calls.iter().any(|call| call.name == "confirm") {
+        bail!(
+            "{} answers, but did not call the tool that it was asked to; \
+             set [model] editor = \"workflow\", or switch on tool calls in its server",
+            model.name
+        );
+    }
+    Ok(format!("{} answers, and calls a tool", model.name))
 }
 
 async fn tool_server(server: &McpServer, config: &Config) -> Result<String> {
@@ -148,25 +206,19 @@ async fn smtp(mail: &Mail, store: Option<&Store>) -> Result<String> {
     Ok(format!("{} takes the connection and the login", mail.account.host))
 }
 
-async fn imap(imap: &Imap, mail: &Mail, config: &Config, store: Option<&Store>) -> Result<String> {
-    let mut mailbox =
-        Mailbox::open(imap, mail, &Login::for_account(&imap.account, mail, store).await?).await?;
-    mailbox.headers_after(imap.folder.as_deref().unwrap_or("INBOX"), Default::default(), Utc::now()).await?;
-    let proof = match imap.sent_folder.clone() {
-        _ if config.review.accept_unproven_replies => {
-            "replies count without proof of their sender".to_owned()
-        }
-        _ if !config.is_one_mailbox() => {
-            format!("replies need Authentication-Results from {}", config.trusted_authservs().join(" or "))
-        }
-        Some(folder) => format!("replies count once they are in {folder}"),
-        None => format!(
-            "replies count once they are in {}",
-            mailbox.sent_folder().await?.context("no Sent folder was found; set [mail.imap] sent_folder")?
-        ),
+/// Opens the mailbox, and says what a reply needs.
+async fn imap(imap: &Imap, mail: &Mail, config: &Config, store: &Store) -> Result<(Inbox, String)> {
+    let mut inbox = Inbox::open(mail, imap, config, store).await?;
+    inbox.try_folders().await?;
+    let proof = if config.review.accept_unproven_replies {
+        "replies count without proof of their sender".to_owned()
+    } else if config.is_one_mailbox() {
+        let folder = inbox.sent_folder().context("no Sent folder was found; set [mail.imap] sent_folder")?;
+        format!("replies count once they are in {folder}")
+    } else {
+        format!("replies count if {} vouches for their sender", config.trusted_authservs().join(" or "))
     };
-    mailbox.close().await;
-    Ok(proof)
+    Ok((inbox, proof))
 }
 
 async fn channel(channel: &Channel, title: &str, post: bool) -> Result<String> {
@@ -189,7 +241,7 @@ fn templates(folder: &Path, zone: Tz) -> Result<String> {
     let draft = Draft {
         title: String::new(),
         language: Language::En,
-        window: Window::ending(Utc::now(), 7, zone),
+        window: Window::ending(clock::now(), 7, zone),
         sample: true,
         note: None,
         entries: vec![Entry::default()],
@@ -205,7 +257,7 @@ fn templates(folder: &Path, zone: Tz) -> Result<String> {
 
 fn next_runs(briefing: &Briefing, zone: Tz) -> String {
     let Some(schedule) = briefing.schedule() else { return "none; it has no `schedule`".into() };
-    let first = schedule.next_after(Utc::now(), zone);
+    let first = schedule.next_after(clock::now(), zone);
     let slots = std::iter::successors(first, |&slot| schedule.next_after(slot, zone));
     slots.take(NEXT_RUNS_LISTED).map(|slot| local_time(slot, zone)).collect::<Vec<_>>().join(", ")
 }

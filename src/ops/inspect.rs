@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{
     clients::local_models::{Entailment, Job, Models},
+    clock,
     collect::{feed, page::Page, read_file},
     config::Config,
     editor::{Gist, measured_openings},
@@ -45,7 +46,7 @@ pub fn feed_row(file: &Path, zone: Tz) -> Value {
             "updated": instant(posting.updated),
         })
     };
-    match read_file(file).and_then(|content| feed::parse(&content, None, zone, Utc::now())) {
+    match read_file(file).and_then(|content| feed::parse(&content, None, zone, clock::now())) {
         Ok(postings) => json!({"id": id, "entries": postings.iter().map(entry).collect::<Vec<_>>()}),
         Err(error) => json!({"id": id, "entries": null, "error": format!("{error:#}")}),
     }

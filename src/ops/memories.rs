@@ -1,10 +1,9 @@
 //! Stores and removes what the owner asks briefd to keep in mind.
 
 use anyhow::{Context, Result, bail};
-use chrono::Utc;
 
 use crate::{
-    ask,
+    ask, clock,
     error::BadInput,
     model::{
         ids::MemoryId,
@@ -30,7 +29,7 @@ pub fn remember(words: &str, briefing: Option<&str>, store: &Store) -> Result<Me
         words = last.lasting.unwrap_or(last.answer);
     }
     let (kind, words) = MemoryKind::parse(&words);
-    store.remember(kind, words, briefing, "`briefd remember`", Utc::now()).context("nothing was stored")
+    store.remember(kind, words, briefing, "`briefd remember`", clock::now()).context("nothing was stored")
 }
 
 pub fn forget(id: MemoryId, store: &Store) -> Result<()> {

@@ -2,10 +2,12 @@
 
 pub mod backup;
 pub mod check;
+pub mod health;
 pub mod init;
 pub mod inspect;
 pub mod memories;
 pub mod outbox;
+mod reply_check;
 pub mod sources;
 pub mod status;
 pub mod trial;

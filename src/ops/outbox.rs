@@ -1,9 +1,9 @@
 //! The owner's hand on the outbox: retry, cancel, unsubscribe and resubscribe.
 
 use anyhow::{Result, bail};
-use chrono::Utc;
 
 use crate::{
+    clock,
     config::{Briefing, Config},
     deliver::{self, subscribers},
     error::BadInput,
@@ -27,7 +27,7 @@ pub fn retry(named: &[OutboxRowId], config: &Config, store: &Store) -> Result<Ve
     }
     store.atomically(|| {
         for &row in &rows {
-            if !store.requeue(row)? {
+            if !store.requeue(row, clock::now())? {
                 bail!(unusable(row, "is sent, or being sent"));
             }
         }
@@ -48,7 +48,7 @@ pub fn cancel(rows: &[OutboxRowId], store: &Store) -> Result<()> {
         for &row in rows {
             let mut is_cancelled = false;
             for state in [Delivery::Queued, Delivery::Failed, Delivery::Unknown] {
-                is_cancelled |= store.advance(row, state, Delivery::Cancelled, None, Utc::now())?;
+                is_cancelled |= store.advance(row, state, Delivery::Cancelled, None, clock::now())?;
             }
             if !is_cancelled {
                 bail!(unusable(row, "is past cancelling"));

@@ -5,16 +5,17 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use serde::Serialize;
 
+use super::health;
 use crate::{
     config::{Briefing, Config, Source},
-    model::{outbox::OutboxRow, schedule::SlotState, time::month_start},
-    render::local_time,
+    model::{
+        fault::{FaultKind, ServiceFault},
+        outbox::OutboxRow,
+        time::month_start,
+    },
+    render::{faults, local_time},
     store::Store,
 };
-
-/// The names of the stored values in which the service keeps a fault that lasts, or null.
-pub const CONFIG_FAULT: &str = "config fault";
-pub const MAILBOX_FAULT: &str = "mailbox fault";
 
 #[derive(Serialize)]
 pub struct BriefingStatus {
@@ -40,9 +41,21 @@ pub struct SourceStatus {
 }
 
 #[derive(Serialize)]
+pub struct FaultStatus {
+    pub kind: FaultKind,
+    pub subject: String,
+    pub what: String,
+    pub detail: String,
+    pub since: DateTime<Utc>,
+    pub remedy: &'static str,
+}
+
+#[derive(Serialize)]
 pub struct Status {
-    /// What the owner must mend.
+    /// What the owner must mend, in words.
     pub faults: Vec<String>,
+    /// The same faults, in parts.
+    pub open_faults: Vec<FaultStatus>,
     pub briefings: Vec<BriefingStatus>,
     pub sources: Vec<SourceStatus>,
     pub outbox: Vec<OutboxRow>,
@@ -55,8 +68,11 @@ impl Status {
         let briefings =
             config.briefings.iter().map(|briefing| briefing_status(briefing, config.timezone, store, now));
         let sources = config.sources.iter().map(|source| source_status(source, config.timezone, store));
+        let open = health::open_faults(config, store)?;
+        let described = |fault| faults::described(fault, config.language(), config.timezone);
         Ok(Self {
-            faults: faults(&outbox, config, store, now)?,
+            faults: open.iter().map(described).collect(),
+            open_faults: open.iter().map(|fault| fault_status(fault, config)).collect(),
             briefings: briefings.collect::<Result<_>>()?,
             sources: sources.collect::<Result<_>>()?,
             outbox,
@@ -65,41 +81,15 @@ impl Status {
     }
 }
 
-fn faults(outbox: &[OutboxRow], config: &Config, store: &Store, now: DateTime<Utc>) -> Result<Vec<String>> {
-    /// One failed try is common, and passes.
-    const TRIES_THAT_SHOW_A_FAULT: u32 = 2;
-    let mut faults = Vec::new();
-    for name in [CONFIG_FAULT, MAILBOX_FAULT] {
-        faults.extend(store.value::<Option<String>>(name)?.flatten());
+fn fault_status(fault: &ServiceFault, config: &Config) -> FaultStatus {
+    FaultStatus {
+        kind: fault.kind,
+        subject: fault.subject.clone(),
+        what: faults::headline(fault, config.language()),
+        detail: fault.detail.clone(),
+        since: fault.since,
+        remedy: faults::remedy(fault.kind, config.language()),
     }
-    let mut waiting_notices = outbox.iter().filter(|row| row.draft.is_none() && row.state.is_waiting());
-    if let Some(row) = waiting_notices.find(|row| row.attempts >= TRIES_THAT_SHOW_A_FAULT) {
-        let way = if row.channel.is_some() { "Chat" } else { "Mail" };
-        faults.push(format!(
-            "{way} to the owner does not get through: {}",
-            row.detail.as_deref().unwrap_or_default()
-        ));
-    }
-    for briefing in &config.briefings {
-        if has_missed_its_slot(briefing, config.timezone, store, now)? {
-            faults.push(format!(
-                "The last scheduled run of {} failed; `briefd run` tries again",
-                briefing.name
-            ));
-        }
-    }
-    Ok(faults)
-}
-
-/// The last scheduled run was given up, and no run has made up for it.
-fn has_missed_its_slot(briefing: &Briefing, zone: Tz, store: &Store, now: DateTime<Utc>) -> Result<bool> {
-    let Some(time) = briefing.schedule().and_then(|schedule| schedule.latest(now, zone)) else {
-        return Ok(false);
-    };
-    let has_failed = store.slot(&briefing.name, time)?.is_some_and(|slot| slot.state == SlotState::Failed);
-    let was_made_up =
-        store.last_run(&briefing.name)?.is_some_and(|run| run.window_to >= time && !run.has_failed);
-    Ok(has_failed && !was_made_up)
 }
 
 fn briefing_status(

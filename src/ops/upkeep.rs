@@ -1,14 +1,16 @@
-//! The work between runs: collect, embed what is new, and prune what is old.
+//! The work between runs: collect, embed what is new, prune what is old, and look for damage.
 
 use anyhow::Result;
-use chrono::Utc;
 
+use super::health;
 use crate::{
     clients::local_models::{Job, Models},
+    clock,
     collect::{Collector, Expect},
     config::Config,
     model::{
         draft::SourceReport,
+        fault::FaultKind,
         time::{Timing, Window},
     },
     select::{embedder::Embedder, profile::gist_of},
@@ -22,7 +24,7 @@ const UNDATED_READ: usize = 20;
 /// Feeds keep only their newest items, so this is done far more often than a run.
 pub async fn collect(config: &Config, store: &Store) -> Result<Vec<SourceReport>> {
     let _lock = store.take_run_lock()?;
-    let now = Utc::now();
+    let now = clock::now();
     let mut sources = config.sources.clone();
     sources.retain(|source| {
         config
@@ -37,6 +39,7 @@ pub async fn collect(config: &Config, store: &Store) -> Result<Vec<SourceReport>
             tracing::warn!("{} could not be read: {error}", text::one_line(&report.name));
         }
     }
+    health::observe_sources(&sources, config, store)?;
     let window = Window::ending(
         now,
         config.briefings.iter().map(|briefing| briefing.window_days).max().unwrap_or(7),
@@ -64,5 +67,7 @@ pub async fn collect(config: &Config, store: &Store) -> Result<Vec<SourceReport>
     }
     store.prune(config.service.keep_days)?;
     store.index_new_items()?;
+    store.check_whole()?;
+    store.end_fault(FaultKind::Collection, "")?;
     Ok(reports)
 }

@@ -5,6 +5,7 @@
 
 pub mod chat;
 pub mod delivery;
+pub mod faults;
 pub mod issue;
 mod layout;
 mod notes;

@@ -7,10 +7,13 @@ use minijinja::{Environment, Value, syntax::SyntaxConfig, value::Serde};
 
 use super::{
     layout::{Audience, Layout},
-    view::View,
+    view::{View, unsubscribe_mark},
 };
 use crate::{
-    model::{draft::Draft, letter::Letter},
+    model::{
+        draft::Draft,
+        letter::{Letter, UNSUBSCRIBE_PLACEHOLDER},
+    },
     text::{self, charset, pattern},
 };
 
@@ -50,7 +53,7 @@ impl Layout<'_> {
         let view = Value::from(Serde(&View::new(draft, self)));
         let environment = environment_with_filters(self.audience)?;
         let filled = environment.render_named_str(name, &template, view).with_context(unusable)?;
-        Ok(text::printable(&filled))
+        Ok(with_one_placeholder(&text::printable(&filled), draft))
     }
 
     /// The draft as a mail, in text and HTML.
@@ -60,6 +63,15 @@ impl Layout<'_> {
             ..Letter::plain(subject, self.render(draft, Format::Text)?)
         })
     }
+}
+
+/// Leaves the placeholder only where the template put the unsubscribe link. In text from outside it is respelt,
+/// so that no source's link is given a reader's token.
+fn with_one_placeholder(filled: &str, draft: &Draft) -> String {
+    let respelt = UNSUBSCRIBE_PLACEHOLDER.replace("unsubscribe", "Unsubscribe");
+    let mark = unsubscribe_mark(draft);
+    let parts = filled.split(&mark).map(|part| part.replace(UNSUBSCRIBE_PLACEHOLDER, &respelt));
+    parts.collect::<Vec<_>>().join(UNSUBSCRIBE_PLACEHOLDER)
 }
 
 /// The template engine, set so that a line with only a block tag on it leaves nothing behind.
@@ -83,10 +95,10 @@ fn environment_with_filters(audience: Audience) -> Result<Environment<'static>> 
 
 /// Escapes whatever Markdown would read as markup.
 fn markdown_text(text: &str) -> String {
-    let markup = pattern!(r"[\\`*_\[\]<>&~|]|^[#+=-]");
-    let list_number = pattern!(r"^([0-9]+)([.)] )");
+    let markup = pattern!(r"[\\`*_\[\]<>&~|]|(?m)^[#+=-]");
+    let list_number = pattern!(r"(?m)^([0-9]+)([.)] )");
     let escaped = markup.replace_all(text, r"\$0");
-    list_number.replace(&escaped, r"$1\$2").into_owned()
+    list_number.replace_all(&escaped, r"$1\$2").into_owned()
 }
 
 /// Encodes whatever would end a Markdown link early.

@@ -47,7 +47,7 @@ pub struct View {
     pub sources: Vec<SourceView>,
     pub footer: String,
     /// The word, and where it leads.
-    unsubscribe: Option<(&'static str, &'static str)>,
+    unsubscribe: Option<(&'static str, String)>,
     notes_heading: &'static str,
     notes: Vec<Section>,
 }
@@ -116,10 +116,17 @@ impl View {
             view.notes = notes::sections(draft);
         }
         if audience == Audience::Recipients {
-            view.unsubscribe = Some((language.pick("Unsubscribe", "退订"), UNSUBSCRIBE_PLACEHOLDER));
+            view.unsubscribe = Some((language.pick("Unsubscribe", "退订"), unsubscribe_mark(draft)));
         }
         view
     }
+}
+
+/// Stands for the unsubscribe link while a template is filled. No text in the draft can hold it, as it is made
+/// from all of them.
+pub fn unsubscribe_mark(draft: &Draft) -> String {
+    let content = serde_json::to_string(draft).unwrap_or_default();
+    format!("{UNSUBSCRIBE_PLACEHOLDER}{}", text::fingerprint(&content))
 }
 
 /// "8 Jun to 15 Jun (UTC) · 3 stories · 2 min".

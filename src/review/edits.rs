@@ -52,7 +52,7 @@ pub async fn apply(change: &Change, base: &Revision, config: &Config, store: &St
             say!(language, "A sentence of entry {entry} is changed.", "已修改第 {entry} 条中的一句。")
         }
         Change::Note { text } => {
-            editing.draft.note = Some(owners_text(text)?).filter(|text| !text.is_empty());
+            editing.draft.note = Some(within_limit(text::paragraphs(text))?).filter(|text| !text.is_empty());
             say!(language, "Your note is changed.", "已更新你的备注。")
         }
         Change::Redo { .. } => bail!("a redo is a run, not a change"),
@@ -221,7 +221,10 @@ impl Editing<'_> {
 }
 
 fn owners_text(text: &str) -> Result<String> {
-    let text = text::one_line(text);
+    within_limit(text::one_line(text))
+}
+
+fn within_limit(text: String) -> Result<String> {
     if text.chars().count() > LONGEST_TEXT {
         bail!(BadInput(format!("the text is longer than {LONGEST_TEXT} characters; shorten it")));
     }

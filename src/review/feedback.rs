@@ -1,10 +1,10 @@
 //! Turns what the owner says of a draft into memories that move later rankings.
 
 use anyhow::Result;
-use chrono::Utc;
 
 use super::current;
 use crate::{
+    clock,
     model::{
         memory::{Memory, MemoryKind},
         review::{Revision, Way},
@@ -26,7 +26,7 @@ pub fn remember_wish(
 ) -> Result<Memory> {
     let title = &revision.draft.entries[current::entry_place(&revision.draft, entry)?].title;
     let origin = format!("your word on entry {entry} of draft {} ({way})", revision.id);
-    store.remember(kind, title, Some(&revision.briefing), &origin, Utc::now())
+    store.remember(kind, title, Some(&revision.briefing), &origin, clock::now())
 }
 
 /// Stores the reason for a drop or a rejection, which counts for or against what it names. One that names nothing
@@ -47,6 +47,6 @@ pub(super) fn remember_reason(
     };
     let action = if dropped.is_some() { "a drop from" } else { "rejecting" };
     let origin = format!("your reason for {action} draft {}: {reason}", revision.id);
-    store.remember(kind, topic, Some(&revision.briefing), &origin, Utc::now())?;
+    store.remember(kind, topic, Some(&revision.briefing), &origin, clock::now())?;
     Ok(())
 }

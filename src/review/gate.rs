@@ -1,13 +1,13 @@
 //! The gate: offer, approve and reject.
 
 use anyhow::{Result, bail};
-use chrono::Utc;
 
 use super::{
     current, feedback,
     reach::{self, Reach},
 };
 use crate::{
+    clock,
     config::Config,
     error::Refused,
     model::{
@@ -76,7 +76,10 @@ impl<'a> Gate<'a> {
             let revision = current::open_revision(self.store, id, number)?;
             match reach::compare(&revision, self.config, self.store)? {
                 Reach { offer: Some(offer), recipients, channels, added } if added.is_empty() => {
-                    self.store.save_approval(&offer, &recipients, &channels, actor, Utc::now())?;
+                    self.store.save_approval(&offer, &recipients, &channels, actor, clock::now())?;
+                    if self.config.mail.is_none() {
+                        self.store.allow_files(id)?;
+                    }
                     Ok(Decision::Approved(Approved::Now))
                 }
                 Reach { added, .. } => {
@@ -94,7 +97,7 @@ impl<'a> Gate<'a> {
         self.store.atomically(|| {
             let revision = current::open_revision(self.store, id, number)?;
             feedback::remember_reason(&revision, reason, None, self.store)?;
-            self.store.save_rejection(id, reason, actor, Utc::now())
+            self.store.save_rejection(id, reason, actor, clock::now())
         })
     }
 
@@ -103,7 +106,7 @@ impl<'a> Gate<'a> {
         let letter = issue::letter(&revision.draft, self.config)?;
         let briefing = self.config.briefing(Some(&revision.briefing))?;
         let recipients = reach::recipients(briefing, self.config);
-        self.store.save_offer(revision, recipients, letter, issue::posts(revision, briefing), Utc::now())
+        self.store.save_offer(revision, recipients, letter, issue::posts(revision, briefing), clock::now())
     }
 
     /// Returns why the approval is refused.

@@ -7,10 +7,11 @@ use crate::{
     editor::Candidate,
     model::{
         draft::Draft,
+        fault::FaultKind,
         review::{DraftState, Revision},
         schedule::SlotState,
     },
-    notify::{notices, tell_owner},
+    notify::{faults, notices, tell_owner},
     review::Gate,
     text::language::say,
 };
@@ -38,7 +39,7 @@ impl Run<'_> {
             let Some(why) = report.failure() else { return self.store_draft(draft, &report.shortlist) };
             // The service tries a slot again, and tells the owner only when it gives up.
             if matches!(self.request.cause, Cause::Asked) {
-                tell_owner(&notices::run_failed(&self.request.briefing, &why), self.config, self.store)?;
+                faults::tell_of_failed_run(&self.request.briefing, &why, self.config, self.store)?;
             }
             Ok(None)
         })?;
@@ -53,6 +54,13 @@ impl Run<'_> {
         let is_scheduled = matches!(request.cause, Cause::Slot(_));
         if let Cause::Slot(slot) = request.cause {
             store.end_slot(&request.briefing.name, slot, SlotState::Done)?;
+        }
+        if matches!(request.cause, Cause::Asked | Cause::Slot(_)) {
+            store.end_fault(FaultKind::Run, &request.briefing.name)?;
+            let read = draft.review.sources.iter().filter(|source| source.error.is_none()).count();
+            if 2 * read >= config.sources.len() {
+                store.end_fault(FaultKind::Sources, "")?;
+            }
         }
         let is_empty = draft.entries.is_empty();
         let revision = match &request.cause {

@@ -18,9 +18,9 @@ pub use self::{
     shortlist::title_of,
 };
 use anyhow::{Result, bail};
-use chrono::Utc;
 
 use crate::{
+    clock,
     collect::Collector,
     config::Config,
     editor::{Candidate, Guidance},
@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
         let window = Window::ending(request.now, request.briefing.window_days, config.timezone);
         let guidance = request.guidance(&window, store)?;
         // A redo keeps its window, but polls the sources as they are now.
-        let polled_at = if matches!(request.cause, Cause::Redo { .. }) { Utc::now() } else { request.now };
+        let polled_at = if matches!(request.cause, Cause::Redo { .. }) { clock::now() } else { request.now };
         let collector = Collector::new(config, store, polled_at);
         let id = store.begin_run(&request.briefing.name, &window)?;
         Ok(Self { id, window, request, config, store, collector, guidance })

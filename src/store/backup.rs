@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use rusqlite::{Connection, OpenFlags};
 
-use super::{FILE, Store, create_private_folder, private_file};
+use super::{FILE, Store, TemporaryFolder, create_private_folder, damage, has_content, private_file};
 
 /// The database that a restore took out of use.
 pub struct Replaced {
@@ -27,34 +27,40 @@ pub fn take_service_lock(folder: &Path) -> Result<Option<File>> {
 impl Store {
     /// Writes a consistent copy, whatever else is writing.
     pub fn back_up(&self, target: &Path) -> Result<()> {
-        let part = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(Path::new(".")))?;
-        self.connection.execute("VACUUM INTO ?", [part.path().to_string_lossy()])?;
-        part.as_file().sync_all()?;
-        part.persist(target)?;
-        Ok(())
+        let scratch = TemporaryFolder::inside(target.parent().unwrap_or(Path::new(".")))?;
+        let part = scratch.path().join(FILE);
+        let file = private_file(&part)?;
+        self.connection.execute("VACUUM INTO ?", [part.to_string_lossy()])?;
+        file.sync_all()?;
+        fs::rename(part, target)?;
+        damage::note_backup(&self.folder, target)
     }
 
-    /// Puts the backup in place of the database, which is kept beside it.
+    /// Puts the backup in place of the database, which is kept beside it. One rename makes the change, so a
+    /// restore that is interrupted leaves the old database or the new.
     pub fn restore(backup: &Path, folder: &Path, stamp: i64) -> Result<Option<Replaced>> {
         let _service_lock = take_service_lock(folder)?.context("the service is running; stop it first")?;
-        let _run_lock = wait_for_lock(&folder.join("run.lock"))?;
-        let _send_lock = wait_for_lock(&folder.join("send.lock"))?;
-        let scratch = tempfile::tempdir_in(folder)?;
+        let scratch = TemporaryFolder::inside(folder)?;
         let restored = Self::open_checked_copy(backup, scratch.path()).map_err(|error| {
             anyhow!("{} is not a sound backup of briefd ({error:#}); nothing was changed", backup.display())
         })?;
+        let _run_lock = wait_for_lock(&folder.join("run.lock"))?;
+        let _send_lock = wait_for_lock(&folder.join("send.lock"))?;
+        let _open_lock = wait_for_lock(&folder.join("open.lock"))?;
         restored.close_unfinished()?;
 
         let current = folder.join(FILE);
         let set_aside = folder.join(format!("before-restore-{stamp}.db"));
         let mut replaced = None;
         if current.exists() {
-            let was_read = restored.take_over_from(&current).is_ok();
+            let was_read = has_content(&current) && restored.take_over_from(&current).is_ok();
             replaced = Some(Replaced { file: set_aside.clone(), was_read });
         }
         restored.connection.close().map_err(|(_, error)| error)?;
-        move_database(&current, &set_aside)?;
+        keep_as(&current, &set_aside)?;
+        File::open(scratch.path().join(FILE))?.sync_all()?;
         fs::rename(scratch.path().join(FILE), current)?;
+        File::open(folder)?.sync_all()?;
         Ok(replaced)
     }
 
@@ -81,7 +87,8 @@ impl Store {
              WHERE state IN ('queued', 'claimed', 'sending', 'failed');
              UPDATE approvals SET reported = 'result';
              UPDATE drafts SET state = 'replaced' WHERE state = 'open';
-             UPDATE offers SET token = lower(hex(randomblob(12)));
+             UPDATE offers SET token = lower(hex(randomblob(12))), view_token = lower(hex(randomblob(12)));
+             DELETE FROM faults;
              DELETE FROM passes;
              DELETE FROM marks WHERE name LIKE 'schedule %';",
         )?)
@@ -91,7 +98,8 @@ impl Store {
     fn take_over_from(&self, current: &Path) -> Result<()> {
         self.connection.execute("ATTACH ? AS current", [current.to_string_lossy()])?;
         Ok(self.connection.execute_batch(
-            "INSERT OR REPLACE INTO subscribers SELECT * FROM current.subscribers;
+            "PRAGMA current.wal_checkpoint(TRUNCATE);
+             INSERT OR REPLACE INTO subscribers SELECT * FROM current.subscribers;
              INSERT OR IGNORE INTO spending
                  SELECT id, NULL, at, input_tokens, output_tokens, cost FROM current.spending;
              INSERT OR REPLACE INTO marks SELECT * FROM current.marks WHERE name LIKE 'oauth2 %';
@@ -112,12 +120,17 @@ fn wait_for_lock(path: &Path) -> Result<File> {
     Ok(lock)
 }
 
-/// Moves a database with its side files, which would otherwise be replayed onto the one that takes its place.
-fn move_database(from: &Path, to: &Path) -> Result<()> {
-    for suffix in ["", "-wal", "-shm"] {
-        let file = PathBuf::from(format!("{}{suffix}", from.display()));
+/// Copies a database, and moves its side files, which would otherwise be replayed onto the one that takes its
+/// place. If the database could be read, its log has been emptied into it.
+fn keep_as(database: &Path, copy: &Path) -> Result<()> {
+    if database.exists() {
+        fs::copy(database, copy).context("cannot keep the database from before; free some disk space")?;
+        File::open(copy)?.sync_all()?;
+    }
+    for suffix in ["-wal", "-shm"] {
+        let file = PathBuf::from(format!("{}{suffix}", database.display()));
         if file.exists() {
-            fs::rename(file, format!("{}{suffix}", to.display()))?;
+            fs::rename(file, format!("{}{suffix}", copy.display()))?;
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     model::{
+        fault::FaultKind,
         ids::{DocumentId, DraftId, ItemId, MemoryId, OutboxRowId, ReservationId, RunId},
         memory::MemoryKind,
         outbox::{Delivery, Stopped},
@@ -91,4 +92,4 @@ macro_rules! stored_by_name {
     )*};
 }
 
-stored_by_name!(Delivery, DraftState, MemoryKind, ReasonKind, Reported, SlotState, Stopped, Way);
+stored_by_name!(Delivery, DraftState, FaultKind, MemoryKind, ReasonKind, Reported, SlotState, Stopped, Way);

@@ -2,9 +2,11 @@
 
 mod backup;
 mod columns;
+mod damage;
 mod documents;
 mod drafts;
 mod embeddings;
+mod faults;
 mod files;
 mod interests;
 mod items;
@@ -17,6 +19,7 @@ mod search;
 mod sign_ins;
 mod slots;
 mod subscribers;
+mod temporary;
 mod trace;
 mod values;
 
@@ -32,9 +35,12 @@ use self::columns::{Json, instant, json};
 
 pub use self::{
     backup::take_service_lock,
-    files::{create_private_folder, private_file, write_whole},
+    damage::{explained, is_of_database},
+    faults::{save_database_fault, saved_database_fault},
+    files::{create_private_folder, free_space, private_file, write_whole},
     runs::StoredReason,
     sign_ins::Pass,
+    temporary::TemporaryFolder,
 };
 
 const FILE: &str = "briefd.db";
@@ -49,12 +55,15 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/005_channels.sql"),
     include_str!("../../migrations/006_vectors.sql"),
     include_str!("../../migrations/007_schedules.sql"),
+    include_str!("../../migrations/008_faults.sql"),
 ];
 
 /// One connection to the database. Each file of this folder adds the methods for its tables.
 pub struct Store {
     connection: Connection,
     folder: PathBuf,
+    /// See [`Self::sharing_accounts_of`].
+    real: Option<Box<Store>>,
 }
 
 impl Store {
@@ -65,11 +74,14 @@ impl Store {
         // Switching to WAL ignores the busy timeout, so first opens take turns.
         let turn = private_file(&folder.join("open.lock"))?;
         turn.lock()?;
-        if !file.exists() {
-            private_file(&file)?;
-        }
         let open = || -> Result<Self> {
-            let store = Self { connection: Connection::open(&file)?, folder: folder.to_owned() };
+            // SQLite would take an empty file for a new database, and delete the log beside it.
+            if !has_content(&file) {
+                damage::refuse_fresh_start(folder)?;
+                private_file(&file)?;
+            }
+            let connection = Connection::open(&file)?;
+            let store = Self { connection, folder: folder.to_owned(), real: None };
             store.connection.busy_timeout(BUSY_TIMEOUT)?;
             store.migrate()?;
             Ok(store)
@@ -79,11 +91,25 @@ impl Store {
 
     /// A copy in `scratch` of the state in `folder`, which is left as it is.
     pub fn open_copy(folder: &Path, scratch: &Path) -> Result<Self> {
-        if folder.join(FILE).exists() {
-            let original = Connection::open(folder.join(FILE))?;
-            original.execute("VACUUM INTO ?", [scratch.join(FILE).to_string_lossy()])?;
+        let file = folder.join(FILE);
+        if has_content(&file) {
+            Connection::open(file)?.execute("VACUUM INTO ?", [scratch.join(FILE).to_string_lossy()])?;
+        } else {
+            let unusable = || format!("cannot use the database {}", file.display());
+            damage::refuse_fresh_start(folder).with_context(unusable)?;
         }
         Self::open(scratch)
+    }
+
+    /// For a scratch store: keeps what concerns outside accounts in the state in `folder`. That is what a model
+    /// costs, and the OAuth2 tokens.
+    pub fn sharing_accounts_of(self, folder: &Path) -> Result<Self> {
+        Ok(Self { real: Some(Box::new(Self::open(folder)?)), ..self })
+    }
+
+    /// The store that keeps what concerns outside accounts.
+    pub fn for_accounts(&self) -> &Self {
+        self.real.as_deref().unwrap_or(self)
     }
 
     pub fn folder(&self) -> &Path {
@@ -100,6 +126,9 @@ impl Store {
                 MIGRATIONS.len()
             );
         }
+        if version == 0 {
+            damage::refuse_fresh_start(&self.folder)?;
+        }
         self.connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")?;
         if (1..MIGRATIONS.len()).contains(&(version as usize)) {
             self.back_up(&self.folder.join(format!("before-upgrade-from-format-{version}.db")))?;
@@ -109,6 +138,9 @@ impl Store {
                 self.connection.execute_batch(migration)?;
                 Ok(self.connection.pragma_update(None, "user_version", number)?)
             })?;
+        }
+        if (version as usize) < MIGRATIONS.len() {
+            damage::mark_used(&self.folder)?;
         }
         Ok(())
     }
@@ -166,25 +198,6 @@ pub fn new_token() -> Result<String> {
     Ok(crate::text::hex(&bytes))
 }
 
-/// The error with its causes, and with the remedy if the database file is at fault.
-pub fn explained(error: &anyhow::Error) -> String {
-    match remedy(error) {
-        Some(remedy) => format!("{error:#}\n{remedy}"),
-        None => format!("{error:#}"),
-    }
-}
-
-fn remedy(error: &anyhow::Error) -> Option<&'static str> {
-    use rusqlite::ErrorCode::*;
-    match error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>())?.sqlite_error_code()? {
-        DiskFull | SystemIoFailure => {
-            Some("Free some disk space and try again; what was stored before is intact.")
-        }
-        NotADatabase | DatabaseCorrupt => {
-            Some("The database is damaged. Stop the service, and run `briefd restore` with a backup.")
-        }
-        DatabaseBusy | DatabaseLocked => Some("Another program holds the database. Close it and try again."),
-        ReadOnly | CannotOpen | PermissionDenied => Some("Run briefd as the user who owns the state folder."),
-        _ => None,
-    }
+fn has_content(file: &Path) -> bool {
+    file.metadata().is_ok_and(|about| about.len() > 0)
 }

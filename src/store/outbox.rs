@@ -6,7 +6,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rusqlite::{Row, params};
 
-use super::{Json, Store, json, new_token, private_file};
+use super::{Json, Store, instant, json, new_token, private_file};
 use crate::model::{
     ids::{DraftId, OutboxRowId},
     letter::{Letter, Posts},
@@ -14,8 +14,9 @@ use crate::model::{
 };
 
 const ROWS: &str = "SELECT outbox.id, approval, briefing, recipient, channel, parts_sent, outbox.state,
-                           attempts, detail, nonce
-                    FROM outbox LEFT JOIN drafts ON drafts.id = approval";
+                           attempts, detail, nonce, coalesce(since, approvals.at, changed) AS since
+                    FROM outbox LEFT JOIN drafts ON drafts.id = approval
+                    LEFT JOIN approvals ON approvals.draft = approval";
 /// Whether a row is due at `?1`. No wait is as long as a day, so a later time was set by a wrong clock.
 const IS_DUE: &str = "outbox.state = 'queued' AND (due <= ?1 OR due > ?1 + 86400)";
 
@@ -30,7 +31,7 @@ impl Store {
 
     fn queue_for_owner(&self, notice: &Letter, channel: Option<&str>, now: DateTime<Utc>) -> Result<()> {
         self.execute(
-            "INSERT INTO outbox (notice, channel, changed, nonce) VALUES (?, ?, ?, ?)",
+            "INSERT INTO outbox (notice, channel, changed, since, nonce) VALUES (?1, ?2, ?3, ?3, ?4)",
             params![Json(notice), channel, now.timestamp(), new_token()?],
         )?;
         Ok(())
@@ -70,8 +71,14 @@ impl Store {
     }
 
     /// The row that should go next: chat before mail, as a list can take hours, and in each the
-    /// notices first. `passed_over` holds values of [`OutboxRow::channel`].
-    pub fn next_due(&self, now: DateTime<Utc>, passed_over: &[Option<String>]) -> Result<Option<OutboxRow>> {
+    /// notices first. A mail that was refused waits behind those that were not. `passed_over` holds values of [`OutboxRow::channel`].
+    /// Without a server, only a mail that may be a file is due.
+    pub fn next_due(
+        &self,
+        now: DateTime<Utc>,
+        passed_over: &[Option<String>],
+        has_server: bool,
+    ) -> Result<Option<OutboxRow>> {
         let chat = format!(
             "{ROWS} WHERE {IS_DUE} AND channel IS NOT NULL
              AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE value = channel)
@@ -84,8 +91,11 @@ impl Store {
         if is_mail_passed_over {
             return Ok(None);
         }
-        let mail = format!("{ROWS} WHERE {IS_DUE} AND channel IS NULL ORDER BY approval, outbox.id LIMIT 1");
-        self.first(&mail, params![now.timestamp()], read_row)
+        let mail = format!(
+            "{ROWS} WHERE {IS_DUE} AND channel IS NULL AND (?2 OR may_be_file)
+             ORDER BY approval, attempts, outbox.id LIMIT 1"
+        );
+        self.first(&mail, params![now.timestamp(), has_server], read_row)
     }
 
     /// Records that one message of a chat row has arrived.
@@ -134,15 +144,54 @@ impl Store {
         Ok(())
     }
 
+    /// Lets all queued mail be tried at once, when the fault that held it has ended.
+    pub fn release_mail(&self) -> Result<()> {
+        self.execute("UPDATE outbox SET due = 0 WHERE state = 'queued' AND channel IS NULL", &[])?;
+        Ok(())
+    }
+
+    /// Fails the queued mail of the issues that have been timed since before `time`, and were held up before.
+    pub fn give_up_issues_before(&self, time: DateTime<Utc>, detail: &str) -> Result<()> {
+        let sql = "UPDATE outbox SET state = 'failed', detail = ?
+                   WHERE state = 'queued' AND channel IS NULL AND detail IS NOT NULL AND approval IS NOT NULL
+                     AND coalesce(since, (SELECT at FROM approvals WHERE draft = approval)) <= ?";
+        self.execute(sql, params![detail, time.timestamp()])?;
+        Ok(())
+    }
+
+    /// How many queued mails need a mail server.
+    pub fn mails_for_server(&self) -> Result<u32> {
+        let sql =
+            "SELECT count(*) FROM outbox WHERE state = 'queued' AND channel IS NULL AND NOT may_be_file";
+        Ok(self.first(sql, &[], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// The issue's rows that failed, may have, or have been refused at least `tries` times.
+    pub fn undelivered(&self, draft: DraftId, tries: u32) -> Result<Vec<OutboxRow>> {
+        let sql = format!(
+            "{ROWS} WHERE approval = ? AND outbox.state IN ('failed', 'unknown', 'queued', 'claimed', 'sending')
+             AND (outbox.state IN ('failed', 'unknown') OR attempts >= ?) ORDER BY outbox.id"
+        );
+        self.all(&sql, params![draft, tries], read_row)
+    }
+
+    /// How many readers the issue is mailed to.
+    pub fn readers_of(&self, draft: DraftId) -> Result<u32> {
+        let sql = "SELECT count(*) FROM outbox WHERE approval = ? AND channel IS NULL
+                   AND state NOT IN ('skipped', 'cancelled')";
+        Ok(self.first(sql, params![draft], |row| row.get(0))?.unwrap_or(0))
+    }
+
     /// Queues a row afresh, at the owner's word. False if the row is sent, or being sent.
-    pub fn requeue(&self, row: OutboxRowId) -> Result<bool> {
+    pub fn requeue(&self, row: OutboxRowId, now: DateTime<Utc>) -> Result<bool> {
         self.atomically(|| {
             let sql = "UPDATE approvals SET reported = 'progress' WHERE reported = 'result'
                        AND draft = (SELECT approval FROM outbox WHERE id = ? AND state != 'sent')";
             self.execute(sql, params![row])?;
-            let sql = "UPDATE outbox SET state = 'queued', attempts = 0, due = 0
+            let sql = "UPDATE outbox SET state = 'queued', attempts = 0, due = 0,
+                                         since = iif(state = 'queued', since, ?)
                        WHERE id = ? AND state NOT IN ('sent', 'claimed', 'sending')";
-            Ok(self.execute(sql, params![row])? == 1)
+            Ok(self.execute(sql, params![now.timestamp(), row])? == 1)
         })
     }
 
@@ -215,5 +264,6 @@ fn read_row(row: &Row) -> rusqlite::Result<OutboxRow> {
         attempts: row.get("attempts")?,
         detail: row.get("detail")?,
         nonce: row.get("nonce")?,
+        since: instant(row, "since")?,
     })
 }

@@ -25,6 +25,7 @@ impl Store {
             draft: revision.id,
             revision: revision.number,
             token: new_token()?,
+            view_token: new_token()?,
             recipients,
             issue,
             channels,
@@ -36,9 +37,10 @@ impl Store {
             Json(&offer.recipients),
             Json(&offer.issue),
             now.timestamp(),
-            Json(&offer.channels)
+            Json(&offer.channels),
+            offer.view_token
         ];
-        self.execute("INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, 0, ?)", values)?;
+        self.execute("INSERT INTO offers VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?)", values)?;
         Ok(offer)
     }
 
@@ -52,6 +54,10 @@ impl Store {
 
     pub fn offer_with(&self, token: &str) -> Result<Option<Offer>> {
         self.first("SELECT * FROM offers WHERE token = ?", params![token], read_offer)
+    }
+
+    pub fn offer_shown_by(&self, view_token: &str) -> Result<Option<Offer>> {
+        self.first("SELECT * FROM offers WHERE view_token = ?", params![view_token], read_offer)
     }
 
     /// The latest offers of open drafts that were made before `before`, and never had a reminder.
@@ -109,6 +115,12 @@ impl Store {
         })
     }
 
+    /// Lets the issue's mails be saved as files, as it was approved with no `[mail]`.
+    pub fn allow_files(&self, draft: DraftId) -> Result<()> {
+        self.execute("UPDATE outbox SET may_be_file = 1 WHERE approval = ?", params![draft])?;
+        Ok(())
+    }
+
     pub fn save_rejection(
         &self,
         draft: DraftId,
@@ -161,6 +173,7 @@ fn read_offer(row: &Row) -> rusqlite::Result<Offer> {
         draft: row.get("draft")?,
         revision: row.get("revision")?,
         token: row.get("token")?,
+        view_token: row.get("view_token")?,
         recipients: json(row, "recipients")?,
         issue: json(row, "issue")?,
         channels: json(row, "channels")?,

@@ -18,8 +18,6 @@ pub struct StoredRun {
     pub id: RunId,
     pub window_to: DateTime<Utc>,
     pub outcome: String,
-    /// It failed, or was killed.
-    pub has_failed: bool,
 }
 
 pub struct StoredReason {
@@ -65,15 +63,12 @@ impl Store {
     }
 
     pub fn last_run(&self, briefing: &str) -> Result<Option<StoredRun>> {
-        let sql =
-            "SELECT id, window_to, outcome, outcome IN ('failed', 'interrupted') AS has_failed FROM runs
-               WHERE briefing = ? ORDER BY id DESC";
+        let sql = "SELECT id, window_to, outcome FROM runs WHERE briefing = ? ORDER BY id DESC";
         self.first(sql, params![briefing], |row| {
             Ok(StoredRun {
                 id: row.get("id")?,
                 window_to: instant(row, "window_to")?,
                 outcome: row.get("outcome")?,
-                has_failed: row.get("has_failed")?,
             })
         })
     }

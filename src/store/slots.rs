@@ -49,12 +49,15 @@ impl Store {
         Ok(())
     }
 
-    /// Undoes what was recorded while the clock was ahead, so that those times fire when they really come.
-    pub fn forget_times_after(&self, time: DateTime<Utc>) -> Result<()> {
-        self.atomically(|| {
-            self.execute("DELETE FROM slots WHERE slot > ?", params![time.timestamp()])?;
-            self.execute("DELETE FROM polls WHERE at > ?", params![time.timestamp()])?;
-            Ok(())
-        })
+    /// Forgets the scheduled times after `from` and up to `to`, so that they fire.
+    pub fn forget_slots_between(&self, from: DateTime<Utc>, to: DateTime<Utc>) -> Result<()> {
+        let sql = "DELETE FROM slots WHERE slot > ? AND slot <= ?";
+        self.execute(sql, params![from.timestamp(), to.timestamp()])?;
+        Ok(())
+    }
+
+    pub fn forget_polls_after(&self, time: DateTime<Utc>) -> Result<()> {
+        self.execute("DELETE FROM polls WHERE at > ?", params![time.timestamp()])?;
+        Ok(())
     }
 }

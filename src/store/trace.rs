@@ -27,23 +27,24 @@ impl Store {
 
     pub fn spent_since(&self, since: DateTime<Utc>) -> Result<f64> {
         let sql = "SELECT total(cost) FROM spending WHERE at >= ?";
-        Ok(self.first(sql, params![since.timestamp()], |row| row.get(0))?.unwrap_or_default())
+        Ok(self.for_accounts().first(sql, params![since.timestamp()], |row| row.get(0))?.unwrap_or_default())
     }
 
     /// Sets a request's worst-case cost aside, until [`Self::settle`] replaces it.
     pub fn reserve(&self, run: RunId, at: DateTime<Utc>, worst: &Usage) -> Result<ReservationId> {
+        let run = if self.real.is_some() { None } else { Some(run) };
         let values =
             params![run, at.timestamp(), worst.input_tokens as i64, worst.output_tokens as i64, worst.cost];
-        self.insert("INSERT INTO spending VALUES (NULL, ?, ?, ?, ?, ?)", values).map(ReservationId)
+        self.for_accounts()
+            .insert("INSERT INTO spending VALUES (NULL, ?, ?, ?, ?, ?)", values)
+            .map(ReservationId)
     }
 
     /// Records what a request really used.
     pub fn settle(&self, reservation: ReservationId, used: &Usage) -> Result<()> {
         let values = params![used.input_tokens as i64, used.output_tokens as i64, used.cost, reservation];
-        self.execute(
-            "UPDATE spending SET input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?",
-            values,
-        )?;
+        let sql = "UPDATE spending SET input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?";
+        self.for_accounts().execute(sql, values)?;
         Ok(())
     }
 }

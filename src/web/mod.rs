@@ -11,9 +11,10 @@ mod visit;
 use anyhow::{Context, Result};
 use axum::{
     Router,
-    extract::DefaultBodyLimit,
-    http::header,
-    middleware,
+    extract::{DefaultBodyLimit, Request},
+    http::{StatusCode, header},
+    middleware::{self, Next},
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 use tokio::net::TcpListener;
@@ -45,7 +46,15 @@ pub async fn serve(listener: TcpListener, site: Site) -> Result<()> {
         .layer(middleware::from_fn_with_state(site.clone(), guard::guard))
         // A monitor may call by any name, and learns nothing but "ok" or not.
         .route("/health", get(pages::health))
+        .layer(middleware::from_fn(on_own_thread))
         .layer(DefaultBodyLimit::max(LARGEST_FORM))
         .with_state(site);
     Ok(axum::serve(listener, router).await?)
+}
+
+/// A request may wait for the database, which must hold up no other.
+async fn on_own_thread(request: Request, next: Next) -> Response {
+    let runtime = tokio::runtime::Handle::current();
+    let answered = tokio::task::spawn_blocking(move || runtime.block_on(next.run(request))).await;
+    answered.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }

@@ -1,21 +1,27 @@
 //! The pages that only display.
 
 use anyhow::Result;
-use axum::{extract::Path, http::StatusCode, response::IntoResponse};
-use chrono::{NaiveDate, Utc};
+use axum::{
+    extract::{Path, State},
+    http::StatusCode,
+    response::IntoResponse,
+};
+use chrono::NaiveDate;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{
     draft_page,
+    site::Site,
     visit::{Page, Visit},
 };
 use crate::{
+    clock,
     model::{
         ids::DraftId,
         review::{DraftState, Revision},
     },
-    ops::status::Status,
+    ops::{health, status::Status},
     render::delivery,
     review::current,
     store::Pass,
@@ -34,12 +40,12 @@ pub async fn home(visit: Visit) -> Page {
     for revision in revisions.iter().take(DRAFTS_LISTED) {
         drafts.push(draft_row(revision, &visit)?);
     }
-    let status = Status::gather(&visit.config, &visit.store, Utc::now())?;
+    let status = Status::gather(&visit.config, &visit.store, clock::now())?;
     visit.page(StatusCode::OK, "home.html", language, json!({"drafts": drafts, "status": status}))
 }
 
 pub async fn by_secret_link(Path(token): Path<String>, visit: Visit) -> Page {
-    let Some(offer) = visit.store.offer_with(&token)? else { return gone(&visit) };
+    let Some(offer) = visit.store.offer_shown_by(&token)? else { return gone(&visit) };
     let Some(revision) = visit.store.revision(offer.draft, Some(offer.revision))? else {
         return gone(&visit);
     };
@@ -58,7 +64,7 @@ pub async fn draft(Path(id): Path<DraftId>, visit: Visit) -> Page {
 }
 
 pub async fn sign_in(Path(code): Path<String>, visit: Visit) -> Page {
-    if !visit.store.is_valid_pass(Pass::Code, &code, Utc::now())? {
+    if !visit.store.is_valid_pass(Pass::Code, &code, clock::now())? {
         return gone(&visit);
     }
     let language = visit.language();
@@ -83,12 +89,12 @@ pub async fn unsubscribe(Path(token): Path<String>, visit: Visit) -> Page {
     visit.page(StatusCode::OK, "message.html", language, question)
 }
 
-pub async fn health(visit: Visit) -> Page {
-    let status = Status::gather(&visit.config, &visit.store, Utc::now())?;
-    if status.faults.is_empty() {
-        Ok((StatusCode::OK, "ok\n").into_response())
+pub async fn health(State(site): State<Site>) -> impl IntoResponse {
+    let config = site.config.borrow().clone();
+    if health::is_well(&config, &site.state, &site.database_fault) {
+        (StatusCode::OK, "ok\n")
     } else {
-        Ok((StatusCode::SERVICE_UNAVAILABLE, "not ok; `briefd status` says why\n").into_response())
+        (StatusCode::SERVICE_UNAVAILABLE, "not ok; `briefd status` says why\n")
     }
 }
 

@@ -14,6 +14,7 @@ use super::{
     visit::{COOKIE, Page, Visit},
 };
 use crate::{
+    clock,
     config::Config,
     notify::{notices, tell_owner},
     store::{Pass, Store},
@@ -29,7 +30,7 @@ const LAST_LINK_SENT: &str = "sign-in mail";
 const BETWEEN_LINKS: Duration = Duration::minutes(5);
 
 pub fn sign_in_link(config: &Config, store: &Store) -> Result<String> {
-    let code = store.new_pass(Pass::Code, Utc::now() + LINK_LIFETIME)?;
+    let code = store.new_pass(Pass::Code, clock::now() + LINK_LIFETIME)?;
     Ok(format!("{}/signin/{code}", config.web.base_url()))
 }
 
@@ -38,7 +39,7 @@ pub async fn mail_link(visit: Visit, Form(fields): Form<Fields>) -> Page {
     if !fields.is_confirmed() || !visit.config.mails_owner() {
         return visit.unconfirmed();
     }
-    let now = Utc::now();
+    let now = clock::now();
     let last_sent: Option<DateTime<Utc>> = visit.store.value(LAST_LINK_SENT)?;
     if last_sent.is_none_or(|last| (now - last).abs() > BETWEEN_LINKS) {
         let link = sign_in_link(&visit.config, &visit.store)?;
@@ -57,7 +58,7 @@ pub async fn sign_in(Path(code): Path<String>, visit: Visit, Form(fields): Form<
         return visit.unconfirmed();
     }
     let store = &visit.store;
-    let now = Utc::now();
+    let now = clock::now();
     let session = store.atomically(|| {
         if !store.is_valid_pass(Pass::Code, &code, now)? {
             return Ok(None);

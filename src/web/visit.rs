@@ -8,18 +8,19 @@ use axum::{
     http::{StatusCode, header, request::Parts},
     response::{Html, IntoResponse, Response},
 };
-use chrono::Utc;
 use minijinja::value::Serde;
 use serde::Serialize;
 use serde_json::json;
 
 use super::site::Site;
 use crate::{
+    clock,
     config::Config,
     error::is_for_user,
     model::ids::DraftId,
-    render,
-    store::{Pass, Store},
+    ops::health,
+    render::{self, faults},
+    store::{self, Pass, Store},
     text::{self, language::Language},
 };
 
@@ -42,7 +43,7 @@ pub type Page = Result<Response, Failure>;
 
 impl Visit {
     pub fn language(&self) -> Language {
-        self.config.briefings[0].language
+        self.config.language()
     }
 
     /// What a form must carry to act for this browser.
@@ -66,6 +67,11 @@ impl Visit {
         environment
             .add_function("t", move |english: String, chinese: String| language.pick(english, chinese));
         content["csrf"] = json!(self.csrf());
+        if self.session.is_some() {
+            let described = |fault| faults::described(&fault, language, self.config.timezone);
+            let open = health::open_faults(&self.config, &self.store)?;
+            content["faults"] = open.into_iter().map(described).collect();
+        }
         content["can_mail"] = json!(self.config.mails_owner());
         let html = environment.get_template(template)?.render(minijinja::Value::from(Serde(&content)))?;
         Ok((status, Html(html)).into_response())
@@ -113,7 +119,7 @@ impl FromRequestParts<Site> for Visit {
         let store = Store::open(&site.state)?;
         let mut session = None;
         if let Some(secret) = session_cookie(parts)
-            && store.is_valid_pass(Pass::Session, secret, Utc::now())?
+            && store.is_valid_pass(Pass::Session, secret, clock::now())?
         {
             session = Some(secret.to_owned());
         }
@@ -144,7 +150,11 @@ impl<E: Into<anyhow::Error>> From<E> for Failure {
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         tracing::error!("A page failed: {:#}", self.0);
-        (StatusCode::INTERNAL_SERVER_ERROR, "Something failed. The service's log says what.\n")
-            .into_response()
+        let words = if store::is_of_database(&self.0) {
+            "The database cannot be used. `briefd status` says why, and what to do.\n"
+        } else {
+            "Something failed. The service's log says what.\n"
+        };
+        (StatusCode::INTERNAL_SERVER_ERROR, words).into_response()
     }
 }

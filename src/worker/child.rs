@@ -1,12 +1,14 @@
 //! The child's side: does one job. It sends nothing; the service does that.
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
 use anyhow::{Context, Result, bail};
 use chrono::{DateTime, Utc};
 
-use super::{Ending, Order, WorkerJob};
+use super::{Ending, Order, Report, WorkerJob};
 use crate::{
+    clock,
+    collect::fatal_inputs,
     config::{Config, Places},
     error::Refused,
     ops::upkeep,
@@ -27,20 +29,30 @@ pub async fn work(places: &Places) -> Result<()> {
     let _ = std::fs::write("/proc/self/oom_score_adj", "500");
     let order: Order =
         serde_json::from_reader(std::io::stdin().lock()).context("only `briefd serve` starts a worker")?;
-    let ending = match carry_out(order, places).await {
-        Ok(()) => Ending::Done,
-        Err(error) => {
-            let why = text::shortened(&text::printable(&store::explained(&error)), LONGEST_REASON);
-            if error.is::<Refused>() { Ending::Refused(why) } else { Ending::Failed(why) }
-        }
+    fatal_inputs::watch(order.left_out, |input| {
+        let _ = report(&Report::Parsing(input.cloned()));
+    });
+    let file = places.config.as_deref().unwrap_or(Path::new(""));
+    let ending = match Config::parse(&order.config_text, file) {
+        Ok(config) => do_job(order.job, config, &places.state).await,
+        Err(error) => Ending::Failed(format!("{error:#}")),
     };
-    Ok(serde_json::to_writer(std::io::stdout().lock(), &ending)?)
+    report(&Report::Ended(ending))
 }
 
-async fn carry_out(order: Order, places: &Places) -> Result<()> {
-    let config = Config::parse(&order.config_text, places.config.as_deref().unwrap_or(Path::new("")))?;
-    let store = Store::open(&places.state)?;
-    match order.job {
+fn report(report: &Report) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(report)?)?)
+}
+
+pub async fn do_job(job: WorkerJob, config: Config, state: &Path) -> Ending {
+    let Err(error) = carry_out(job, config, state).await else { return Ending::Done };
+    let why = text::shortened(&text::printable(&store::explained(&error, state)), LONGEST_REASON);
+    if error.is::<Refused>() { Ending::Refused(why) } else { Ending::Failed(why) }
+}
+
+async fn carry_out(job: WorkerJob, config: Config, state: &Path) -> Result<()> {
+    let store = Store::open(state)?;
+    match job {
         WorkerJob::ScheduledRun { briefing, slot, words_only } => {
             scheduled_run(&briefing, slot, words_only, config, &store).await?
         }
@@ -66,7 +78,7 @@ async fn scheduled_run(
     store: &Store,
 ) -> Result<()> {
     let mut request =
-        Request::as_configured(config.briefing(Some(name))?, &config, Utc::now(), Cause::Slot(slot));
+        Request::as_configured(config.briefing(Some(name))?, &config, clock::now(), Cause::Slot(slot));
     if words_only {
         config.local_models.enabled = false;
         request.notes.push(say!(

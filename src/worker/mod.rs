@@ -1,5 +1,5 @@
 //! Does the service's heavy work in a child process of the same binary: its memory goes back afterwards, and a
-//! stuck parser can be killed. The job goes in on stdin and its ending comes back on stdout, both as JSON.
+//! stuck parser can be killed. The job goes in on stdin, and reports come back on stdout, all as JSON.
 
 pub mod child;
 mod parent;
@@ -7,14 +7,14 @@ mod parent;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{model::ids::DraftId, review::Change};
+use crate::{collect::fatal_inputs::Input, model::ids::DraftId, review::Change};
 
-pub use self::parent::{Worker, time_allowed};
+pub use self::parent::{Jobs, Worker, time_allowed};
 
 /// The hidden command that the child is started with.
 pub const COMMAND: &str = "worker";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum WorkerJob {
     /// The run that fills a scheduled time. `words_only` spares the local models' memory.
     ScheduledRun {
@@ -46,6 +46,16 @@ struct Order {
     job: WorkerJob,
     /// The config that is in force, which after a bad edit is not the one in the file.
     config_text: String,
+    /// The inputs on which a child has died.
+    left_out: Vec<Input>,
+}
+
+/// A line of the child's output. The last one shows how far it got.
+#[derive(Serialize, Deserialize)]
+enum Report {
+    /// None once the input has been parsed.
+    Parsing(Option<Input>),
+    Ended(Ending),
 }
 
 impl Ending {

@@ -1,20 +1,36 @@
 //! The service's side: starts the child, and waits for its ending.
 
-use std::{os::unix::process::ExitStatusExt, process::Stdio, time::Duration};
+use std::{
+    os::unix::process::ExitStatusExt,
+    process::{ExitStatus, Stdio},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail};
+use chrono::{DateTime, Utc};
 use rustix::process::Signal;
-use tokio::{io::AsyncWriteExt, process::Command};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    process::Command,
+};
 
-use super::{COMMAND, Ending, Order, WorkerJob};
+use super::{COMMAND, Ending, Order, Report, WorkerJob};
 use crate::{
-    collect::own_binary,
+    clock,
+    collect::{fatal_inputs::Input, own_binary},
     config::{Config, Places},
     error::{BadInput, Refused},
     model::ids::DraftId,
     review::Change,
+    store::Store,
 };
 
+/// Names a stored value: the inputs on which a child has died, and when.
+const FATAL_INPUTS: &str = "fatal inputs";
+/// A child can also be killed from outside, so an input gets another try after this long.
+const LEFT_OUT_FOR: chrono::Duration = chrono::Duration::weeks(1);
+/// If children die on more inputs than this in one job, the inputs are not the cause.
+const MOST_FATAL_INPUTS: usize = 5;
 /// Enough for a first download of the local models, too.
 const TIME_WITHOUT_A_MODEL: Duration = Duration::from_hours(2);
 
@@ -27,27 +43,65 @@ pub fn time_allowed(config: &Config) -> Duration {
     TIME_WITHOUT_A_MODEL + Duration::from_secs(config.model.as_ref().map_or(0, |model| model.max_seconds))
 }
 
+/// Where the service has its heavy work done.
+pub trait Jobs {
+    /// Fails only if the job cannot be started.
+    async fn run(&self, job: WorkerJob, config: &Config) -> Result<Ending>;
+}
+
+impl Jobs for Worker {
+    /// A child that dies on one input is started again without it.
+    async fn run(&self, job: WorkerJob, config: &Config) -> Result<Ending> {
+        let stored = Store::open(&self.places.state)?.value(FATAL_INPUTS)?;
+        let mut fatal: Vec<(Input, DateTime<Utc>)> = stored.unwrap_or_default();
+        fatal.retain(|(_, died)| (clock::now() - *died).abs() < LEFT_OUT_FOR);
+        let most = fatal.len() + MOST_FATAL_INPUTS;
+        loop {
+            let left_out = fatal.iter().map(|(input, _)| input.clone()).collect();
+            let order = Order { job: job.clone(), config_text: config.text.clone(), left_out };
+            let (last_report, status) = self.run_child(&order, time_allowed(config)).await?;
+            match last_report {
+                Some(Report::Ended(ending)) => return Ok(ending),
+                Some(Report::Parsing(Some(input))) if fatal.len() < most => {
+                    tracing::error!("The work died while reading {}, and goes on without it", input.name);
+                    fatal.push((input, clock::now()));
+                    Store::open(&self.places.state)?.set_value(FATAL_INPUTS, &fatal)?;
+                }
+                _ => return Ok(death(status)),
+            }
+        }
+    }
+}
+
+/// How a child ended that gave no ending of its own. It has no `status` if it ran out of time.
+fn death(status: Option<ExitStatus>) -> Ending {
+    match status {
+        None => Ending::Failed("the work hung, and was stopped".into()),
+        Some(status) if status.signal() == Some(Signal::KILL.as_raw()) => Ending::Killed,
+        Some(status) => Ending::Failed(format!("the work ended with {status}")),
+    }
+}
+
 impl Worker {
-    /// Fails only if no child can be started.
-    pub async fn run(&self, job: WorkerJob, config: &Config) -> Result<Ending> {
-        let order = serde_json::to_vec(&Order { job, config_text: config.text.clone() })?;
+    /// Returns the child's last report, and its status if it ended in time.
+    async fn run_child(&self, order: &Order, time: Duration) -> Result<(Option<Report>, Option<ExitStatus>)> {
+        let order = serde_json::to_vec(order)?;
         let mut child = self.command()?.spawn().context("cannot start a child process")?;
-        let mut input = child.stdin.take().context("the child has no input")?;
+        let (mut input, output) =
+            child.stdin.take().zip(child.stdout.take()).context("the child has no pipes")?;
+        let mut last_report = None;
         let finish = async {
             // A child that is already dead is reported by its status.
             let _ = input.write_all(&order).await;
             drop(input);
-            child.wait_with_output().await
+            let mut lines = BufReader::new(output).lines();
+            while let Ok(Some(line)) = lines.next_line().await {
+                last_report = serde_json::from_str(&line).ok();
+            }
+            child.wait().await
         };
-        let Ok(output) = tokio::time::timeout(time_allowed(config), finish).await else {
-            return Ok(Ending::Failed("the work hung, and was stopped".into()));
-        };
-        let output = output?;
-        if output.status.signal() == Some(Signal::KILL.as_raw()) {
-            return Ok(Ending::Killed);
-        }
-        let crashed = |_| Ending::Failed(format!("the work ended with {}", output.status));
-        Ok(serde_json::from_slice(&output.stdout).unwrap_or_else(crashed))
+        let status = tokio::time::timeout(time, finish).await.ok().transpose()?;
+        Ok((last_report, status))
     }
 
     /// Makes the owner's change. Whatever stops it is an error that the owner is shown.

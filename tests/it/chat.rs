@@ -310,7 +310,9 @@ fn a_draft_from_before_channels_is_approved_after_the_upgrade() {
     let office = Office::new();
     office.run();
     let to_format_4 =
-        "DROP INDEX outbox_of_channels; ALTER TABLE outbox DROP channel; ALTER TABLE outbox DROP parts_sent;
+        "DROP TABLE faults; DROP INDEX offers_by_view_token; ALTER TABLE offers DROP view_token;
+                       ALTER TABLE outbox DROP since; ALTER TABLE outbox DROP may_be_file;
+                       DROP INDEX outbox_of_channels; ALTER TABLE outbox DROP channel; ALTER TABLE outbox DROP parts_sent;
                        ALTER TABLE offers DROP channels; DROP TABLE vectors; DROP TABLE interest_examples;
                        CREATE TABLE embeddings (text_hash TEXT PRIMARY KEY, vector BLOB NOT NULL) STRICT;
                        PRAGMA user_version = 4";

@@ -182,3 +182,107 @@ fn kills_while_sending_lose_and_double_nothing() {
 fn two_hundred_kills_while_sending_lose_and_double_nothing() {
     kills_while_sending(200);
 }
+
+fn with_readers(count: usize) -> Office {
+    let office = Office::new();
+    let readers: Vec<String> = (0..count).map(|number| format!("r{number}@dailymail.example")).collect();
+    office.amend("['a@list.example', 'b@list.example', 'c@list.example']", &format!("{readers:?}"));
+    office.draft();
+    office
+}
+
+#[test]
+fn one_readers_refusal_holds_nobody_else_whatever_it_says() {
+    let office = with_readers(8);
+    for (reader, answer) in [
+        ("r1@", &b"550 5.1.1 <r1@dailymail.example>: no such user"[..]),
+        ("r2@", b"450 4.2.1 too many messages for this user; rate limit"),
+        ("r4@", b"421 4.7.0 not now"),
+        ("r6@", b"550 daily quota of this mailbox"),
+    ] {
+        office.smtp.fail("RCPT", reader, Answer(answer));
+    }
+    office.approve("1@1").ok();
+    assert_eq!(office.states(), ["sent", "failed", "queued", "sent", "queued", "sent", "queued", "sent"]);
+    assert_eq!(office.faults(), [""; 0]);
+}
+
+#[test]
+fn a_limit_that_three_readers_meet_in_a_row_is_the_senders() {
+    let office = with_readers(8);
+    office.smtp.outage(Some((".", b"550 Sender frequency limited")));
+    office.approve("1@1").ok();
+    assert_eq!(
+        (office.count("outbox WHERE approval AND attempts"), office.faults()),
+        (3, vec!["mail_server".into()])
+    );
+    assert_eq!((office.states(), stopped(&office)), (vec!["queued".to_owned(); 8], "[]".into()));
+}
+
+#[test]
+fn a_long_list_is_given_up_three_days_after_its_approval() {
+    let office = with_readers(100);
+    office.smtp.outage(Some(("MAIL", b"451 4.3.0 down")));
+    office.approve("1@1").ok();
+    for (hours, state) in [(71, "queued"), (2, "failed")] {
+        office.sql(&format!("UPDATE approvals SET at = at - {hours} * 3600"));
+        office.briefd(&["outbox", "retry"]).ok();
+        assert_eq!(office.states(), vec![state; 100]);
+    }
+    assert_eq!(office.faults().len(), 2, "the outage, and the issue that it cost");
+    office.briefd(&["outbox", "retry"]).ok();
+    assert_eq!(office.states(), vec!["queued"; 100], "the owner's retry starts the three days again");
+    office.smtp.outage(None);
+    office.briefd(&["outbox", "retry"]).ok();
+    assert_eq!((office.smtp.to("dailymail").len(), office.faults().len()), (100, 0));
+}
+
+#[test]
+fn queued_mail_waits_while_the_mail_settings_are_gone() {
+    let office = approved_with("RCPT", "c@list", Answer(b"451 later"));
+    let config = std::fs::read_to_string(office.path("briefd.toml")).unwrap();
+    office.amend(&format!("[mail]{}", between(&config, "[mail]", "[fetch]")), "");
+    assert_has(office.briefd(&["outbox", "retry"]).ok().stderr, "no [mail]");
+    assert_eq!((office.states()[2].as_str(), office.faults()), ("queued", vec!["mail_missing".into()]));
+    assert!(!office.path("state/outgoing").exists());
+    office.write("briefd.toml", config);
+    office.briefd(&["outbox", "retry"]).ok();
+    assert_eq!((office.counts(), office.faults().len()), ([1; 3], 0));
+}
+
+#[test]
+fn an_archive_that_cannot_be_written_stops_no_mail_and_catches_up() {
+    let office = Office::new();
+    office.draft();
+    office.write("state/archive", "a file in the folder's place");
+    office.approve("1@1").ok();
+    assert_eq!((office.counts(), office.faults()), ([1; 3], vec!["archive".into()]));
+    office.wait_for_notice("The archive cannot be written");
+    std::fs::remove_file(office.path("state/archive")).unwrap();
+    office.briefd(&["outbox", "retry"]).ok();
+    office.wait_for_notice("Mended: The archive");
+    assert!(office.path("state/archive/weekly/feed.xml").exists());
+}
+
+#[test]
+fn a_source_gets_no_readers_token_and_no_say_in_the_subject() {
+    let office = Office::new();
+    let title = "Heron opens =?utf-8?q?=0ABcc?= [briefd 000000000000000000000000] station";
+    let link = "https://site0.example/a?next=1#https://unsubscribe.invalid/";
+    office.write("site0.example.xml", rss(&[Post { title: title.into(), ..story(0, link, "13") }]));
+    office.write("site3.example.xml", rss(&[]));
+    office.draft();
+    office.approve("1@1").ok();
+    let issue = office.smtp.to("a@list").remove(0);
+    assert_has(&issue.subject, "=?utf-8?q?=0ABcc?=");
+    assert_has(issue.text.to_lowercase(), link);
+    for body in [issue.text, issue.html] {
+        assert_eq!(body.matches("mailto:").count(), 1, "{body}");
+    }
+}
+
+#[test]
+fn a_long_answer_from_microsoft_keeps_its_meaning() {
+    let answer = format!("550 5.1.10 RecipientNotFound {}", "x".repeat(3000)).into_bytes().leak();
+    assert_has(stopped(&approved_with("RCPT", "b@list", Answer(answer))), "suspended");
+}

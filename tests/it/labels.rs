@@ -237,5 +237,5 @@ fn an_entry_in_the_other_language_is_marked_in_mail_on_the_page_and_in_each_chat
         assert_has(chat.shown().concat(), "英文原文");
     }
     let _service = office.serve();
-    assert_has(office.request(&format!("GET /d/{}", mail.token()), "", "").1, "英文原文");
+    assert_has(office.request(&format!("GET {}", mail.view_path()), "", "").1, "英文原文");
 }

@@ -34,11 +34,11 @@ fn init_writes_a_valid_config_and_overwrites_nothing() {
 }
 
 #[test]
-fn check_tries_everything_names_each_remedy_and_sends_nothing() {
+fn check_tries_everything_names_each_remedy_and_mails_the_owner_alone() {
     let (office, _imap) = with_mailbox(true);
     office.set("[[briefing]]", "schedule = 'monday 8am'");
     let sound = office.briefd(&["check"]).ok().stdout;
-    assert_eq!((sound.matches("08:00 UTC").count(), sound.matches("ok    ").count()), (3, 10), "{sound}");
+    assert_eq!((sound.matches("08:00 UTC").count(), sound.matches("ok    ").count()), (3, 11), "{sound}");
     office.add(&format!("[model]\nbase_url = 'http://127.0.0.1:{}'\nname = 'x'\napi_key_env = 'NO_SUCH_KEY'\n[[source]]\npath = 'gone'", free_port()));
     office.smtp.fail("AUTH", "", Fault::Answer(b"535 no"));
     let faulty = office.briefd(&["check"]);
@@ -46,7 +46,7 @@ fn check_tries_everything_names_each_remedy_and_sends_nothing() {
     ["check the path", "NO_SUCH_KEY is not set", "app password"]
         .iter()
         .for_each(|words| assert_has(&faulty.stdout, words));
-    assert!(office.smtp.to("@").is_empty());
+    assert_eq!((office.smtp.to("@").len(), office.smtp.to(OWNER).len()), (1, 1));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_restored_backup_sends_nothing_again_and_keeps_unsubscribes() {
         imap.settle();
         office.approve("1@1");
         assert_has(office.briefd(&["outbox", "retry"]).ok().stdout, "a@list.example is unsubscribed");
-        assert_eq!(office.request(&format!("GET /d/{}", draft.token()), "", "").0, 404);
+        assert_eq!(office.request(&format!("GET {}", draft.view_path()), "", "").0, 404);
         assert_has(office.briefd(&["restore", backup]).stderr, "stop it first");
         assert_eq!(office.counts(), [1; 3]);
     }

@@ -3,7 +3,7 @@
 use crate::support::{office::*, *};
 
 /// The cookie header of a browser that followed `link`, and its form token.
-fn sign_in(office: &Office, link: &str) -> (String, String) {
+pub fn sign_in(office: &Office, link: &str) -> (String, String) {
     let path = format!("POST /signin/{}", between(link, "/signin/", "\n").trim());
     assert_eq!(office.request(&path, "", "").0, 400, "a scanner does not use the link up");
     let cookie =
@@ -16,7 +16,9 @@ fn sign_in(office: &Office, link: &str) -> (String, String) {
 #[test]
 fn the_secret_link_only_displays() {
     let office = Office::new();
-    let link = format!("/d/{}", office.draft().token());
+    let draft = office.draft();
+    let link = draft.view_path();
+    assert_lacks(&link, draft.token());
     let _service = office.serve();
     assert_eq!(office.request(&format!("HEAD {link}"), "", "").0, 200);
     for path in [&link, "/drafts/1", "/signin"] {
@@ -27,7 +29,9 @@ fn the_secret_link_only_displays() {
     assert_eq!((status, office.shown()["state"].as_str()), (200, Some("open")));
     ["<mark>Heron has opened", "default-src 'none'"].iter().for_each(|words| assert_has(&shown, words));
     ["Approve and send", "a@list"].iter().for_each(|words| assert_lacks(&shown, words));
-    assert_eq!(["GET /drafts/1", "GET /d/guess"].map(|line| office.request(line, "", "").0), [403, 404]);
+    assert_lacks(&shown, draft.token());
+    let refused = ["GET /drafts/1", "GET /d/guess", &format!("GET /d/{}", draft.token())];
+    assert_eq!(refused.map(|line| office.request(line, "", "").0), [403, 404, 404]);
 }
 
 #[test]

@@ -132,7 +132,7 @@ fn a_reply_approves_and_the_issue_is_delivered() {
         let mut recipients: Vec<&str> =
             list(&all["messages"]).iter().map(|mail| mail["To"][0]["Address"].as_str().unwrap()).collect();
         recipients.sort_unstable();
-        assert_eq!(recipients, ["a@list.example", "b@list.example", "c@list.example", OWNER, OWNER]);
+        assert_eq!(recipients, ["a@list.example", "b@list.example", "c@list.example", OWNER, OWNER, OWNER]);
         assert_eq!(mailbox(&["-X", "SEARCH UNSEEN"]).trim(), "* SEARCH 1 2");
     }
 }

@@ -46,6 +46,10 @@ fn absence_replies_colleagues_and_forgeries_approve_nothing() {
     let good = reply(&draft, "approve");
     for bad in [
         format!("Auto-Submitted: auto-replied\n{good}"),
+        format!("X-Auto-Response-Suppress: All\n{good}"),
+        format!("X-MS-Exchange-Inbox-Rules-Loop: {OWNER}\n{good}"),
+        good.replace("Re:", "Abwesend:"),
+        good.replace(draft.token(), &draft.view_path()[3..]),
         good.replace(OWNER, "colleague@own.example"),
         good.replace(draft.token(), &"0".repeat(24)),
         good.replace("Re:", "Fwd:"),
@@ -112,10 +116,13 @@ fn an_unsubscribe_mail_and_a_bad_mailbox_stop_an_address_but_a_full_one_does_not
     imap.put(
         "INBOX",
         &format!(
-            "From: a@list.example\nSubject: unsubscribe {}\n\n",
+            "Auto-Submitted: auto-replied\nX-Apple-Unsubscribe: true\nFrom: a@list.example\nSubject: unsubscribe {}\n\n",
             &between(&issue("a@list").text, "unsubscribe%20", "\n")[..24]
         ),
     );
+    let warning =
+        "From: MAILER-DAEMON@list.example\nSubject: Warning: message delayed 24 hours\n\nno such user yet";
+    imap.put("INBOX", &format!("{warning}\n\n{}", issue("c@list").raw));
     for (recipient, status) in [("b@list", "5.1.1"), ("c@list", "5.2.2")] {
         imap.put("INBOX", &format!("From: MAILER-DAEMON@list.example\nSubject: Returned\n\nAction: failed\nStatus: {status}\n\n{}", issue(recipient).raw));
     }

@@ -13,10 +13,6 @@ use crate::{
     },
 };
 
-fn signal(process: u32, name: &str) {
-    assert!(Command::new("kill").args([name, &process.to_string()]).status().unwrap().success());
-}
-
 /// Schedules one slot a few seconds from now, with a story from this hour.
 fn schedule_soon(office: &Office) {
     let soon = Utc::now() + Duration::from_secs(6);
@@ -76,8 +72,7 @@ fn a_child_that_is_killed_leaves_the_service_up_and_the_retry_goes_by_words() {
     let service = office.serve();
     wait_until("the run is under way", || !slow.requests().is_empty());
     slow.serve("/chat/completions", Reply::status(401, ""));
-    let children = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", service.0.id())).unwrap();
-    signal(children.trim().parse().unwrap(), "-KILL");
+    service.kill_child();
     assert_has(office.wait_for_notice("Draft: ").text, "ran out of memory");
 }
 

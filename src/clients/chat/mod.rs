@@ -16,6 +16,7 @@ use url::Url;
 
 use super::http;
 use crate::{
+    clock,
     config::{Channel, ChannelKind},
     model::letter::Refusal,
     text::{self, link},
@@ -35,8 +36,9 @@ pub struct Endpoint<'a> {
 impl<'a> Endpoint<'a> {
     pub fn for_channel(channel: &'a Channel) -> Result<Self> {
         let read = || {
-            let client = http::configured_client(channel.proxy.as_deref())?;
-            anyhow::Ok(Self { channel, url: channel.url()?, secret: channel.secret()?, client })
+            let url = channel.url()?;
+            let client = http::configured_client(url.as_str(), channel.proxy.as_deref())?;
+            anyhow::Ok(Self { channel, url, secret: channel.secret()?, client })
         };
         read().with_context(|| format!("the channel {} cannot be used", channel.label))
     }
@@ -47,7 +49,7 @@ impl<'a> Endpoint<'a> {
 
     /// `id` is the same for each try of one message.
     pub async fn post(&self, message: &Value, id: &str) -> Result<(), Refusal> {
-        let response = match self.request(message.clone(), id, Utc::now()).send().await {
+        let response = match self.request(message.clone(), id, clock::now()).send().await {
             Ok(response) => response,
             Err(error) if error.is_connect() => {
                 return Err(Refusal::Later(http::explained(error).to_string()));

@@ -10,6 +10,8 @@ use anyhow::{Result, anyhow, bail};
 use chrono::{DateTime, Utc};
 use reqwest::{Client, ClientBuilder, Response, header, redirect::Policy};
 
+use crate::{clock, text::word_list};
+
 pub use self::web::*;
 
 /// Counted after decompression. The largest real feeds, of podcasts, reach about 20 MB.
@@ -32,9 +34,25 @@ impl fmt::Display for CannotConnect {
 
 impl Error for CannotConnect {}
 
+/// A body has passed this limit, in bytes.
+#[derive(Debug)]
+pub struct TooLarge(usize);
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "larger than the limit of {} MB", self.0 >> 20)
+    }
+}
+
+impl Error for TooLarge {}
+
 /// A client for an endpoint that the owner configured.
-pub fn configured_client(proxy: Option<&str>) -> Result<Client> {
+pub fn configured_client(address: &str, proxy: Option<&str>) -> Result<Client> {
     let mut builder = client_builder().connect_timeout(CONNECT_TIME);
+    if address.starts_with("http://") && proxy.is_none() {
+        // Loading the system's certificates takes longer than such a request does.
+        builder = builder.tls_certs_only([]);
+    }
     if let Some(proxy) = proxy {
         builder = builder.proxy(reqwest::Proxy::all(proxy).map_err(explained)?);
     }
@@ -47,20 +65,30 @@ fn client_builder() -> ClientBuilder {
 }
 
 /// Reads the whole body, up to [`MAX_BYTES`].
-pub async fn body(mut response: Response) -> Result<Vec<u8>> {
+pub async fn body(response: Response) -> Result<Vec<u8>> {
+    body_within(response, MAX_BYTES).await
+}
+
+/// Fails with [`TooLarge`] as soon as the body passes `limit`.
+pub async fn body_within(mut response: Response, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(explained)? {
-        if bytes.len() + chunk.len() > MAX_BYTES {
-            bail!("larger than the limit of {} MB", MAX_BYTES >> 20);
+        if bytes.len() + chunk.len() > limit {
+            bail!(TooLarge(limit));
         }
         bytes.extend_from_slice(&chunk);
     }
     Ok(bytes)
 }
 
+/// The secret in a configured header, if its name says that it has one. A scheme such as "Bearer" may precede it.
+pub fn secret_in<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    value.rsplit(' ').next().filter(|_| word_list!("mod.words.toml", "secret_header").is_match(name))
+}
+
 /// The pause that a response asks for in its Retry-After header.
 pub fn asked_pause(response: &Response) -> Option<Duration> {
-    retry_after(response.headers().get(header::RETRY_AFTER)?.to_str().ok()?, Utc::now())
+    retry_after(response.headers().get(header::RETRY_AFTER)?.to_str().ok()?, clock::now())
 }
 
 /// Reads a number of seconds or a date.

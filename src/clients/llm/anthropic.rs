@@ -6,9 +6,18 @@ use super::{Call, Ending, Prompt, Reply, TokenCount, Tool, ToolResult, Turn, str
 use crate::config::Model;
 
 pub const VERSION: &str = "2023-06-01";
+/// Stands for an empty turn, which is refused when it is sent back.
+const NOTHING: &str = "(nothing)";
 
 pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
-    let messages: Value = prompt.turns.iter().map(message).collect();
+    let mut messages: Vec<Value> = prompt.turns.iter().map(message).collect();
+    // Only a prompt with tools is sent again and again, and writing to the cache costs a quarter more.
+    if !prompt.tools.is_empty()
+        && let Some(last) =
+            messages.last_mut().and_then(|message| message["content"].as_array_mut()?.last_mut())
+    {
+        last["cache_control"] = json!({"type": "ephemeral"});
+    }
     let mut body =
         json!({"model": model.name, "system": prompt.system, "max_tokens": max_output, "messages": messages});
     if !prompt.tools.is_empty() {
@@ -26,8 +35,7 @@ pub fn reply(answer: &Value) -> Option<Reply> {
         arguments: block["input"].to_string(),
     };
     Some(Reply {
-        // An empty turn is refused when it is sent back.
-        raw: if blocks.is_empty() { "(nothing)".into() } else { answer["content"].clone() },
+        raw: if blocks.is_empty() { NOTHING.into() } else { answer["content"].clone() },
         text: of_type("text").map(|block| string(&block["text"])).collect(),
         calls: of_type("tool_use").map(call).collect(),
         counted: token_count(&answer["usage"]),
@@ -36,12 +44,22 @@ pub fn reply(answer: &Value) -> Option<Reply> {
             Some("refusal") => Ending::Refused,
             _ => Ending::Done,
         },
+        is_from_ollama: false,
     })
+}
+
+/// Takes the thinking blocks out of a turn. The other APIs' turns have none.
+pub fn drop_thinking(raw: &mut Value) {
+    let Some(blocks) = raw.as_array_mut().filter(|blocks| !blocks.is_empty()) else { return };
+    blocks.retain(|block| block["type"] != "thinking" && block["type"] != "redacted_thinking");
+    if blocks.is_empty() {
+        *raw = NOTHING.into();
+    }
 }
 
 fn message(turn: &Turn) -> Value {
     match turn {
-        Turn::User(text) => json!({"role": "user", "content": text}),
+        Turn::User(text) => json!({"role": "user", "content": [{"type": "text", "text": text}]}),
         Turn::Assistant(raw) => json!({"role": "assistant", "content": raw}),
         Turn::Results(results) => {
             let blocks: Value = results.iter().map(result_block).collect();

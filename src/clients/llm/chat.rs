@@ -43,7 +43,10 @@ pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
 
 pub fn reply(answer: &Value) -> Option<Reply> {
     let choice = answer["choices"].get(0)?;
-    let mut raw = Value::Object(choice["message"].as_object()?.clone());
+    // Gemini adds its reason, and often gives no message.
+    let is_filtered = string(&choice["finish_reason"]).starts_with("content_filter");
+    let message = choice["message"].as_object().cloned().or_else(|| is_filtered.then(Default::default))?;
+    let mut raw = Value::Object(message);
     raw["role"] = "assistant".into();
     let calls = calls_in(&mut raw)?;
     let text = string(&raw["content"])
@@ -55,12 +58,12 @@ pub fn reply(answer: &Value) -> Option<Reply> {
     }
     let ending = match choice["finish_reason"].as_str() {
         Some("length") => Ending::OutputLimit,
-        Some("content_filter") => Ending::Refused,
         Some("error" | "insufficient_system_resource") => Ending::Broken,
-        _ if !string(&raw["refusal"]).is_empty() => Ending::Refused,
+        _ if is_filtered || !string(&raw["refusal"]).is_empty() => Ending::Refused,
         _ => Ending::Done,
     };
-    Some(Reply { raw, text, calls, counted: token_count(&answer["usage"]), ending })
+    let is_from_ollama = answer["system_fingerprint"] == "fp_ollama";
+    Some(Reply { raw, text, calls, counted: token_count(&answer["usage"]), ending, is_from_ollama })
 }
 
 fn tool_definition(tool: &Tool) -> Value {

@@ -7,21 +7,26 @@ use chrono_tz::Tz;
 
 use super::{
     Ending, Fault, Prompt, Purpose, Reply, Turn,
-    endpoint::Endpoint,
+    endpoint::{Endpoint, HttpReply},
     meter::{Meter, Reservation, Spent},
+    output_room::{self, OutputRoom},
+    silent_cut::CutWatch,
     tokens,
 };
 use crate::{
-    clients::http::CannotConnect,
+    clients::http::{CannotConnect, TooLarge},
     config::Model,
     model::{draft::Usage, ids::RunId, trace::Step},
     store::Store,
+    text::word_list,
 };
 
 /// For one prompt, while its faults are of a kind that can pass.
 const TRIES: u32 = 4;
 /// The pause before the second try, unless the provider names one. Each later pause is four times as long.
 const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// The same after "too many requests". Such limits count by the minute, and the three pauses span more.
+const FIRST_WAIT_AT_A_LIMIT: Duration = Duration::from_secs(3);
 /// A provider that asks for a longer pause is given up on.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// Bounds the whole exchange, as some providers keep a dead request alive with blank lines.
@@ -35,19 +40,37 @@ pub struct Llm<'a> {
     run: RunId,
     endpoint: Endpoint<'a>,
     meter: Meter<'a>,
+    output_room: OutputRoom<'a>,
+    cut_watch: CutWatch,
 }
 
 /// How one request ended.
-struct Attempt {
-    result: Result<Reply, Fault>,
-    /// How long the provider asks to be left alone.
-    wait: Option<Duration>,
+enum Attempt {
+    Answered(Reply),
+    Failed(Fault, Pause),
+    /// It failed, and the next request will differ in a way that mends that.
+    Adjusted(Fault),
+}
+
+/// How long to wait, if the fault can pass.
+enum Pause {
+    Asked(Duration),
+    /// This before the second try, and four times as long before each later one.
+    Growing(Duration),
 }
 
 impl<'a> Llm<'a> {
     pub fn new(model: &'a Model, store: &'a Store, run: RunId, zone: Tz) -> Result<Self, Fault> {
         let endpoint = Endpoint::new(model).map_err(|error| Fault::Unusable(format!("{error:#}")))?;
-        Ok(Self { model, store, run, endpoint, meter: Meter::new(model, store, run, zone) })
+        Ok(Self {
+            model,
+            store,
+            run,
+            endpoint,
+            meter: Meter::new(model, store, run, zone),
+            output_room: OutputRoom::new(model),
+            cut_watch: CutWatch::default(),
+        })
     }
 
     pub fn used(&self) -> Usage {
@@ -69,7 +92,8 @@ impl<'a> Llm<'a> {
 
     /// How many tokens a prompt may have, leaving room for the answer.
     pub fn input_room(&self) -> usize {
-        self.model.context_tokens - self.model.max_output_tokens.min(self.model.context_tokens / 4)
+        let answer = self.model.max_output_tokens.unwrap_or(output_room::FOR_AN_ANSWER);
+        self.model.context() - answer.min(self.model.context() / 4)
     }
 
     pub fn size(&self, prompt: &Prompt) -> usize {
@@ -79,21 +103,26 @@ impl<'a> Llm<'a> {
     /// Fails with a [`Fault`], unless it is the store that fails.
     pub async fn ask(&self, prompt: &Prompt, purpose: Purpose) -> Result<Reply> {
         let size = self.size(prompt);
-        if size > self.model.context_tokens {
+        if size > self.model.context() {
             bail!(Fault::Unusable(format!(
                 "a prompt of about {size} tokens does not fit; raise [model] context_tokens"
             )));
         }
         let mut tries = 0;
+        let mut is_retry = false;
         loop {
-            let Attempt { result, wait } = self.attempt(prompt, size, purpose, tries > 0).await?;
-            tries += 1;
-            let fault = match result {
-                Ok(reply) => return Ok(reply),
-                Err(fault) => fault,
+            let attempt = self.attempt(prompt, size, purpose, is_retry).await?;
+            is_retry = true;
+            if let Attempt::Failed(fault, _) | Attempt::Adjusted(fault) = &attempt {
+                self.trace(&Step::Note { text: format!("The request failed: {fault}") })?;
+            }
+            let (fault, wait) = match attempt {
+                Attempt::Answered(reply) => return Ok(reply),
+                Attempt::Adjusted(_) => continue,
+                Attempt::Failed(fault, Pause::Asked(wait)) => (fault, wait),
+                Attempt::Failed(fault, Pause::Growing(first)) => (fault, first * 4_u32.pow(tries)),
             };
-            self.trace(&Step::Note { text: format!("The request failed: {fault}") })?;
-            let wait = wait.unwrap_or(FIRST_WAIT * 4_u32.pow(tries - 1));
+            tries += 1;
             match fault {
                 Fault::Passing(why) if tries == TRIES || wait > LONGEST_WAIT => bail!(Fault::Unusable(why)),
                 Fault::Passing(_) if wait >= self.meter.time_left() => bail!(self.meter.out_of_time()),
@@ -111,7 +140,12 @@ impl<'a> Llm<'a> {
         purpose: Purpose,
         is_retry: bool,
     ) -> Result<Attempt> {
-        let reservation = self.meter.reserve(size, purpose)?;
+        let room = if purpose == Purpose::Probing {
+            self.output_room.for_probe()
+        } else {
+            self.output_room.after(size)
+        };
+        let reservation = self.meter.reserve(size, room, purpose)?;
         let name = match purpose {
             Purpose::Editing => "editing",
             Purpose::Checking => "checking",
@@ -130,19 +164,66 @@ impl<'a> Llm<'a> {
         let Some(reply) = self.endpoint.reply_in(&answer) else {
             let unbilled = Usage { cost: 0.0, ..self.meter.priced(size, 0) };
             self.meter.settle(&reservation, unbilled)?;
-            let fault = Fault::from_answer(&self.endpoint.provider(), answer.status, &answer.body);
-            return Ok(Attempt { result: Err(fault), wait: answer.wait });
+            return Ok(self.refused(&answer));
         };
         self.record(&reply, &reservation, size)?;
-        Ok(Attempt { result: self.usable(reply, purpose, size, max_output), wait: answer.wait })
+        let fault = match self.usable(reply, prompt, purpose, size) {
+            Ok(Some(reply)) => return Ok(Attempt::Answered(reply)),
+            Ok(None) => return Ok(self.cut_off(size, room, max_output)),
+            Err(fault) => fault,
+        };
+        Ok(Attempt::Failed(fault, Pause::Growing(FIRST_WAIT)))
+    }
+
+    fn refused(&self, answer: &HttpReply) -> Attempt {
+        let fault = Fault::from_answer(&self.endpoint.provider(), answer.status, &answer.body);
+        let has_too_much_room = matches!(answer.status, 400 | 422)
+            && (word_list!("fault.words.toml", "output_limit_too_high").is_match(&answer.body)
+                || word_list!("fault.words.toml", "context_too_small").is_match(&answer.body));
+        if self.endpoint.do_without_refused(answer) || (has_too_much_room && self.output_room.narrow()) {
+            return Attempt::Adjusted(fault);
+        }
+        let pause = match answer.wait {
+            Some(asked) => Pause::Asked(asked),
+            None if Fault::status_of(answer.status, &answer.body) == 429 => {
+                Pause::Growing(FIRST_WAIT_AT_A_LIMIT)
+            }
+            None => Pause::Growing(FIRST_WAIT),
+        };
+        Attempt::Failed(fault, pause)
+    }
+
+    /// The answer has hit the limit of `given` tokens, which the budget may have made less than its `room`.
+    fn cut_off(&self, size: usize, room: usize, given: usize) -> Attempt {
+        let fault = if given < room {
+            Fault::Limit(format!(
+                "the budget left only {given} tokens for an answer, which hit that output limit"
+            ))
+        } else {
+            Fault::Unusable(format!(
+                "the answer was cut off at the output limit of {given} tokens, and none of it was used; \
+                 raise [model] max_output_tokens, or turn thinking down"
+            ))
+        };
+        if given == room && self.output_room.widen(size) {
+            return Attempt::Adjusted(fault);
+        }
+        Attempt::Failed(fault, Pause::Growing(FIRST_WAIT))
     }
 
     /// A request that got no answer may still have been billed in full, unless it never left.
     fn broken_off(&self, reservation: &Reservation, error: &anyhow::Error) -> Result<Attempt> {
         let billed = if error.is::<CannotConnect>() { self.meter.priced(0, 0) } else { reservation.worst };
         self.meter.settle(reservation, billed)?;
-        let fault = Fault::Passing(format!("{}: {error:#}", self.endpoint.provider()));
-        Ok(Attempt { result: Err(fault), wait: None })
+        let provider = self.endpoint.provider();
+        let fault = if error.is::<TooLarge>() {
+            Fault::Unusable(format!(
+                "the answer of {provider} is {error}, and was refused; check [model] base_url"
+            ))
+        } else {
+            Fault::Passing(format!("{provider}: {error:#}"))
+        };
+        Ok(Attempt::Failed(fault, Pause::Growing(FIRST_WAIT)))
     }
 
     fn timed_out(&self, reservation: &Reservation) -> Result<Attempt> {
@@ -153,7 +234,7 @@ impl<'a> Llm<'a> {
             let provider = self.endpoint.provider();
             Fault::Passing(format!("{provider} did not answer in {} s", REQUEST_TIME.as_secs()))
         };
-        Ok(Attempt { result: Err(fault), wait: None })
+        Ok(Attempt::Failed(fault, Pause::Growing(FIRST_WAIT)))
     }
 
     /// Books and traces a reply, by the provider's count if that is credible, and else by our estimate.
@@ -170,17 +251,18 @@ impl<'a> Llm<'a> {
         self.trace(&Step::Reply { text: reply.text.clone(), calls, input_tokens, output_tokens })
     }
 
-    /// The reply without its thinking, or why it cannot be used.
+    /// The reply without its thinking, or why it cannot be used. None if it was cut off at the output limit.
     fn usable(
         &self,
         mut reply: Reply,
+        prompt: &Prompt,
         purpose: Purpose,
         size: usize,
-        max_output: usize,
-    ) -> Result<Reply, Fault> {
+    ) -> Result<Option<Reply>, Fault> {
         let provider = self.endpoint.provider();
         if let Some(count) = reply.counted
-            && was_cut_in_silence(count.input, size)
+            && count.input < MOST_TOKENS
+            && self.cut_watch.was_cut(prompt, size as u64, count.input, reply.is_from_ollama)
         {
             return Err(Fault::Unusable(format!(
                 "{provider} read only {} tokens of about {size}; \
@@ -195,35 +277,14 @@ impl<'a> Llm<'a> {
             return Err(Fault::Passing(format!("{provider} broke off its answer; try again later")));
         }
         if purpose == Purpose::Probing {
-            return Ok(reply);
+            return Ok(Some(reply));
         }
-        if reply.ending == Ending::Done
-            && let Some(text) = without_thoughts(&reply.text)
-        {
-            reply.text = text.to_owned();
-            return Ok(reply);
-        }
-        let configured_room = self.model.max_output_tokens.min(self.model.context_tokens - size);
-        if max_output < configured_room {
-            return Err(Fault::Limit(format!(
-                "the budget left only {max_output} tokens for an answer, which hit that output limit"
-            )));
-        }
-        Err(Fault::Unusable(format!(
-            "the answer was cut off at the output limit of {max_output} tokens, and none of it was used; \
-             raise [model] max_output_tokens, or turn thinking down"
-        )))
+        let Some(text) = without_thoughts(&reply.text).filter(|_| reply.ending == Ending::Done) else {
+            return Ok(None);
+        };
+        reply.text = text.to_owned();
+        Ok(Some(reply))
     }
-}
-
-/// A server that cuts a prompt in silence reports just about its context size as read: far less than was
-/// sent, and at or just under a power of two.
-fn was_cut_in_silence(read: u64, size: usize) -> bool {
-    /// A little under 2048, the smallest context that is looked for.
-    const LEAST_READ: u64 = 2000;
-    /// "Just under" is by less than one part in this many.
-    const NEARNESS: u64 = 40;
-    (LEAST_READ..size as u64 / 2).contains(&read) && read.next_power_of_two() - read < read / NEARNESS
 }
 
 /// What the model sees for the first time. Tool results have their own steps in the trace.

@@ -1,9 +1,9 @@
 //! One HTTP exchange with the provider, in whichever API it speaks.
 
-use std::time::Duration;
+use std::{cell::Cell, time::Duration};
 
-use anyhow::Result;
-use reqwest::Client;
+use anyhow::{Context, Result};
+use reqwest::{Client, header::HeaderMap};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use url::Url;
@@ -12,16 +12,21 @@ use super::{Prompt, Reply, anthropic, chat, responses};
 use crate::{
     clients::http,
     config::{Api, Model},
-    text::link,
+    text::{link, pattern, word_list},
 };
 
 /// A shorter key is a stand-in. It may be part of any word, so it is not taken out of answers.
 const SHORTEST_REAL_KEY: usize = 8;
+/// The longest answer that a model can write is a fraction of this.
+const LARGEST_ANSWER: usize = 4 << 20;
 
 pub struct Endpoint<'a> {
     model: &'a Model,
     client: Client,
     key: Option<SecretString>,
+    headers: HeaderMap,
+    /// False once the provider has refused to give its reasoning.
+    may_reason: Cell<bool>,
 }
 
 pub struct HttpReply {
@@ -33,7 +38,25 @@ pub struct HttpReply {
 
 impl<'a> Endpoint<'a> {
     pub fn new(model: &'a Model) -> Result<Self> {
-        Ok(Self { model, client: http::configured_client(model.proxy.as_deref())?, key: model.api_key()? })
+        let headers =
+            model.headers.iter().map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
+        Ok(Self {
+            model,
+            client: http::configured_client(&model.base_url, model.proxy.as_deref())?,
+            key: model.api_key()?,
+            headers: headers
+                .collect::<Option<_>>()
+                .context("[model] headers holds a character that HTTP does not allow")?,
+            may_reason: Cell::new(true),
+        })
+    }
+
+    /// Leaves out of later requests what this answer refuses, if they can do without it. False if there is nothing.
+    pub fn do_without_refused(&self, answer: &HttpReply) -> bool {
+        let refuses_reasoning = self.model.api == Api::Responses
+            && answer.status == 400
+            && word_list!("fault.words.toml", "no_encrypted_reasoning").is_match(&answer.body);
+        refuses_reasoning && self.may_reason.replace(false)
     }
 
     /// The provider's host, which names it in messages.
@@ -45,7 +68,7 @@ impl<'a> Endpoint<'a> {
     pub fn body(&self, prompt: &Prompt, max_output: usize) -> Value {
         let mut body = match self.model.api {
             Api::Chat => chat::body(prompt, self.model, max_output),
-            Api::Responses => responses::body(prompt, self.model, max_output),
+            Api::Responses => responses::body(prompt, self.model, max_output, self.may_reason.get()),
             Api::Anthropic => anthropic::body(prompt, self.model, max_output),
         };
         for (key, value) in &self.model.extra_body {
@@ -65,17 +88,19 @@ impl<'a> Endpoint<'a> {
             Some(key) => request.bearer_auth(key),
             None => request,
         };
-        let response = request.send().await.map_err(http::explained)?;
+        let response = request.headers(self.headers.clone()).send().await.map_err(http::explained)?;
         let wait = http::asked_pause(&response);
         let status = response.status().as_u16();
-        let mut body = String::from_utf8_lossy(&http::body(response).await?).into_owned();
+        let mut body =
+            String::from_utf8_lossy(&http::body_within(response, LARGEST_ANSWER).await?).into_owned();
         // Providers quote a wrong key back.
-        if let Some(key) = key
-            && key.len() >= SHORTEST_REAL_KEY
+        let secret_headers =
+            self.model.headers.iter().filter_map(|(name, value)| http::secret_in(name, value));
+        for secret in key.into_iter().chain(secret_headers).filter(|secret| secret.len() >= SHORTEST_REAL_KEY)
         {
-            body = body.replace(key, "[key]");
+            body = body.replace(secret, "[key]");
         }
-        Ok(HttpReply { status, wait, body })
+        Ok(HttpReply { status, wait: wait.or_else(|| delay_in(&body)), body })
     }
 
     /// None if the answer is an error, which may come with status 200.
@@ -104,4 +129,10 @@ impl<'a> Endpoint<'a> {
         url.set_path(&format!("{}{path}", base.trim_end_matches(path)));
         Ok(url)
     }
+}
+
+/// Gemini sends no Retry-After, and names its delay among an error's details.
+fn delay_in(body: &str) -> Option<Duration> {
+    let seconds = pattern!(r#""retryDelay"\s*:\s*"([0-9.]+)s""#).captures(body)?[1].parse().ok()?;
+    Some(Duration::try_from_secs_f64(seconds).ok()?.min(http::LONGEST_PAUSE))
 }

@@ -34,15 +34,17 @@ impl Fault {
         matches!(error.downcast_ref(), Some(Self::Moderation(_)))
     }
 
-    /// Reads an error answer. It may come with status 200, inside an array, or not as JSON at all.
-    pub(super) fn from_answer(provider: &str, status: u16, body: &str) -> Self {
-        let parsed: Value = serde_json::from_str(body).unwrap_or_default();
-        let outer = parsed.get(0).unwrap_or(&parsed);
-        let error = outer.get("error").unwrap_or(outer);
-        let status = match error["code"].as_u64() {
+    /// The status that an error answer stands for. OpenRouter sends 200, and the real one in the body.
+    pub(super) fn status_of(status: u16, body: &str) -> u16 {
+        match error_in(body)["code"].as_u64() {
             Some(code @ 400..600) if status == 200 => code as u16,
             _ => status,
-        };
+        }
+    }
+
+    pub(super) fn from_answer(provider: &str, status: u16, body: &str) -> Self {
+        let error = error_in(body);
+        let status = Self::status_of(status, body);
         let said = match error["message"].as_str().or(error.as_str()) {
             Some(said) => format!(" ({})", text::shortened(&text::one_line(said), LONGEST_QUOTE)),
             None => String::new(),
@@ -74,6 +76,13 @@ impl Fault {
             _ => Self::Unusable(with("check the [model] settings against the provider's documentation")),
         }
     }
+}
+
+/// The error may be inside an array, or the answer may be no JSON at all.
+fn error_in(body: &str) -> Value {
+    let parsed: Value = serde_json::from_str(body).unwrap_or_default();
+    let outer = parsed.get(0).unwrap_or(&parsed);
+    outer.get("error").unwrap_or(outer).clone()
 }
 
 #[cfg(test)]

@@ -6,11 +6,11 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use chrono::Utc;
 use chrono_tz::Tz;
 
-use super::{Fault, Purpose};
+use super::{Fault, Purpose, output_room};
 use crate::{
+    clock,
     config::Model,
     model::{
         draft::Usage,
@@ -22,10 +22,6 @@ use crate::{
 
 /// Editing leaves this share of each budget, so that what it wrote last can still be checked.
 const CHECKING_SHARE: f64 = 0.15;
-/// With less room than this for its answer, a request is not worth sending.
-const LEAST_OUTPUT: usize = 500;
-/// A probe's answer is not read, so it gets next to no room.
-const PROBE_OUTPUT: usize = 16;
 /// Stands in for an output price of zero, which cannot be divided by.
 const LEAST_TOKEN_PRICE: f64 = 1e-15;
 
@@ -94,10 +90,10 @@ impl<'a> Meter<'a> {
     }
 
     /// Books the worst case. The answer is given less room rather than none, while any is left.
-    pub fn reserve(&self, input: usize, purpose: Purpose) -> Result<Reservation> {
+    pub fn reserve(&self, input: usize, mut output: usize, purpose: Purpose) -> Result<Reservation> {
         let model = self.model;
         let used = self.used();
-        let now = Utc::now();
+        let now = clock::now();
         let share = if purpose == Purpose::Checking { 1.0 } else { 1.0 - CHECKING_SHARE };
         if self.spent().time.as_secs_f64() >= model.max_seconds as f64 * share {
             bail!(self.out_of_time());
@@ -109,11 +105,7 @@ impl<'a> Meter<'a> {
                 model.max_requests
             )));
         }
-        let mut output = match purpose {
-            Purpose::Probing => PROBE_OUTPUT,
-            _ => model.max_output_tokens.min(model.context_tokens.saturating_sub(input).max(LEAST_OUTPUT)),
-        };
-        let least = LEAST_OUTPUT.min(output);
+        let least = output_room::LEAST.min(output);
         // Shrinks the answer to the tokens that a budget has room for, or fails with that budget's message.
         let mut shrink_to = |room: f64, limit: String| {
             output = output.min(room.max(0.0) as usize);

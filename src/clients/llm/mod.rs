@@ -7,13 +7,16 @@ mod endpoint;
 mod fault;
 pub mod json;
 mod meter;
+mod output_room;
 mod responses;
+mod silent_cut;
+mod tool_schema;
 
 use serde_json::Value;
 
 use crate::text;
 
-pub use self::{client::Llm, fault::Fault, meter::Spent};
+pub use self::{client::Llm, fault::Fault, meter::Spent, tool_schema::portable_schema};
 
 /// Errs on the high side: three Latin characters, or one Chinese one, to a token.
 pub fn tokens(text: &str) -> usize {
@@ -79,6 +82,16 @@ impl Prompt {
     pub fn new(system: String, input: String) -> Self {
         Self { system, turns: vec![Turn::User(input)], ..Self::default() }
     }
+
+    /// Call it after changing a turn. Anthropic binds each thinking block to all that came before it, and refuses
+    /// one that no longer fits.
+    pub fn drop_thinking_after(&mut self, changed: usize) {
+        for turn in &mut self.turns[changed..] {
+            if let Turn::Assistant(raw) = turn {
+                anthropic::drop_thinking(raw);
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -98,6 +111,7 @@ pub struct Reply {
     /// None if the provider did not count.
     counted: Option<TokenCount>,
     ending: Ending,
+    is_from_ollama: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -5,8 +5,15 @@ use serde_json::{Value, json};
 use super::{Call, Ending, Prompt, Reply, TokenCount, Tool, ToolResult, Turn, elements, string};
 use crate::config::{JsonMode, Model};
 
-pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
+/// With nothing stored, reasoning can be replayed only in this form. A model that does not reason may refuse it.
+pub const ENCRYPTED_REASONING: &str = "reasoning.encrypted_content";
+
+pub fn body(prompt: &Prompt, model: &Model, max_output: usize, may_reason: bool) -> Value {
     let mut input = Vec::new();
+    if prompt.schema.is_some() && model.json_mode == JsonMode::Object {
+        // The API looks for the word in the input, and not in the instructions.
+        input.push(json!({"role": "user", "content": "Answer in JSON."}));
+    }
     for turn in &prompt.turns {
         match turn {
             Turn::User(text) => input.push(json!({"role": "user", "content": text})),
@@ -16,9 +23,11 @@ pub fn body(prompt: &Prompt, model: &Model, max_output: usize) -> Value {
     }
     let mut body = json!({
         "model": model.name, "instructions": prompt.system, "input": input, "max_output_tokens": max_output,
-        // With nothing stored, reasoning can be replayed only in its encrypted form.
-        "store": false, "include": ["reasoning.encrypted_content"],
+        "store": false,
     });
+    if may_reason {
+        body["include"] = json!([ENCRYPTED_REASONING]);
+    }
     if !prompt.tools.is_empty() {
         body["tools"] = prompt.tools.iter().map(tool_definition).collect();
     }
@@ -55,6 +64,7 @@ pub fn reply(answer: &Value) -> Option<Reply> {
         calls: output.iter().filter(|item| item["type"] == "function_call").map(call).collect(),
         counted: token_count(&answer["usage"]),
         ending,
+        is_from_ollama: false,
     })
 }
 

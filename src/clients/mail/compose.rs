@@ -1,6 +1,7 @@
 //! Puts a letter into the form in which it travels.
 
 use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use lettre::{
     Address, Message,
     message::{
@@ -38,7 +39,7 @@ pub fn message(letter: &Letter, addressing: &Addressing) -> Result<Vec<u8>> {
         .message_id(Some(format!("<{}.briefd@{}>", addressing.nonce, from.domain())))
         .from(Mailbox::from(from))
         .to(address(addressing.to)?.into())
-        .subject(text::one_line(&letter.subject));
+        .raw_header(subject_header(text::one_line(&letter.subject)));
     if let Some(reply_to) = addressing.reply_to {
         builder = builder.reply_to(address(reply_to)?.into());
     }
@@ -62,6 +63,21 @@ pub fn message(letter: &Letter, addressing: &Addressing) -> Result<Vec<u8>> {
 
 pub fn address(text: &str) -> Result<Address> {
     text.parse().with_context(|| format!("{text} is not a mail address"))
+}
+
+/// lettre passes on what looks like an encoded word, and a reader's program would decode it. Such a subject is
+/// encoded whole.
+fn subject_header(subject: String) -> HeaderValue {
+    /// At four bytes each, this many characters still fit a line.
+    const CHARACTERS_IN_A_WORD: usize = 9;
+    let name = HeaderName::new_from_ascii_str("Subject");
+    if !subject.contains("=?") {
+        return HeaderValue::new(name, subject);
+    }
+    let characters: Vec<char> = subject.chars().collect();
+    let encoded = |part: &[char]| format!("=?utf-8?b?{}?=", BASE64_STANDARD.encode(String::from_iter(part)));
+    let words: Vec<String> = characters.chunks(CHARACTERS_IN_A_WORD).map(encoded).collect();
+    HeaderValue::dangerous_new_pre_encoded(name, subject, words.join("\r\n "))
 }
 
 /// The headers that mark the mail as briefd's and as automatic, and that say how to unsubscribe.

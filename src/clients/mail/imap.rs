@@ -1,11 +1,13 @@
 //! Reads a mailbox without changing it: folders are opened read-only, so all mail stays unread and in place.
 
-use std::{fmt::Debug, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, fmt, fmt::Debug, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, bail};
-use async_imap::{Client, Session, types::NameAttribute};
+use async_imap::{
+    Client, Session,
+    imap_proto::{AttributeValue, MailboxDatum, NameAttribute, Response, ResponseCode, Status},
+};
 use chrono::{DateTime, Utc};
-use futures_util::TryStreamExt;
 use rustls_platform_verifier::ConfigVerifierExt;
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
@@ -18,7 +20,7 @@ use tokio_rustls::{TlsConnector, rustls::ClientConfig};
 use super::login::{Login, Secret, refusal_advice};
 use crate::{
     config::{Imap, Mail, Tls, UsualPorts},
-    text::{self, word_list},
+    text::{self, pattern, word_list},
 };
 
 const PORTS: UsualPorts = UsualPorts { implicit_tls: 993, starttls: 143 };
@@ -28,8 +30,6 @@ const STEP_TIME: Duration = Duration::from_secs(45);
 const LOGOUT_TIME: Duration = Duration::from_secs(3);
 /// How much of a refusal is quoted, in characters.
 const LONGEST_QUOTE: usize = 200;
-/// A reply's first line is all that counts, so the rest of a long mail is not fetched.
-const MOST_BYTES: usize = 300_000;
 /// Bounds one read of a folder. The next read goes on from there.
 const HEADERS_AT_ONCE: usize = 200;
 /// How far back a folder is read when there is no cursor for it.
@@ -42,6 +42,18 @@ pub struct Cursor {
     pub validity: u32,
     pub uid: u32,
 }
+
+/// The server has refused a command with these words. The connection is still good.
+#[derive(Debug)]
+pub struct CommandRefused(String);
+
+impl fmt::Display for CommandRefused {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the server answered \"{}\"", self.0)
+    }
+}
+
+impl std::error::Error for CommandRefused {}
 
 pub struct Mailbox(Session<Box<dyn Stream>>);
 
@@ -58,38 +70,56 @@ impl Mailbox {
 
     /// The folder that is flagged as Sent, else one that is named so.
     pub async fn sent_folder(&mut self) -> Result<Option<String>> {
-        let folders: Vec<_> =
-            in_time(async { Ok(self.0.list(Some(""), Some("*")).await?.try_collect().await?) }).await?;
-        let sent_name = word_list!("imap.words.toml", "sent_folder");
-        let flagged = folders.iter().find(|folder| folder.attributes().contains(&NameAttribute::Sent));
-        let named = folders.iter().find(|folder| sent_name.is_match(folder.name()));
-        Ok(flagged.or(named).map(|folder| folder.name().to_owned()))
+        let (mut flagged, mut named) = (None, None);
+        self.command(r#"LIST "" *"#, |response| {
+            if let Response::MailboxData(MailboxDatum::List(folder)) = response {
+                let (name, name_attributes) = (&folder.name, &folder.name_attributes);
+                if name_attributes.contains(&NameAttribute::Sent) {
+                    flagged.get_or_insert(name.to_string());
+                } else if word_list!("imap.words.toml", "sent_folder").is_match(name) {
+                    named.get_or_insert(name.to_string());
+                }
+            }
+        })
+        .await?;
+        Ok(flagged.or(named))
     }
 
-    /// Opens the folder, and gives the headers of the next mails after `cursor`, oldest first.
+    /// Opens the folder, and gives the headers of the next mails after `cursor`, oldest first. It stops before a
+    /// mail that the server withholds, so that no cursor passes it.
     pub async fn headers_after(
         &mut self,
         folder: &str,
         cursor: Cursor,
         now: DateTime<Utc>,
     ) -> Result<Vec<(Cursor, Vec<u8>)>> {
-        let read = in_time(async {
-            let validity = self.0.examine(folder).await?.uid_validity.unwrap_or(1);
-            let uids = self.uids_after(cursor, validity, now).await?;
-            let list = uids.iter().take(HEADERS_AT_ONCE).map(u32::to_string).collect::<Vec<_>>().join(",");
-            if list.is_empty() {
-                return Ok(Vec::new());
+        let read = async {
+            let validity = self.examine(folder).await?;
+            let mut uids = self.uids_after(cursor, validity, now).await?;
+            uids.truncate(HEADERS_AT_ONCE);
+            let Some(first) = uids.first() else { return Ok(Vec::new()) };
+            let mut fetched = self.fetch(&uids, "BODY.PEEK[HEADER]").await?;
+            if !fetched.contains_key(first) {
+                bail!("the server lists mail {first}, and does not give it");
             }
-            let fetched: Vec<_> =
-                self.0.uid_fetch(list, "(UID BODY.PEEK[HEADER])").await?.try_collect().await?;
-            let mut headers: Vec<_> = fetched
-                .iter()
-                .filter_map(|mail| Some((Cursor { validity, uid: mail.uid? }, mail.header()?.to_vec())))
-                .collect();
-            headers.sort_by_key(|(cursor, _)| cursor.uid);
-            Ok(headers)
-        });
+            let with_headers = |&uid: &u32| Some((Cursor { validity, uid }, fetched.remove(&uid)?));
+            Ok(uids.iter().map_while(with_headers).collect())
+        };
         read.await.with_context(|| format!("cannot read the folder {folder}"))
+    }
+
+    /// Opens a folder read-only, and returns its UIDVALIDITY.
+    async fn examine(&mut self, folder: &str) -> Result<u32> {
+        let mut validity = 1;
+        self.command(&format!("EXAMINE {}", folder_name(folder)), |response| {
+            if let Response::Data { outcome, .. } = response
+                && let Some(ResponseCode::UidValidity(number)) = outcome.code
+            {
+                validity = number;
+            }
+        })
+        .await?;
+        Ok(validity)
     }
 
     /// The mails of the open folder that are new since `cursor`, in order. A cursor of another validity
@@ -101,20 +131,64 @@ impl Mailbox {
             let since = now - chrono::Duration::days(FIRST_LOOK_DAYS);
             (0, format!("SINCE {}", since.format("%d-%b-%Y")))
         };
-        let mut uids = Vec::from_iter(self.0.uid_search(query).await?);
+        let mut uids = Vec::new();
+        self.command(&format!("UID SEARCH {query}"), |response| {
+            if let Response::MailboxData(MailboxDatum::Search(found)) = response {
+                uids.extend_from_slice(found);
+            }
+        })
+        .await?;
         // A range that ends in * always holds the newest mail.
         uids.retain(|&uid| uid > last_read);
         uids.sort_unstable();
+        uids.dedup();
         Ok(uids)
     }
 
-    /// From the folder that was opened last.
-    pub async fn mail(&mut self, uid: u32) -> Result<Vec<u8>> {
-        let query = format!("(UID BODY.PEEK[]<0.{MOST_BYTES}>)");
-        let fetched: Vec<_> =
-            in_time(async { Ok(self.0.uid_fetch(uid.to_string(), query).await?.try_collect().await?) })
-                .await?;
-        Ok(fetched.iter().find_map(|mail| mail.body()).unwrap_or_default().to_vec())
+    /// The first `most_bytes` of a mail in the folder that was opened last.
+    pub async fn mail(&mut self, uid: u32, most_bytes: usize) -> Result<Vec<u8>> {
+        let fetched = self.fetch(&[uid], &format!("BODY.PEEK[]<0.{most_bytes}>")).await;
+        let mut fetched = fetched.with_context(|| format!("cannot fetch mail {uid}"))?;
+        fetched.remove(&uid).with_context(|| format!("the server lists mail {uid}, and does not give it"))
+    }
+
+    /// One part of each mail, by its UID.
+    async fn fetch(&mut self, uids: &[u32], part: &str) -> Result<BTreeMap<u32, Vec<u8>>> {
+        let list = uids.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+        let mut fetched = BTreeMap::new();
+        self.command(&format!("UID FETCH {list} (UID {part})"), |response| {
+            let Response::Fetch(_, attributes) = response else { return };
+            let (mut uid, mut content) = (None, None);
+            for attribute in attributes {
+                match attribute {
+                    AttributeValue::Uid(number) => uid = Some(*number),
+                    AttributeValue::BodySection { data: Some(data), .. } => content = Some(data.to_vec()),
+                    _ => {}
+                }
+            }
+            fetched.extend(uid.zip(content));
+        })
+        .await?;
+        Ok(fetched)
+    }
+
+    /// Runs a command, and gives `take` what the server sends before its verdict. async-imap's own methods drop
+    /// that verdict, so a refusal would look like an empty answer.
+    async fn command(&mut self, command: &str, mut take: impl FnMut(&Response)) -> Result<()> {
+        in_time(async {
+            let own_tag = self.0.run_command(command).await?;
+            loop {
+                let response = self.0.read_response().await?.context("the server closed the connection")?;
+                match response.parsed() {
+                    Response::Done { tag, status: Status::Ok, .. } if *tag == own_tag => return Ok(()),
+                    Response::Done { tag, outcome, .. } if *tag == own_tag => {
+                        bail!(CommandRefused(quoted(outcome.information.as_deref().unwrap_or("no"))))
+                    }
+                    other => take(other),
+                }
+            }
+        })
+        .await
     }
 
     pub async fn close(mut self) {
@@ -139,8 +213,10 @@ async fn log_in(
         }
     };
     let mut session = session.map_err(|(error, _)| {
-        let said = text::without([exposed], &error.to_string());
-        let said = text::shortened(&text::one_line(&said), LONGEST_QUOTE);
+        let error = text::without([exposed], &error.to_string());
+        // async-imap gives the server's words only inside a text meant for debugging.
+        let words = pattern!(r#"Some\("(.*)"\)"#).captures(&error).and_then(|found| found.get(1));
+        let said = quoted(words.map_or(&error, |words| words.as_str()));
         anyhow!("{host} refused the login ({said}). {}", refusal_advice(mail, &said))
     })?;
     // Some servers open no folder until the client has named itself, and others do not know the command.
@@ -148,6 +224,17 @@ async fn log_in(
         let _ = session.run_command_and_check_ok(ID_COMMAND).await;
     }
     Ok(session)
+}
+
+fn quoted(words: &str) -> String {
+    text::shortened(&text::one_line(words), LONGEST_QUOTE)
+}
+
+/// A folder's name as a command takes it: in modified UTF-7, unless it is in that already, and in quotes.
+fn folder_name(name: &str) -> String {
+    let is_encoded = pattern!(r"^(?:[ -%'-~]|&[A-Za-z0-9+,]*-)*$").is_match(name);
+    let name = if is_encoded { name.to_owned() } else { utf7_imap::encode_utf7_imap(name.to_owned()) };
+    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// Answers the first challenge with the token, and an error challenge with nothing.
@@ -186,3 +273,12 @@ async fn greeted(host: &str, port: u16, tls: Tls) -> Result<Client<Box<dyn Strea
 
 trait Stream: AsyncRead + AsyncWrite + Unpin + Send + Debug {}
 impl<T: AsyncRead + AsyncWrite + Unpin + Send + Debug> Stream for T {}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_folders_name_is_encoded_once_and_stays_one_argument() {
+        let names = ["订阅", "&i6KWBQ-", "R&D", "a\"b\r\nc"].map(super::folder_name);
+        assert_eq!(names, [r#""&i6KWBQ-""#, r#""&i6KWBQ-""#, r#""R&-D""#, r#""a\"b&AA0ACg-c""#]);
+    }
+}

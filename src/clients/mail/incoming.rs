@@ -2,15 +2,22 @@
 
 use mail_parser::{DateTime, Message, MessageParser};
 
-use super::{authentication, compose::OWN_HEADER};
-use crate::text::{self, pattern, word_list};
+use super::{
+    authentication::{self, Unproven},
+    bounce::{self, Bounce},
+    compose::OWN_HEADER,
+    own_text,
+};
+use crate::text::{self, word_list};
 
-/// Bounds how much of a reply is read.
-const MOST_OWN_LINES: usize = 20;
-/// How much of a bounce's explanation is kept, in characters.
-const LONGEST_BOUNCE_REASON: usize = 300;
 /// Any of these marks an automatic reply, whatever its value.
-const AUTOMATIC_HEADERS: [&str; 3] = ["X-Autoreply", "X-Autorespond", "X-QQ-AUTO-REPLY"];
+const AUTOMATIC_HEADERS: [&str; 5] = [
+    "X-Autoreply",
+    "X-Autorespond",
+    "X-QQ-AUTO-REPLY",
+    "X-MS-Exchange-Inbox-Rules-Loop",
+    "X-MS-Exchange-Generated-Message-Source",
+];
 
 pub struct Incoming<'a>(Message<'a>);
 
@@ -68,6 +75,8 @@ impl<'a> Incoming<'a> {
             || self.headers("Auto-Submitted").iter().any(|value| !value.eq_ignore_ascii_case("no"))
             || self.headers("Precedence").iter().any(|value| precedence.is_match(value))
             || self.headers("Return-Path").iter().any(|path| path == "<>")
+            // A person's mail may suppress some answers, but only a program's suppresses all.
+            || self.headers("X-Auto-Response-Suppress").iter().any(|value| value.eq_ignore_ascii_case("all"))
             || AUTOMATIC_HEADERS.iter().any(|name| !self.headers(name).is_empty())
             || word_list!("incoming.words.toml", "automatic_subject").is_match(self.subject())
     }
@@ -78,52 +87,28 @@ impl<'a> Incoming<'a> {
 
     /// The lines that the sender wrote, up to where quoted text or a signature starts.
     pub fn own_lines(&self) -> Vec<String> {
-        let html_part = self.0.text_part(0).filter(|part| part.is_text_html());
-        let body = match html_part.and_then(|part| part.text_contents()) {
-            Some(html) => text_before_quote(html),
-            None => self.body_text(),
-        };
-        let end_of_own_text = word_list!("incoming.words.toml", "end_of_own_text");
-        body.lines()
-            .map(text::one_line)
-            .filter(|line| !line.is_empty())
-            .take_while(|line| !end_of_own_text.is_match(line))
-            .take(MOST_OWN_LINES)
-            .collect()
+        own_text::lines(&self.0)
     }
 
-    fn body_text(&self) -> String {
-        self.0.body_text(0).unwrap_or_default().into_owned()
-    }
-
-    pub fn first_line(&self) -> String {
+    fn first_line(&self) -> String {
         self.own_lines().into_iter().next().unwrap_or_default()
     }
 
-    /// Whether a trusted provider vouches for the sender. Only the topmost result can be the receiving
-    /// provider's own; anyone may have written the others.
-    pub fn is_proven(&self, sender: &str, trusted: &[String]) -> bool {
-        let results = self.headers("Authentication-Results");
-        results.first().is_some_and(|topmost| authentication::proves(topmost, sender, trusted))
+    /// Fails unless a `trusted` provider vouches for the sender.
+    pub fn prove(&self, sender: &str, trusted: &[String]) -> Result<(), Unproven> {
+        let headers = self.0.headers_raw().map(|(name, value)| (name.to_lowercase(), text::one_line(value)));
+        authentication::prove(&headers.collect::<Vec<_>>(), sender, trusted)
     }
 
-    /// Of a bounce: the nonce of the mail that came back, and what was said about it.
-    pub fn bounced(&self) -> Option<(String, String)> {
-        let body = self.body_text();
-        let whole = format!("{}\n{body}", String::from_utf8_lossy(self.0.raw_message()));
-        let own_header_or_id = pattern!(r"(?i)X-Briefd: ([0-9a-f]{24})|<([0-9a-f]{24})\.briefd@");
-        let found = own_header_or_id.captures(&whole)?;
-        let nonce = found.get(1).or(found.get(2))?.as_str().to_owned();
-
-        let reports_no_failure = pattern!(r"(?im)^Action: (delayed|delivered|relayed|expanded)");
-        if reports_no_failure.is_match(&whole) {
-            return None;
+    /// The mail of ours that this one says has failed.
+    pub fn bounce(&self) -> Option<Bounce> {
+        let words = format!("{}\n{}", self.subject(), self.0.body_text(0).unwrap_or_default());
+        let mut whole = String::from_utf8_lossy(self.0.raw_message()).into_owned();
+        for part in &self.0.parts {
+            whole += "\n";
+            whole += &String::from_utf8_lossy(part.contents());
         }
-        let status_field = pattern!(r"(?im)^(?:Status|Diagnostic-Code): (.+)");
-        let fields: Vec<String> =
-            status_field.captures_iter(&whole).map(|field| field[1].to_owned()).collect();
-        let said = if fields.is_empty() { body } else { fields.join(" ") };
-        Some((nonce, text::shortened(&text::one_line(&said), LONGEST_BOUNCE_REASON)))
+        bounce::read(&words, &whole)
     }
 }
 
@@ -138,39 +123,9 @@ fn date_in_identity(date: Option<&DateTime>) -> String {
     )
 }
 
-/// The text of an HTML body, up to its first quotation or rule, with each block on a line of its own.
-fn text_before_quote(html: &str) -> String {
-    let start_of_quote = pattern!(r#"(?i)<blockquote|<hr|class="?[\w ]*quote"#);
-    let block_tag = pattern!(r"(?i)</?(div|p)(\s[^>]*)?>");
-    let own = start_of_quote.split(html).next().unwrap_or_default();
-    mail_parser::decoders::html::html_to_text(&block_tag.replace_all(own, "<br>"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_the_providers_own_topmost_pass_for_the_senders_domain_is_proof() {
-        let proven = |results: &[&str]| {
-            let raw: String =
-                results.iter().map(|result| format!("Authentication-Results: {result}\r\n")).collect();
-            Incoming::parse(format!("{raw}From: me@a.org\r\n\r\nx").as_bytes())
-                .unwrap()
-                .is_proven("me@a.org", &["imap.host.org".into()])
-        };
-        let pass = "mx.host.org; dmarc=pass (p=NONE) header.from=a.org";
-        assert!(proven(&[pass]) && proven(&["mx.host.org;\r\n dkim=pass header.i=@mail.a.org"]));
-        assert!(!proven(&[]) && !proven(&["mx.host.org; dmarc=fail header.from=a.org", pass]));
-        for forged in [
-            "mx.evil.org; dmarc=pass header.from=a.org",
-            "mx.host.org; dkim=pass header.d=evil.org",
-            "mx.host.org; spf=none (x; dkim=pass header.d=a.org ) \
-             smtp.mailfrom=\"; dkim=pass header.d=a.org \"@evil.org",
-        ] {
-            assert!(!proven(&[forged]), "{forged}");
-        }
-    }
 
     #[test]
     fn an_identity_has_the_form_that_stores_hold() {
@@ -181,17 +136,5 @@ mod tests {
              tz_before_gmt: true, tz_hour: 3, tz_minute: 30 }) Re: Draft approve"
         );
         assert_eq!(identity("Subject: Re: Draft\r\n\r\napprove"), "None Re: Draft approve");
-    }
-
-    #[test]
-    fn quoted_text_is_not_the_senders_own() {
-        let first = |kind: &str, body: &str| {
-            Incoming::parse(format!("Content-Type: text/{kind}\r\n\r\n{body}").as_bytes())
-                .unwrap()
-                .first_line()
-        };
-        assert_eq!(first("plain", "\r\n> approve\r\napprove"), "");
-        assert_eq!(first("html", "<blockquote>approve</blockquote>"), "");
-        assert_eq!(first("html", "<div>approve</div><div>Sent from my phone</div>"), "approve");
     }
 }

@@ -22,11 +22,11 @@ pub struct Login {
 
 impl Login {
     /// Fails if a secret is configured but out of this process's reach. Nothing is contacted.
-    pub fn check_secrets(mail: &Mail) -> Result<()> {
+    pub fn check_secrets(mail: &Mail, store: &Store) -> Result<()> {
         match &mail.oauth2 {
             Some(settings) => {
                 settings.client_secret()?;
-                settings.refresh_token()?;
+                oauth2::refresh_tokens(settings, Some(store))?;
             }
             None => {
                 mail.account.password()?;
@@ -38,7 +38,7 @@ impl Login {
     pub async fn for_account(account: &Account, mail: &Mail, store: Option<&Store>) -> Result<Self> {
         let secret = match &mail.oauth2 {
             Some(settings) => {
-                let token = oauth2::access_token(settings, store).await;
+                let token = oauth2::access_token(settings, store.map(Store::for_accounts)).await;
                 Some(Secret::Token(token.context("cannot refresh the OAuth2 token")?))
             }
             None => account.password()?.map(Secret::Password),

@@ -1,6 +1,6 @@
 //! One SMTP connection, driven step by step so that it is known how far a mail got.
 
-use std::{error::Error as _, io, time::Duration};
+use std::{error::Error as _, str::Utf8Error, time::Duration};
 
 use anyhow::{Result, anyhow, bail};
 use lettre::transport::smtp::{
@@ -9,17 +9,19 @@ use lettre::transport::smtp::{
     client::{AsyncSmtpConnection, TlsParameters},
     commands::{Data, Mail as MailFrom, Rcpt, Rset},
     extension::ClientId,
+    response::{Response, Severity},
 };
 use secrecy::ExposeSecret;
 
 use super::{
     compose::address,
     login::{Login, Secret, refusal_advice},
+    refusal::{self, Phase},
 };
 use crate::{
     config::{Mail, Tls, UsualPorts},
     model::letter::Refusal,
-    text::{self, word_list},
+    text,
 };
 
 const PORTS: UsualPorts = UsualPorts { implicit_tls: 465, starttls: 587 };
@@ -31,8 +33,6 @@ const BODY_TIME: Duration = Duration::from_secs(120);
 const QUIT_TIME: Duration = Duration::from_secs(3);
 /// How much of a server's answer is kept, in characters.
 const LONGEST_QUOTE: usize = 240;
-/// The server is closing the connection.
-const SERVICE_NOT_AVAILABLE: u16 = 421;
 
 pub struct Connection(AsyncSmtpConnection);
 
@@ -89,17 +89,17 @@ impl Connection {
     pub async fn begin(&mut self, from: &str, to: &str) -> Result<(), Refusal> {
         let parsed = |text| address(text).map_err(|error| Refusal::Never(error.to_string()));
         let sender = MailFrom::new(Some(parsed(from)?), Vec::new());
-        step(STEP_TIME, self.0.command(sender)).await.map_err(|failure| failure.at(Stage::Sender))?;
+        step(STEP_TIME, self.0.command(sender)).await.map_err(|failure| failure.at(Phase::Sender))?;
         let recipient = Rcpt::new(parsed(to)?, Vec::new());
-        step(STEP_TIME, self.0.command(recipient)).await.map_err(|failure| failure.at(Stage::Recipient))?;
-        step(STEP_TIME, self.0.command(Data)).await.map_err(|failure| failure.at(Stage::Data))?;
-        Ok(())
+        step(STEP_TIME, self.0.command(recipient)).await.map_err(|failure| failure.at(Phase::Recipient))?;
+        let answer = step(STEP_TIME, self.0.command(Data)).await;
+        expect(answer, Severity::PositiveIntermediate).map_err(|failure| failure.at(Phase::Data))
     }
 
     /// Sends the body.
     pub async fn finish(&mut self, message: &[u8]) -> Result<(), Refusal> {
-        step(BODY_TIME, self.0.message(message)).await.map_err(|failure| failure.at(Stage::Body))?;
-        Ok(())
+        let answer = step(BODY_TIME, self.0.message(message)).await;
+        expect(answer, Severity::PositiveCompletion).map_err(|failure| failure.at(Phase::Body))
     }
 
     /// After a refusal. False if the connection is of no more use.
@@ -112,28 +112,14 @@ impl Connection {
     }
 }
 
-/// The mailbox does not exist. Other refusals say nothing against the address.
-pub fn is_bad_mailbox(said: &str) -> bool {
-    word_list!("smtp.words.toml", "bad_mailbox").is_match(said)
-}
-
-/// The steps of sending one mail, in order.
-#[derive(PartialEq)]
-enum Stage {
-    Sender,
-    Recipient,
-    Data,
-    Body,
-}
-
 struct Failure {
     kind: FailureKind,
     said: String,
 }
 
 enum FailureKind {
-    /// The server refused, with this code.
-    Refused(u16),
+    /// The server refused, with this reply code and these words.
+    Refused(u16, String),
     /// The answer is not UTF-8, as with a refusal in GBK.
     Unreadable,
     NoAnswer,
@@ -141,31 +127,23 @@ enum FailureKind {
 
 impl Failure {
     /// What the failure means for the mail, given how far that had got.
-    fn at(self, stage: Stage) -> Refusal {
+    fn at(self, phase: Phase) -> Refusal {
         let said = self.said;
-        let code = match self.kind {
-            FailureKind::Refused(code) => code,
-            _ if stage == Stage::Body => {
-                return Refusal::Unknown(format!("no answer after the body: {said}"));
-            }
-            _ => return Refusal::Dropped(said),
-        };
-        let is_temporary = code < 500;
-        if stage == Stage::Sender
-            || code == SERVICE_NOT_AVAILABLE
-            || word_list!("smtp.words.toml", "senders_fault").is_match(&said)
-        {
-            Refusal::AllLater(said)
-        } else if is_temporary {
-            Refusal::Later(said)
-        } else if stage != Stage::Data && is_bad_mailbox(&said) {
-            Refusal::BadMailbox(said)
-        } else if word_list!("smtp.words.toml", "over_quota").is_match(&said) {
-            Refusal::Later(said)
-        } else {
-            Refusal::Never(said)
+        match self.kind {
+            FailureKind::Refused(code, words) => refusal::sorted(phase, code, &words, said),
+            _ if phase == Phase::Body => Refusal::Unknown(format!("no answer after the body: {said}")),
+            _ => Refusal::Dropped(said),
         }
     }
+}
+
+/// A good answer of another class belongs to another command, so the dialogue is out of step.
+fn expect(answer: Result<Response, Failure>, class: Severity) -> Result<(), Failure> {
+    let code = answer?.code();
+    if code.severity == class {
+        return Ok(());
+    }
+    Err(Failure { kind: FailureKind::NoAnswer, said: format!("the server answered {code} out of turn") })
 }
 
 /// Waits at most `time` for one exchange with the server.
@@ -177,20 +155,14 @@ async fn step<T>(time: Duration, exchange: impl Future<Output = Result<T, Error>
         });
     };
     result.map_err(|error| {
+        let cause = error.source();
         let kind = match error.status() {
-            Some(code) => FailureKind::Refused(code.into()),
-            None if is_not_utf8(&error) => FailureKind::Unreadable,
+            Some(code) => {
+                FailureKind::Refused(code.into(), cause.map(ToString::to_string).unwrap_or_default())
+            }
+            None if cause.is_some_and(|cause| cause.is::<Utf8Error>()) => FailureKind::Unreadable,
             None => FailureKind::NoAnswer,
         };
         Failure { kind, said: text::shortened(&text::one_line(&error.to_string()), LONGEST_QUOTE) }
     })
-}
-
-/// Reading a line fails with `InvalidData` if the line is not UTF-8, and also if TLS fails.
-fn is_not_utf8(error: &Error) -> bool {
-    let Some(cause) = error.source().and_then(|cause| cause.downcast_ref::<io::Error>()) else {
-        return false;
-    };
-    let is_of_tls = cause.get_ref().is_some_and(|inner| inner.is::<tokio_rustls::rustls::Error>());
-    cause.kind() == io::ErrorKind::InvalidData && !is_of_tls
 }

@@ -25,7 +25,7 @@ use super::echo::with_strings;
 use crate::{
     clients::http,
     config::McpServer,
-    text::{self, link, word_list},
+    text::{self, link},
 };
 
 /// Bounds one message from a server.
@@ -97,20 +97,15 @@ impl Connector {
             config.auth_header = Some(token.expose_secret().to_owned());
             self.secrets.push(token);
         }
-        let client = http::configured_client(server.proxy.as_deref())?;
+        let client = http::configured_client(url, server.proxy.as_deref())?;
         Ok(StreamableHttpClientTransport::with_client(client, config))
     }
 
     /// Notes the parts of the address and of the headers that may be secrets.
     fn note_secrets_in(&mut self, url: &str, server: &McpServer) {
         self.secrets.extend(link::possible_secrets(url).map(SecretString::from));
-        for (name, value) in &server.headers {
-            if word_list!("transport.words.toml", "secret_header").is_match(name) {
-                // A scheme such as "Bearer" may stand before it.
-                let last_word = value.rsplit(' ').next().unwrap_or_default();
-                self.secrets.push(last_word.into());
-            }
-        }
+        let in_headers = server.headers.iter().filter_map(|(name, value)| http::secret_in(name, value));
+        self.secrets.extend(in_headers.map(SecretString::from));
     }
 
     pub fn redacted(&self, said: &str) -> String {

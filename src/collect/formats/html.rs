@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 use ego_tree::iter::Edge;
-use scraper::{ElementRef, Html, Node, node::Element};
+use html5ever::tendril::TendrilSink;
+use scraper::{ElementRef, Html, HtmlTreeSink, Node, node::Element};
 use url::Url;
 
 use crate::text::{self, link, pattern, word_list};
@@ -13,6 +14,12 @@ use crate::text::{self, link, pattern, word_list};
 pub const MAX_DEPTH: usize = 1000;
 /// Bounds the time and memory that parsing one page takes.
 const MAX_BYTES: usize = 10 << 20;
+/// Bounds the nodes and attributes of a page's tree, and so its memory.
+const MAX_PARTS: usize = 600_000;
+/// No markup spells out more parts than it has bytes. This many more are allowed for what the parser adds.
+const ADDED_PARTS: usize = 5000;
+/// The tree is measured after each piece of this many bytes.
+const PIECE: usize = 512;
 /// Bounds the links that are kept of one text.
 const MAX_LINKS: usize = 200;
 
@@ -97,7 +104,30 @@ pub fn parse(html: &str) -> Result<Html> {
     if memchr::memchr_iter(b'<', html.as_bytes()).count() > MAX_DEPTH && is_too_deep(html) {
         bail!("the page nests more than {MAX_DEPTH} elements");
     }
-    Ok(Html::parse_document(html))
+    parse_within(html, MAX_PARTS.min(html.len() + ADDED_PARTS))
+}
+
+/// The parser reopens every unclosed formatting tag in each block that follows, so a small page can become a
+/// huge tree.
+fn parse_within(html: &str, most_parts: usize) -> Result<Html> {
+    let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    let (mut nodes, mut parts) = (0, 0);
+    let mut rest = html;
+    while !rest.is_empty() {
+        let (piece, after) = rest.split_at(rest.ceil_char_boundary(PIECE));
+        rest = after;
+        parser.process(piece.into());
+        let so_far = parser.tokenizer.sink.sink.0.borrow();
+        let all = so_far.tree.values();
+        let new = all.len() - nodes;
+        nodes = all.len();
+        let with_attributes = |node: &Node| 1 + node.as_element().map_or(0, |element| element.attrs.len());
+        parts += all.rev().take(new).map(with_attributes).sum::<usize>();
+        if parts > most_parts {
+            bail!("the page's markup unfolds into too many elements; it may have hundreds of unclosed tags");
+        }
+    }
+    Ok(parser.finish())
 }
 
 #[derive(Default)]
@@ -283,6 +313,28 @@ mod tests {
             flattened(markup, Some(&"https://a.example/b".parse().unwrap())).unwrap();
         assert_eq!(text, "One two\nthree four");
         assert_eq!(links, ["https://a.example/a"]);
+    }
+
+    #[test]
+    fn a_small_page_that_the_parser_would_multiply_is_refused() {
+        let many_tags: String = (0..400).map(|number| format!("<font size={number}>")).collect();
+        let many_attributes =
+            format!("<b {}>", (0..2000).map(|number| format!("a{number} ")).collect::<String>());
+        for unclosed in [many_tags, many_attributes] {
+            let page = format!("<p>{unclosed}{}", "<p>x".repeat(12_000));
+            assert!(parse(&page).unwrap_err().to_string().contains("too many elements"));
+        }
+        assert!(parse(&format!("<p><font size=2><b>{}", "<p>A line of an old page.".repeat(12_000))).is_ok());
+    }
+
+    #[test]
+    fn a_page_is_the_same_wherever_its_pieces_end() {
+        let page =
+            "<p title='a &amp; b'>模型&nbsp;&#x4e2d;\r\n<!-- c --><script>a</b></script>\u{feff}".repeat(300);
+        assert_eq!(
+            parse(&page).unwrap().html().replace('\u{feff}', ""),
+            Html::parse_document(&page).html().replace('\u{feff}', "")
+        );
     }
 
     #[test]

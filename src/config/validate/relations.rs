@@ -16,6 +16,7 @@ use crate::config::{
 pub fn check(root: &dyn TableLike, environment: &Environment, faults: &mut Faults) {
     check_review_channel(root, environment, faults);
     check_mcp_servers(root, faults);
+    check_oauth2(root, faults);
     let sources = check_sources(root, faults);
     check_briefings(root, &sources, faults);
     for requirement in REQUIREMENTS {
@@ -53,6 +54,15 @@ fn channel_problems(table: &dyn TableLike) -> Vec<&'static str> {
             .push("this kind of channel is not signed; remove the secret, as its key is part of the address");
     }
     problems
+}
+
+fn check_oauth2(root: &dyn TableLike, faults: &mut Faults) {
+    let (Some(mail), Some(oauth2)) = (table_at(root, "mail"), table_at(root, "mail.oauth2")) else { return };
+    let preset_names_it = matches!(text_at(mail, "preset"), Some("gmail" | "outlook"));
+    if !preset_names_it && count(oauth2, &["provider", "token_url"]) == 0 {
+        let span = root.key("mail").and_then(|key| key.span());
+        faults.add(&span, "[mail.oauth2] needs `provider` or `token_url` as well");
+    }
 }
 
 fn check_mcp_servers(root: &dyn TableLike, faults: &mut Faults) {

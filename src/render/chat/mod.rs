@@ -51,7 +51,9 @@ fn issue_lines(draft: &Draft) -> Vec<Line> {
     let view = View::new(draft, &Layout::new(Audience::Readers));
     let mut lines = vec![Line::plain(&view.dateline)];
     if let Some(note) = &view.note {
-        lines.push(Line::apart(note));
+        let mut paragraphs = note.lines();
+        lines.extend(paragraphs.next().map(Line::apart));
+        lines.extend(paragraphs.map(Line::plain));
     }
     for (number, entry) in (1..).zip(&view.entries) {
         lines.extend(entry_lines(number, entry, &view));

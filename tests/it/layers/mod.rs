@@ -29,7 +29,7 @@ const LAYERS: [&[&str]; 10] = [
     &["editor"],
     &["collect", "select", "verify", "render"],
     &["clients"],
-    &["store", "config", "fitted"],
+    &["store", "config", "fitted", "clock"],
     &["model", "text", "error"],
 ];
 

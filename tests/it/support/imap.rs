@@ -11,7 +11,11 @@ use std::{
 struct State {
     /// A folder and a raw mail. Its UID is its place here, from 1.
     mails: Vec<(&'static str, String)>,
-    visits: usize,
+    looks: usize,
+    logins: usize,
+    /// Each command that starts so is refused.
+    refused: Option<&'static str>,
+    hangs_up_once: bool,
 }
 
 #[derive(Clone)]
@@ -28,7 +32,10 @@ impl Imap {
         let server = Self { port: listener.local_addr().unwrap().port(), demands_id, state: Arc::default() };
         let shared = server.clone();
         thread::spawn(move || {
-            listener.incoming().flatten().for_each(|stream| shared.converse(stream).unwrap_or(()))
+            for stream in listener.incoming().flatten() {
+                let shared = shared.clone();
+                thread::spawn(move || shared.converse(stream));
+            }
         });
         server
     }
@@ -39,9 +46,21 @@ impl Imap {
 
     /// Waits until all that is here now has been read.
     pub fn settle(&self) {
-        let visits = || self.state.lock().unwrap().visits;
-        let before = visits();
-        super::wait_until("the mailbox is read", || visits() >= before + 2);
+        let looks = || self.state.lock().unwrap().looks;
+        let before = looks();
+        super::wait_until("the mailbox is read", || looks() >= before + 3);
+    }
+
+    pub fn logins(&self) -> usize {
+        self.state.lock().unwrap().logins
+    }
+
+    pub fn refuse(&self, command: Option<&'static str>) {
+        self.state.lock().unwrap().refused = command;
+    }
+
+    pub fn hang_up_once(&self) {
+        self.state.lock().unwrap().hangs_up_once = true;
     }
 
     fn converse(&self, mut stream: TcpStream) -> Option<()> {
@@ -50,11 +69,18 @@ impl Imap {
         for line in BufReader::new(stream.try_clone().ok()?).lines().map_while(Result::ok) {
             let words: Vec<&str> = line.split(' ').collect();
             let mut state = self.state.lock().unwrap();
+            if std::mem::take(&mut state.hangs_up_once) {
+                return None;
+            }
+            state.logins += usize::from(words[1] == "LOGIN");
+            state.looks += usize::from(line.ends_with(r#"EXAMINE "INBOX""#));
+            let is_refused = state.refused.is_some_and(|command| words[1..].join(" ").starts_with(command));
             let here = (1..)
                 .zip(&state.mails)
                 .filter(|(_, mail)| mail.0 == folder)
                 .map(|(uid, mail)| (uid, &mail.1));
             let answer = match words[1..] {
+                _ if is_refused => Err("Request is throttled"),
                 ["LOGIN", ..] => Ok(String::new()),
                 ["CAPABILITY"] => {
                     Ok(format!("* CAPABILITY IMAP4rev1{}\r\n", if self.demands_id { " ID" } else { "" }))
@@ -87,10 +113,7 @@ impl Imap {
                         .map(one)
                         .collect())
                 }
-                ["LOGOUT"] => {
-                    state.visits += 1;
-                    Ok("* BYE bye\r\n".into())
-                }
+                ["LOGOUT"] => Ok("* BYE bye\r\n".into()),
                 _ => return None,
             };
             let answer = answer.map_or_else(

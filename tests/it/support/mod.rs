@@ -141,6 +141,10 @@ impl Home {
         rusqlite::Connection::open(self.path("state/briefd.db")).unwrap()
     }
 
+    pub fn sql(&self, statements: &str) {
+        self.database().execute_batch(statements).unwrap();
+    }
+
     /// Counts the stored rows, such as "drafts WHERE state = 'open'".
     pub fn count(&self, rows: &str) -> i64 {
         self.database().query_row(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get(0)).unwrap()
@@ -250,6 +254,10 @@ pub fn assert_null(object: &Value, field: &str) {
     assert_eq!(object.get(field), Some(&Value::Null), "{field} in {object:#}");
 }
 
+pub fn signal(process: u32, name: &str) {
+    assert!(Command::new("kill").args([name, &process.to_string()]).status().unwrap().success());
+}
+
 pub fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
@@ -279,6 +287,15 @@ impl Background {
         let started = Self(command.spawn().unwrap());
         wait_until("the server listens", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
         started
+    }
+
+    /// Kills the process's one child, as the kernel would for lack of memory.
+    pub fn kill_child(&self) {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap();
+        let children: String = threads
+            .filter_map(|thread| fs::read_to_string(thread.ok()?.path().join("children")).ok())
+            .collect();
+        signal(children.trim().parse().unwrap(), "-KILL");
     }
 }
 

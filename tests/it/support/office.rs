@@ -104,6 +104,18 @@ impl Office {
         find().unwrap()
     }
 
+    /// Waits until `/health` gives this status.
+    #[track_caller]
+    pub fn wait_for_health(&self, status: u16) {
+        wait_until(&format!("the health is {status}"), || self.request("GET /health", "", "").0 == status);
+    }
+
+    /// The kinds of the open faults.
+    pub fn faults(&self) -> Vec<String> {
+        let status = self.briefd(&["status", "--json"]).ok().json();
+        list(&status["open_faults"]).iter().map(|fault| fault["kind"].as_str().unwrap().to_owned()).collect()
+    }
+
     /// One request to the page, such as "GET /". Gives the status, and the headers and body.
     pub fn request(&self, line: &str, headers: &str, body: &str) -> (u16, String) {
         let mut stream = TcpStream::connect(("127.0.0.1", self.web_port)).unwrap();

@@ -151,9 +151,11 @@ fn refusal(request: &Request, body: &Value) -> Option<Reply> {
         ),
         _ => return Some(error(404, "no such route")),
     };
+    // Anthropic wants the thinking taken out after a turn that was changed.
+    let may_lack_thinking = is_anthropic && request.body.contains("[Dropped to fit");
     let faults = [
         (count(calls) != count(results), "a tool call has no reply"),
-        (turns != count(thoughts), "the reasoning of a tool turn must be passed back"),
+        (turns != count(thoughts) && !may_lack_thinking, "the reasoning of a tool turn must be passed back"),
         (body.get("temperature").or(body.get("tool_choice")).is_some(), "unsupported parameter"),
         (is_anthropic && !body["max_tokens"].is_u64(), "max_tokens is required"),
     ];

@@ -28,6 +28,11 @@ impl Received {
     pub fn token(&self) -> &str {
         &self.subject.split("[briefd ").nth(1).unwrap()[..24]
     }
+
+    /// The path of the link that shows the draft.
+    pub fn view_path(&self) -> String {
+        format!("/d/{}", &self.text.split("/d/").nth(1).unwrap()[..24])
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +49,8 @@ struct State {
     logins: Vec<String>,
     /// Each strikes once: at a verb (or "." for the end of the body), for recipients that hold the text.
     faults: Vec<(&'static str, &'static str, Fault)>,
+    /// Strikes each time.
+    outage: Option<(&'static str, Fault)>,
 }
 
 #[derive(Clone)]
@@ -68,6 +75,11 @@ impl Smtp {
 
     pub fn fail(&self, verb: &'static str, recipient: &'static str, fault: Fault) {
         self.state.lock().unwrap().faults.push((verb, recipient, fault));
+    }
+
+    /// Answers each such verb so, until it is called with None.
+    pub fn outage(&self, answer: Option<(&'static str, &'static [u8])>) {
+        self.state.lock().unwrap().outage = answer.map(|(verb, answer)| (verb, Fault::Answer(answer)));
     }
 
     pub fn to(&self, recipient: &str) -> Vec<Received> {
@@ -101,7 +113,8 @@ impl Smtp {
             }
             let mut state = self.state.lock().unwrap();
             let struck = state.faults.iter().position(|fault| fault.0 == verb && recipient.contains(fault.1));
-            let fault = struck.map(|index| state.faults.remove(index).2);
+            let lasting = state.outage.filter(|outage| outage.0 == verb).map(|outage| outage.1);
+            let fault = struck.map(|index| state.faults.remove(index).2).or(lasting);
             if let Some(raw) = body.take().filter(|_| !matches!(fault, Some(Fault::Answer(_)))) {
                 state.received.push(Received::parse(&recipient, &raw));
             }
