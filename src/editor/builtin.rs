@@ -16,7 +16,7 @@ use crate::{
         draft::{Claim, Entry, Role, Status},
     },
     text::{self, cues, language::Language, sentences},
-    verify::{Case, Proposal, conflict, support},
+    verify::{Case, Proposal, conflict, may_be_confirmed, support},
 };
 
 /// This many stories at the top of the shortlist are close enough in rank for their text to decide.
@@ -27,6 +27,8 @@ const MOST_CHECKED: usize = 4;
 const SENTENCES_BEHIND_TITLE: usize = 40;
 /// Further down a report, a denial is of something else, unless it is called a correction.
 const SENTENCES_ON_THE_NEWS: usize = 8;
+/// What a source gains if another bears out its opening: as much as being the party itself.
+const BORNE_OUT: f32 = 0.5;
 /// In characters, for a sentence that must serve as the headline.
 const LONGEST_HEADLINE: usize = 140;
 
@@ -244,7 +246,11 @@ fn best_sources<'a>(
     for (report, merit) in &mut merits {
         let against =
             |passage: &Passage| conflict::against(passage.text(), report, &candidate.documents, zone);
-        *merit -= match excerpt::key_sentences(report, reports, gist).iter().find_map(against) {
+        let sentences = excerpt::key_sentences(report, reports, gist);
+        if sentences.first().is_some_and(|&opening| may_be_confirmed(opening, &candidate.documents)) {
+            *merit += BORNE_OUT;
+        }
+        *merit -= match sentences.iter().find_map(against) {
             Some((Status::Superseded, _)) => 3.0,
             Some(_) => 1.4,
             None => 0.0,

@@ -72,6 +72,17 @@ pub fn agreeing<'a>(
     Ok(found)
 }
 
+/// Whether an independent report has the sentence's names and figures and most of its terms, so that it may well
+/// be confirmed. No model is asked.
+pub fn may_be_confirmed(sentence: Passage, story: &[Document]) -> bool {
+    let own = &sentence.document.attribution;
+    let witnesses: Vec<&Document> =
+        story.iter().filter(|report| report.attribution.can_second(own)).collect();
+    let claim = sentences::tidied(sentence.text());
+    let agreements = closest_agreements(&Case::new(&claim, &[sentence], &[]), &witnesses);
+    agreements.iter().any(|agreement| agreement.share >= 2.0 * agreement.least_share(&claim))
+}
+
 fn closest_agreements<'a>(case: &Case, witnesses: &[&'a Document]) -> Vec<Agreement<'a>> {
     let is_close = |agreement: &Agreement| agreement.share >= agreement.least_share(case.claim);
     let mut agreements: Vec<Agreement> =

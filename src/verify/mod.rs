@@ -19,6 +19,7 @@ mod verifier;
 pub mod written;
 
 pub use self::{
+    agreement::may_be_confirmed,
     case::Case,
     proposal::{Proposal, Verdict},
     verifier::Verifier,

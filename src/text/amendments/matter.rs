@@ -4,6 +4,7 @@ use super::{
     notice::Notice,
     words::{Overlap, Words},
 };
+use crate::text::dates;
 
 /// A notice that has this share of another's subject is on its matter. A later one often drops a word or two.
 const MOST_OF_SUBJECT: f32 = 0.6;
@@ -84,7 +85,9 @@ fn are_rivals(first: &Notice, later: &Notice) -> bool {
         let own = notice.kinds.iter().filter(|name| !other.text.contains(name.as_str()));
         own.filter_map(|name| name.chars().last()).collect()
     };
-    if own_kinds(first, later).iter().any(|kind| own_kinds(later, first).contains(kind)) {
+    if own_kinds(first, later).iter().any(|kind| own_kinds(later, first).contains(kind))
+        || differ_in_one_name(first, later)
+    {
         return true;
     }
     let ours = first.subject().qualified(&later.vocabulary);
@@ -93,6 +96,28 @@ fn are_rivals(first: &Notice, later: &Notice) -> bool {
         naming.extend(&later.opening);
     }
     !ours.is_disjoint(&naming.qualified(&first.vocabulary))
+}
+
+/// The titles run alike but for one name or label that the other notice never uses, as in "Drill at Elm Court" and
+/// "Drill at Elm Mews".
+fn differ_in_one_name(first: &Notice, later: &Notice) -> bool {
+    let pairs = first.title_words.iter().zip(&later.title_words).enumerate();
+    let differing: Vec<_> = pairs.filter(|(_, (a, b))| a != b).collect();
+    let &[(place, (ours, theirs))] = differing.as_slice() else { return false };
+    let is_own_name = |word: &str, notice: &Notice, other: &Notice| {
+        let is_in_title_case = notice.title_words.iter().all(|word| !word.starts_with(char::is_lowercase));
+        let is_name =
+            place > 0 && !is_in_title_case && word.starts_with(char::is_uppercase) && !names_a_time(word);
+        let is_label = word.starts_with(char::is_alphabetic) && word.contains(char::is_numeric);
+        (is_name || is_label) && !other.text.contains(word)
+    };
+    // With no other day, it may be one event that has moved.
+    let has_other_day = later.days().next().is_some() && !later.repeats_a_day_of(first);
+    has_other_day && is_own_name(ours, first, later) && is_own_name(theirs, later, first)
+}
+
+fn names_a_time(word: &str) -> bool {
+    dates::month_number(word).is_some() || word.parse::<chrono::Weekday>().is_ok()
 }
 
 /// Beside a word that the titles share, each has one that its own text repeats and the other notice lacks, as in

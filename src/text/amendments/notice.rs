@@ -22,6 +22,8 @@ pub struct Notice {
     pub(super) title: Vec<Words>,
     /// The names in the title that end in their kind, such as 专业版.
     pub(super) kinds: Vec<String>,
+    /// The words of the title as they are written.
+    pub(super) title_words: Vec<String>,
     /// The title and the sentences that were read.
     pub(super) text: String,
     /// The first sentence.
@@ -102,6 +104,7 @@ impl Notice {
             day,
             language: Language::detect(&text),
             kinds: kinds.map(|name| name.as_str().to_owned()).collect(),
+            title_words: title.split_whitespace().map(str::to_owned).collect(),
             text,
             title: Vec::new(),
             opening: Words::default(),

@@ -261,10 +261,12 @@ impl Pair<'_> {
         }
     }
 
-    /// Whether the quoted value is one that two matters would seldom share, as they would an hour or a weekday.
+    /// Whether the quoted value is one that two matters would seldom share, as they would an hour or a weekday,
+    /// or is said of the first notice's own subject.
     fn is_telling(&self) -> bool {
         !matches!(self.old.fact.value, Value::Time(_) | Value::Weekday(_))
             || self.later.repeats_a_day_of(self.first)
+            || self.new.subject.overlap(&self.first.subject().vocabulary()).known >= 1.0
     }
 
     fn is_of_days(&self) -> bool {

@@ -107,3 +107,19 @@ fn no_order_of_words_and_signs_causes_a_panic() {
     let struck: usize = (0..3000).map(|_| parts(&text(), &text()).len()).sum();
     assert!(struck > 0);
 }
+
+#[test]
+fn a_notice_for_another_building_or_team_replaces_nothing() {
+    for (first, later) in [
+        (
+            "Fire drill at Elm Court: The drill is on 19 May.",
+            "Fire drill at Elm Mews: The drill is on 26 May.",
+        ),
+        (
+            "U11 cup final: The final is on 17 May.",
+            "U14 cup final rescheduled: The final has moved to 24 May.",
+        ),
+    ] {
+        assert_eq!(parts(first, later), [""; 0], "{later}");
+    }
+}
