@@ -13,6 +13,7 @@ static PROPERTY: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PAR
     Ok("dates") => of_dates,
     Ok("calendar") => of_calendar,
     Ok("eml") => of_eml,
+    Ok("changelog") => of_changelog,
     Ok("opml") => of_opml,
     Ok("config") => is_read_or_explained,
     _ => panic!("set PARSER, or use fuzz/run"),

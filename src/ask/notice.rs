@@ -7,7 +7,7 @@ use super::places::is_memory;
 use crate::{
     collect::calendar,
     model::document::Document,
-    render::live,
+    render::public,
     text::{
         self,
         language::{Language, say},
@@ -48,7 +48,7 @@ impl Notice {
         };
         // An entry of a sent issue has no address of its own, but links to its lead report.
         let lead = document.links.first().filter(|_| document.item.is_none());
-        let link = live(&document.link).or_else(|| live(lead?));
+        let link = public(&document.link).or_else(|| public(lead?));
         let parts: Vec<String> = [Some(name.to_owned()), day].into_iter().flatten().collect();
         let source = format!("{} {}", parts.join(language.pick(", ", "，")), link.unwrap_or_default());
         if !self.sources.contains(&source) {

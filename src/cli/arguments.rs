@@ -82,7 +82,7 @@ pub enum Command {
     /// Keep the schedule, serve the review page, read replies and send
     Serve,
     /// Write a config, from a few questions or from flags
-    Init(init::Args),
+    Init(Box<init::Args>),
     /// Try the config, the sources, the models and the servers, and send you a test mail
     Check(check::Args),
     /// Get and store the OAuth2 token of a Microsoft or Google mailbox

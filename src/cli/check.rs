@@ -8,7 +8,8 @@ use serde_json::json;
 use super::{
     context::Context,
     exit::Exit,
-    output::{print, print_json},
+    output::{print, print_json, prompt, remark},
+    sources,
 };
 use crate::{ops, text};
 
@@ -29,7 +30,7 @@ pub async fn check(args: Args, context: &Context) -> Result<Exit> {
     let seconds = args.wait.unwrap_or(if std::io::stdin().is_terminal() { SECONDS_IN_A_TERMINAL } else { 0 });
     let options = ops::check::Options { post: args.post, wait: Duration::from_secs(seconds.into()) };
     let mut findings = Vec::new();
-    ops::check::check(&context.config, &context.places, options, |finding| {
+    let dead = ops::check::check(&context.config, &context.places, options, |finding| {
         if !context.json {
             let verdict = if finding.ok { "ok   " } else { "FAULT" };
             print(&text::printable(&format!("{verdict} {}: {}", finding.what, finding.detail)))?;
@@ -40,7 +41,23 @@ pub async fn check(args: Args, context: &Context) -> Result<Exit> {
     .await?;
     let is_sound = findings.iter().all(|finding| finding.ok);
     if context.json {
-        print_json(&json!({"ok": is_sound, "checks": findings}))?;
+        print_json(&json!({"ok": is_sound, "checks": findings, "dead_sources": dead}))?;
+    } else if !dead.is_empty() && !context.config.uses_starter_feeds {
+        offer_to_remove(&dead, context)?;
     }
     Ok(if is_sound { Exit::Done } else { Exit::Failed })
+}
+
+fn offer_to_remove(dead: &[String], context: &Context) -> Result<()> {
+    let quoted: Vec<String> = dead.iter().map(|name| format!("'{}'", name.replace('\'', r"'\''"))).collect();
+    let names = text::printable(&quoted.join(" "));
+    let question = format!("There is no feed at the address of {names}. Remove from the config? [y/N]: ");
+    if std::io::stdin().is_terminal() && prompt(&question)?.to_lowercase().starts_with('y') {
+        match sources::remove(dead, &context.config, context.places.config.as_deref()) {
+            Ok(()) => return Ok(()),
+            // The service's user may not write the config.
+            Err(error) => remark(&format!("briefd: {error:#}")),
+        }
+    }
+    print(&format!("To remove what is dead: briefd sources remove {names}"))
 }

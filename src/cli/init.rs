@@ -4,11 +4,14 @@ use std::{io::IsTerminal, path::PathBuf};
 
 use anyhow::Result;
 
-use super::output::{print, prompt};
+use super::output::{print, prompt, remark};
 use crate::{
-    config::{starter_interests, system_zone},
-    ops::init::{self, Choices, MailChoices},
-    text,
+    config::{Interest, Pack, Source, starter_interests, system_zone},
+    ops::{
+        self,
+        init::{self, Choices, MailChoices},
+    },
+    text::{self, language::counted},
 };
 
 /// This many of the starter interests are offered as the default.
@@ -34,9 +37,15 @@ pub struct Args {
     /// May be repeated
     #[arg(long = "interest", value_name = "TEXT")]
     interests: Vec<String>,
-    /// A feed's address, a file or a folder; may be repeated [default: starter feeds of AI news]
+    /// The heading that readers see
+    #[arg(long)]
+    title: Option<String>,
+    /// An address, an OPML file, a document or a folder; may be repeated
     #[arg(long = "source", value_name = "SOURCE")]
     sources: Vec<String>,
+    /// A pack of feeds; may be repeated [default, without --source: those that fit the interests]
+    #[arg(long = "topic", value_name = "NAME")]
+    topics: Vec<String>,
     #[arg(long, value_parser = ["en", "zh"])]
     language: Option<String>,
     #[arg(long)]
@@ -52,9 +61,9 @@ pub struct Args {
     force: bool,
 }
 
-pub fn init(args: Args, file: Option<PathBuf>) -> Result<()> {
+pub async fn init(args: Args, file: Option<PathBuf>) -> Result<()> {
     let file = init::target(file, args.force)?;
-    let choices = choices(args)?;
+    let choices = choices(args).await?;
     init::write_config(&choices, &file)?;
 
     let mut lines = vec![format!("Wrote {}. Next:", file.display())];
@@ -70,7 +79,7 @@ pub fn init(args: Args, file: Option<PathBuf>) -> Result<()> {
     print(&lines.join("\n"))
 }
 
-fn choices(args: Args) -> Result<Choices> {
+async fn choices(args: Args) -> Result<Choices> {
     let ask = Questions { is_interactive: !args.yes && std::io::stdin().is_terminal() };
     let china = ask.one(args.preset, "Preset: default, or china for mainland China", "default")? == "china";
     let zone = if china { "Asia/Shanghai" } else { system_zone().name() };
@@ -83,13 +92,30 @@ fn choices(args: Args) -> Result<Choices> {
             .collect::<Vec<_>>()
             .join("; ")
     };
+    let language = ask.one(args.language, "Language: en or zh", if china { "zh" } else { "en" })?;
+    let question = "What do you care about? Part several interests by semicolons";
+    let given = ask.many(args.interests, question, &interests)?;
+    let title = if language == "zh" { "每周简报" } else { "This week" };
+    let title = ask.one(args.title, "What is the briefing called?", title)?;
+    let mut sources = own_sources(&args.sources, &ask)?;
+    // The starter feeds are those of the starter interests.
+    let is_starter = given.join("; ") == interests;
+    let proposes = args.topics.is_empty() && (ask.is_interactive || (sources.is_empty() && !is_starter));
+    let proposed = if proposes { proposed_packs(&given, &ask).await? } else { String::new() };
+    sources.extend(pack_sources(&args.topics, &proposed, &ask)?);
+    if sources.is_empty() && !is_starter {
+        print(
+            "No source was chosen, so the starter feeds of AI news are written. Replace them with your own.",
+        )?;
+    }
     let mut choices = Choices {
         china,
-        language: ask.one(args.language, "Language: en or zh", if china { "zh" } else { "en" })?,
+        language,
+        title,
         timezone: ask.one(args.timezone, "Time zone", zone)?,
         schedule: ask.one(args.schedule, "When", "Mon 08:00")?,
-        interests: ask.many(args.interests, "Interests, parted by semicolons", &interests)?,
-        sources: args.sources,
+        interests: given,
+        sources,
         recipients: args.recipients,
         mail: None,
     };
@@ -105,6 +131,49 @@ fn choices(args: Args) -> Result<Choices> {
     Ok(choices)
 }
 
+fn own_sources(places: &[String], ask: &Questions) -> Result<Vec<Source>> {
+    // A flag may name a folder that is yet to be made.
+    let at = |place: &String| match Source::at(place) {
+        source if !places.is_empty() && source.path.as_ref().is_some_and(|path| !path.exists()) => {
+            Ok(vec![source])
+        }
+        _ => ops::sources::at(place),
+    };
+    let question =
+        "Which sources do you follow already? Addresses, an OPML file or a folder, parted by semicolons";
+    ask.until_valid(places, question, "", |answers| {
+        Ok(answers.iter().map(at).collect::<Result<Vec<_>>>()?.concat())
+    })
+}
+
+/// The ids of the packs that fit, as an answer would give them.
+async fn proposed_packs(interests: &[String], ask: &Questions) -> Result<String> {
+    let interests: Vec<Interest> = interests.iter().map(|name| name.as_str().into()).collect();
+    let packs = ops::packs::by_words(&interests).await?;
+    let ids =
+        |packs: Vec<&Pack>| packs.into_iter().map(|pack| pack.id.as_str()).collect::<Vec<_>>().join("; ");
+    if ask.is_interactive {
+        print(&format!("There are packs of feeds for: {}", ids(Pack::all().iter().collect())))?;
+    }
+    Ok(ids(packs))
+}
+
+fn pack_sources(names: &[String], proposed: &str, ask: &Questions) -> Result<Vec<Source>> {
+    let packs = ask.until_valid(names, "Which packs do you want, or \"none\"?", proposed, |answers| {
+        answers
+            .iter()
+            .filter(|&name| name != "none")
+            .map(|name| Pack::named(name))
+            .collect::<Result<Vec<_>>>()
+    })?;
+    let sources = Pack::sources(&packs);
+    if !packs.is_empty() {
+        let ids: Vec<&str> = packs.iter().map(|pack| pack.id.as_str()).collect();
+        print(&format!("Taking {} from the packs for: {}", counted(sources.len(), "feed"), ids.join(", ")))?;
+    }
+    Ok(sources)
+}
+
 /// Takes each value from its flag, or else from the person at the terminal, or else from its default.
 struct Questions {
     is_interactive: bool,
@@ -118,6 +187,22 @@ impl Questions {
             None => String::new(),
         };
         Ok(if answer.is_empty() { default.into() } else { answer })
+    }
+
+    /// Asks again after a wrong answer, so that those before it are not lost.
+    fn until_valid<T>(
+        &self,
+        given: &[String],
+        question: &str,
+        default: &str,
+        read: impl Fn(&[String]) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            match read(&self.many(given.to_vec(), question, default)?) {
+                Err(error) if self.is_interactive && given.is_empty() => remark(&format!("{error:#}")),
+                result => return result,
+            }
+        }
     }
 
     fn many(&self, given: Vec<String>, question: &str, default: &str) -> Result<Vec<String>> {

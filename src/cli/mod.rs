@@ -90,8 +90,8 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<Exit> {
             let Context { config, places, .. } = context()?;
             daemon::serve(config, places).await?;
         }
-        Command::Init(args) => init::init(args, places()?.config)?,
-        Command::Sources(command) => sources::sources(command, places()?.config.as_deref(), global.json)?,
+        Command::Init(args) => init::init(*args, places()?.config).await?,
+        Command::Sources(command) => sources::sources(command, places()?, global.json)?,
         Command::Topics { command } => topics::topics(command, &context()?).await?,
         Command::Models(command) => models::models(command, &context()?).await?,
         Command::Status => state::status(&context()?)?,

@@ -21,6 +21,7 @@ use crate::{
         draft::RunOutcome,
         review::{DraftState, Revision},
     },
+    ops,
     review::files,
     run::{self, Cause, Report, Request, sample},
     store::{Store, TemporaryFolder},
@@ -38,7 +39,7 @@ pub struct Args {
     /// End the window at this time, such as 2026-06-15T09:00:00Z
     #[arg(long, value_name = "RFC3339", value_parser = instant)]
     now: Option<DateTime<Utc>>,
-    /// An interest to use in place of the configured ones; may be repeated
+    /// An interest to use in place of the configured ones; may be repeated. With no sources, it chooses packs of feeds
     #[arg(long = "interest", value_name = "TEXT")]
     interests: Vec<String>,
     /// Let in items whose publication date is unknown
@@ -51,6 +52,13 @@ pub struct Args {
 
 pub async fn run(args: Args, mut context: Context) -> Result<Exit> {
     let mut request = request(&args, &context)?;
+    if context.config.uses_starter_feeds
+        && args.sources.is_empty()
+        && !args.interests.is_empty()
+        && !args.sample
+    {
+        ops::packs::stand_in_for_sources(&mut request, &context.config).await?;
+    }
 
     let scratch = if args.sample || args.dry_run { Some(TemporaryFolder::new()?) } else { None };
     let mut store = match &scratch {

@@ -8,6 +8,7 @@ use crate::{
     clients::http::{Access, Web},
     config::{Config, Source},
     store::Store,
+    text::language::Language,
 };
 
 /// Polls sources (see `poll.rs`) and reads the pages that their items link to (see `articles.rs`).
@@ -32,6 +33,13 @@ impl<'a> Collector<'a> {
     /// The address, proxy and headers that requests for the source may use.
     pub(super) fn access(&self, source: &Source) -> Access {
         let proxy = source.proxy.clone().or(self.config.fetch.proxy.clone());
-        Access { configured: source.address(), proxy, headers: source.headers.clone() }
+        let mut headers = source.headers.clone();
+        // SearXNG's limiter takes a request without this header for a bot's, and answers 429.
+        if source.search.is_some() && !headers.keys().any(|name| name.eq_ignore_ascii_case("accept-language"))
+        {
+            let language = Language::detect(source.search.as_deref().unwrap_or_default());
+            headers.insert("Accept-Language".into(), language.pick("en", "zh-CN").into());
+        }
+        Access { configured: source.address(), proxy, headers }
     }
 }

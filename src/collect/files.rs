@@ -14,7 +14,7 @@ use url::Url;
 use super::{
     fatal_inputs::Input,
     formats::{
-        calendar, eml, feed,
+        calendar, changelog_file, eml, feed, feed_stories,
         note::{self, Note},
         page::{Page, is_html},
     },
@@ -160,7 +160,7 @@ fn parse(file: &Path, bytes: &[u8], zone: Tz, now: DateTime<Utc>) -> Result<Harv
     let ending = extension(file);
     let link = Url::from_file_path(file).map(String::from).unwrap_or_default();
     if ending == "eml" {
-        return eml::read(bytes, link).map(Harvest::from_document);
+        return eml::read(bytes, link, zone).map(Harvest::from_documents);
     }
     if pdf::is_pdf(bytes) {
         return Ok(complete_from_name(file, pdf::read(bytes, link, zone)?));
@@ -175,7 +175,10 @@ fn parse(file: &Path, bytes: &[u8], zone: Tz, now: DateTime<Utc>) -> Result<Harv
     let is_markdown = matches!(ending.as_str(), "md" | "markdown");
     let is_named_as_feed = matches!(ending.as_str(), "xml" | "rss" | "atom" | "json");
     if is_named_as_feed || (!is_markdown && feed::is_feed(&content)) {
-        return feed::parse(&content, None, zone, now).map(Harvest::from_feed);
+        return feed_stories::read(&content, None, zone, now).map(Harvest::from_feed);
+    }
+    if is_markdown && let Some(entries) = changelog_file::read(&content, &link) {
+        return Ok(Harvest::from_documents(entries));
     }
     if ending.contains("htm") || (!is_markdown && is_html(&content)) {
         let posting = Page::read(&content, None, zone)?.into_posting(link);

@@ -4,8 +4,8 @@ use anyhow::Result;
 use chrono::{DateTime, Duration, Utc};
 use chrono_tz::Tz;
 
-use super::source_state::SourceState;
-use crate::{config::Source, model::item::Posting, store::Store};
+use super::{formats::aggregators, source_state::SourceState};
+use crate::{clients::http::BadStatus, config::Source, model::item::Posting, store::Store};
 
 /// Faults are reported for as long as a weekly briefing can be missing items through them.
 const LOOK_BACK: Duration = Duration::days(7);
@@ -15,6 +15,23 @@ const LEAST_ITEMS: usize = 5;
 const LEAST_SILENCE: Duration = Duration::days(14);
 /// A silence is unusual when it is this many times the longest gap between the feed's items.
 const UNUSUAL_SILENCE_FACTOR: i32 = 3;
+
+/// The error of an address that answers, and has no feed to give.
+#[derive(Debug)]
+pub struct NoFeed(pub &'static str);
+
+impl std::fmt::Display for NoFeed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for NoFeed {}
+
+/// Whether trying again is of no use.
+pub fn is_dead(error: &anyhow::Error) -> bool {
+    error.is::<NoFeed>() || error.downcast_ref().is_some_and(|status: &BadStatus| status.is_gone())
+}
 
 /// A warning if the feed's newest item is far older than its usual pace would explain.
 pub fn silence(postings: &[Posting], now: DateTime<Utc>) -> Option<String> {
@@ -40,7 +57,9 @@ pub fn has_turned_over(
     before: &SourceState,
     store: &Store,
 ) -> Result<bool> {
-    if postings.len() < LEAST_ITEMS || before.items < LEAST_ITEMS {
+    // arXiv's feed holds one day's papers, so it changes whole every day.
+    let always_does = source.address().is_some_and(|address| aggregators::is_arxiv(&address));
+    if always_does || postings.len() < LEAST_ITEMS || before.items < LEAST_ITEMS {
         return Ok(false);
     }
     let keys: Vec<String> = postings.iter().map(Posting::key).collect();

@@ -10,6 +10,7 @@ mod files;
 mod formats;
 mod harvest;
 mod health;
+mod identity;
 mod newsletter;
 mod own_binary;
 pub mod pdf;

@@ -18,7 +18,6 @@ use super::{
     },
     own_binary::own_binary,
 };
-use crate::text;
 
 /// The hidden command that the child is started with.
 pub const COMMAND: &str = "pdf-text";
@@ -37,6 +36,8 @@ struct PdfText {
     text: String,
     pages_read: usize,
     pages: usize,
+    /// A page had more text than the limit.
+    is_page_cut: bool,
 }
 
 pub fn is_pdf(bytes: &[u8]) -> bool {
@@ -46,10 +47,12 @@ pub fn is_pdf(bytes: &[u8]) -> bool {
 /// Reads a PDF as a note. The date is the text's own, as the one in the metadata says when the file was
 /// saved.
 pub fn read(bytes: &[u8], link: String, zone: Tz) -> Result<Note> {
-    let PdfText { text, pages_read, pages } = extract_in_child(bytes)?;
+    let PdfText { text, pages_read, pages, is_page_cut } = extract_in_child(bytes)?;
     let mut note = note::read_printed(&text, link, zone);
     if pages_read < pages {
         note.cut = Some(format!("only {pages_read} of its {pages} pages were read; split it"));
+    } else if is_page_cut {
+        note.cut = Some(format!("only the first {} KB of its text were read; split it", MOST_BYTES / 1000));
     }
     Ok(note)
 }
@@ -98,11 +101,13 @@ fn extract(bytes: Vec<u8>) -> Result<PdfText> {
     if !document.is_authenticated() {
         bail!("the PDF needs a password; save a copy without one");
     }
-    let mut extracted =
-        PdfText { text: String::new(), pages_read: 0, pages: document.page_count().map_err(damaged)? };
+    let pages = document.page_count().map_err(damaged)?;
+    let mut extracted = PdfText { text: String::new(), pages_read: 0, pages, is_page_cut: false };
     while extracted.pages_read < extracted.pages.min(MOST_PAGES) && extracted.text.len() < MOST_BYTES {
-        extracted.text +=
-            text::head(&document.extract_text(extracted.pages_read).map_err(damaged)?, MOST_BYTES);
+        let page = document.extract_text(extracted.pages_read).map_err(damaged)?;
+        let kept = &page[..page.floor_char_boundary(MOST_BYTES)];
+        extracted.is_page_cut |= kept.len() < page.len();
+        extracted.text += kept;
         extracted.text.push('\n');
         extracted.pages_read += 1;
     }

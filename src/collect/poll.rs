@@ -5,8 +5,9 @@ use futures_util::{StreamExt, stream};
 
 use super::{
     collector::Collector,
+    formats::walls,
     harvest::{Extent, Harvest},
-    health,
+    health, identity,
     response::Expect,
     source_kinds::read_source,
     source_state::SourceState,
@@ -68,21 +69,31 @@ impl Collector<'_> {
             Ok(Some(harvest)) => self.save_harvest(source, harvest, &mut state)?,
             Ok(None) => self.store.save_unchanged(source, self.now)?,
             Err(error) => {
+                let is_dead = health::is_dead(&error);
                 let error = text::shortened(&text::one_line(&format!("{error:#}")), LONGEST_ERROR);
                 self.store.record_poll(source, Some(&error), self.now)?;
                 state.save(source, self.store)?;
-                return Ok(failure_report(source, error));
+                return Ok(SourceReport { is_dead, ..failure_report(source, error) });
             }
         }
         state.save(source, self.store)?;
         let mut warnings = state.warnings.clone();
         warnings.extend(health::gaps(source, &state, self.store, self.now, self.config.timezone)?);
-        Ok(SourceReport { name: source.name.clone(), items: state.items, error: None, warnings })
+        Ok(SourceReport {
+            name: source.name.clone(),
+            items: state.items,
+            warnings,
+            ..SourceReport::default()
+        })
     }
 
     fn save_harvest(&self, source: &Source, harvest: Harvest, state: &mut SourceState) -> Result<()> {
         let Harvest { mut postings, mut warnings, extent } = harvest;
         postings.retain(|posting| !(posting.title.is_empty() && posting.link.is_empty()));
+        for posting in postings.iter_mut().filter(|posting| walls::stands_for_text(posting)) {
+            posting.text.clear();
+        }
+        identity::recognise(&mut postings, source, self.store)?;
         if extent == Extent::Feed {
             if let Some(warning) = health::silence(&postings, self.now) {
                 warnings.push(warning);
@@ -101,5 +112,5 @@ impl Collector<'_> {
 }
 
 fn failure_report(source: &Source, error: String) -> SourceReport {
-    SourceReport { name: source.name.clone(), items: 0, error: Some(error), warnings: Vec::new() }
+    SourceReport { name: source.name.clone(), error: Some(error), ..SourceReport::default() }
 }

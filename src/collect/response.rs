@@ -8,11 +8,14 @@ use url::Url;
 use super::{
     files,
     formats::{
-        aggregators, feed, listing, note,
+        aggregators, changelog_file, feed,
+        feed_links::NamedFeed,
+        feed_stories, listing, note,
         page::{Page, is_html},
         search_results,
     },
     harvest::Harvest,
+    health::NoFeed,
     pdf,
 };
 use crate::{
@@ -47,7 +50,7 @@ pub enum Response {
     /// Items from a page that lists them, to which robots.txt applies.
     Listed(Vec<Posting>),
     /// The page names its feed.
-    FeedAt(Url),
+    FeedAt(NamedFeed),
 }
 
 impl ResponseReader {
@@ -71,13 +74,17 @@ impl ResponseReader {
             return self.read_feed(&content, url);
         }
         if names_text_file(url) {
+            if let Some(entries) = changelog_file::read(&content, url.as_str()) {
+                return Ok(Response::Items(Harvest::from_list(entries)));
+            }
             let read =
                 if url.path().to_lowercase().ends_with(".txt") { note::read_plain } else { note::read };
             let note = read(&content, url.to_string(), self.zone);
             return Ok(Response::Items(Harvest::from_document(note.posting)));
         }
         if let Some(results) = search_results::read(&content) {
-            return Ok(Response::Items(Harvest::from_list(results)));
+            let warnings = results.warning.into_iter().collect();
+            return Ok(Response::Items(Harvest { warnings, ..Harvest::from_list(results.postings) }));
         }
         if is_html(&content) || content_type.contains("html") {
             return self.read_page(&content, url);
@@ -87,7 +94,7 @@ impl ResponseReader {
     }
 
     fn read_feed(&self, content: &str, url: &Url) -> Result<Response> {
-        let mut harvest = Harvest::from_feed(feed::parse(content, Some(url), self.zone, self.now)?);
+        let mut harvest = Harvest::from_feed(feed_stories::read(content, Some(url), self.zone, self.now)?);
         aggregators::drop_listing_dates(&mut harvest.postings, url);
         if let Some(warning) = aggregators::warning(url) {
             harvest.warnings.push(warning);
@@ -97,29 +104,39 @@ impl ResponseReader {
 
     /// A web page may name a feed, list articles, or be an article itself.
     fn read_page(&self, markup: &str, url: &Url) -> Result<Response> {
-        let page = Page::read(markup, Some(url), self.zone)?;
+        let mut page = Page::read(markup, Some(url), self.zone)?;
         if page.is_walled {
             bail!("it answered with a paywall, a consent wall or a bot check");
         }
+        let feed = page.feed.take().filter(|feed| feed.address != *url);
+        let is_changelog = listing::is_named_as_changelog(&page.title, url.as_str());
+        let has_own_feed = feed.as_ref().is_some_and(|feed| {
+            !is_changelog || listing::is_named_as_changelog("", feed.address.as_str()) || url.path() == "/"
+        });
         let is_article = url.path() != "/" && page.date.is_some_and(|date| date.is_stated) && !self.was_feed;
-        if !is_article {
-            if let Some(feed) = &page.feed
-                && feed != url
-            {
-                return Ok(Response::FeedAt(feed.clone()));
+        let may_have_sections = is_changelog || (!is_article && self.expect == Expect::Feed);
+        if may_have_sections && !has_own_feed && !self.was_feed {
+            let sections = listing::by_dates(markup, url, &page.title)?;
+            if !sections.is_empty() {
+                return Ok(Response::Listed(sections));
             }
+        }
+        if !is_article {
             let is_wanted_as_text = self.expect == Expect::FeedOrPage && has_paragraphs(&page);
-            if !self.was_feed && !is_wanted_as_text {
+            if feed.as_ref().map_or(!is_wanted_as_text, |feed| feed.is_wider) && !self.was_feed {
                 let listed = listing::by_layout(markup, url, self.zone, self.now)?;
                 if !listed.is_empty() {
                     return Ok(Response::Listed(listed));
                 }
             }
+            if let Some(feed) = feed {
+                return Ok(Response::FeedAt(feed));
+            }
             if self.expect == Expect::Feed {
-                bail!(
+                bail!(NoFeed(
                     "it answered with a web page, not a feed or a list of articles; \
                      check the address, or give `selectors`"
-                );
+                ));
             }
         }
         Ok(Response::Items(Harvest::from_document(page.into_posting(url.to_string()))))

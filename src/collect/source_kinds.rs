@@ -8,12 +8,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use url::Url;
 
 use super::{
-    collector::Collector, files, formats::isolate::in_background, harvest::Harvest, newsletter,
-    response::Expect, source_state::SourceState, web_source,
+    collector::Collector, files, formats::isolate::in_background, harvest::Harvest, health::NoFeed,
+    newsletter, response::Expect, source_state::SourceState, web_source,
 };
 use crate::config::Source;
 
@@ -39,7 +39,9 @@ pub async fn read_source(
             let now = collector.now;
             in_background(move || files::read(&path, zone, now)).await.map(Some)
         }
-        SourceKind::MailFolder(folder) => newsletter::read(collector, folder, state).await.map(Some),
+        SourceKind::MailFolder(folder) => {
+            newsletter::read(collector, folder, collector.zone(source), state).await.map(Some)
+        }
         SourceKind::Web(url) => web_source::read(collector, source, url, expect, state).await,
     }
 }
@@ -50,6 +52,11 @@ fn source_kind(source: &Source) -> Result<SourceKind<'_>> {
     }
     if let Some(folder) = source.mail_folder() {
         return Ok(SourceKind::MailFolder(folder));
+    }
+    if source.is_subreddit() {
+        bail!(NoFeed(
+            "Reddit ended its feeds in November 2026, so `reddit:` no longer works; remove this source"
+        ));
     }
     source.address().map(SourceKind::Web).context("it has no address")
 }

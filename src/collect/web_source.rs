@@ -23,6 +23,7 @@ pub async fn read(
     state: &mut SourceState,
 ) -> Result<Option<Harvest>> {
     let access = collector.access(source);
+    let mut is_wider = false;
     for is_own_address in [true, false] {
         let known = if is_own_address { state.validators.clone() } else { Validators::default() };
         let fetched = collector.web.get(&url, &access, &known).await?;
@@ -35,17 +36,23 @@ pub async fn read(
             selectors: source.selectors.clone(),
         };
         let input = Input::new(&source.name, &fetched.bytes);
-        let harvest = match in_background(move || input.parse(|| reader.read(fetched))).await? {
+        let mut harvest = match in_background(move || input.parse(|| reader.read(fetched))).await? {
             Response::Items(harvest) => harvest,
             Response::Listed(postings) => {
                 collector.robots.check(&url, &collector.web, &access).await?;
                 Harvest::from_list(postings)
             }
             Response::FeedAt(feed) => {
-                url = feed;
+                url = feed.address;
+                is_wider = feed.is_wider;
                 continue;
             }
         };
+        if is_wider {
+            harvest
+                .warnings
+                .push("the page names only the whole site's feed; narrow it with `include`".into());
+        }
         // Validators are kept only for a feed at the source's own address, as a page that has not changed
         // says nothing about the feed that it names.
         state.was_feed = harvest.extent == Extent::Feed && is_own_address;

@@ -8,6 +8,7 @@ mod locate;
 mod mail;
 mod mcp;
 mod model;
+mod packs;
 mod presets;
 mod schema;
 mod secret;
@@ -36,6 +37,7 @@ pub use self::{
     mail::*,
     mcp::McpServer,
     model::*,
+    packs::Pack,
     presets::PRESETS,
     settings::*,
     source::{Source, name_sources, starter_feeds},

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{short_forms, zone};
 use crate::{
     model::item::{Origin, Selectors},
-    text::{self, link},
+    text::{self, link, link_keys},
 };
 
 /// Each line is `name | address`, then any parties that the source speaks for.
@@ -45,8 +45,16 @@ impl Source {
                 ("format", "json"),
                 ("time_range", "month"),
             ]);
+            // Results of the other categories seldom have a date.
+            if url.query_pairs().all(|(name, _)| name != "categories" && name != "engines") {
+                url.query_pairs_mut().append_pair("categories", "news");
+            }
         }
         Some(url)
+    }
+
+    pub fn is_subreddit(&self) -> bool {
+        self.url.as_ref().is_some_and(|url| url.starts_with("reddit:"))
     }
 
     pub fn mail_folder(&self) -> Option<&str> {
@@ -60,6 +68,12 @@ impl Source {
         } else {
             Self { path: Some(place.into()), ..Self::default() }
         }
+    }
+
+    /// A feed that comes with briefd. One with a Chinese name is taken to write China's time.
+    pub(super) fn shipped(name: String, url: &str, speaks_for: Vec<String>) -> Self {
+        let timezone = name.contains(text::is_cjk).then_some(Tz::Asia__Shanghai);
+        Self { name, primary: !speaks_for.is_empty(), speaks_for, timezone, ..Self::at(url) }
     }
 
     /// Identifies the source in the store. It outlasts a new name, and holds no secret from the address.
@@ -80,6 +94,7 @@ impl Source {
             exclude,
             weight,
             muted: muted || weight == Some(0.0),
+            keys: link_keys::keys_in(self.url.as_deref().unwrap_or_default()),
         }
     }
 
@@ -110,7 +125,5 @@ fn starter_feed(line: &str) -> Option<Source> {
     let mut fields = line.split(" | ");
     let name = fields.next()?.to_owned();
     let url = fields.next()?;
-    let speaks_for: Vec<String> = fields.map(str::to_owned).collect();
-    let timezone = name.contains(text::is_cjk).then_some(Tz::Asia__Shanghai);
-    Some(Source { name, primary: !speaks_for.is_empty(), speaks_for, timezone, ..Source::at(url) })
+    Some(Source::shipped(name, url, fields.map(str::to_owned).collect()))
 }

@@ -206,13 +206,16 @@ pub struct Aside {
 }
 
 /// What one source gave to a run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SourceReport {
     pub name: String,
     pub items: usize,
     pub error: Option<String>,
     /// Faults that cost a part of the source only, such as one file in a folder.
     pub warnings: Vec<String>,
+    /// The error says that there is no feed at the address, and not that it cannot be had just now.
+    #[serde(skip)]
+    pub is_dead: bool,
 }
 
 /// How many items or stories were left after each step.

@@ -50,13 +50,13 @@ pub struct Options {
     pub wait: Duration,
 }
 
-/// Gives `found` each finding as it comes, since some take long.
+/// Gives `found` each finding as it comes, since some take long. Returns the names of the sources that are dead.
 pub async fn check(
     config: &Config,
     places: &Places,
     Options { post, wait }: Options,
     mut found: impl FnMut(Finding) -> Result<()>,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     let mut add = |what: &str, result: Result<String>| {
         let ok = result.is_ok();
         found(Finding { what: what.into(), ok, detail: result.unwrap_or_else(|error| format!("{error:#}")) })
@@ -78,7 +78,11 @@ pub async fn check(
     if store.is_some() {
         scratch = scratch.sharing_accounts_of(&places.state)?;
     }
+    let mut dead = Vec::new();
     for report in Collector::new(config, &scratch, clock::now()).poll(&config.sources, Expect::Feed).await? {
+        if report.is_dead {
+            dead.push(report.name.clone());
+        }
         add(&format!("source {}", report.name), source(report))?;
     }
     add("local models", local_models(config).await)?;
@@ -134,7 +138,7 @@ pub async fn check(
     if let Some(inbox) = inbox {
         inbox.close().await;
     }
-    Ok(())
+    Ok(dead)
 }
 
 fn source(report: SourceReport) -> Result<String> {

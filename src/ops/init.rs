@@ -1,6 +1,9 @@
 //! Writes a first, commented config.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail};
 use minijinja::{Value, value::Serde};
@@ -8,10 +11,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::{
-    config::{Config, PRESETS, home_dir, starter_feeds},
+    config::{Config, PRESETS, Source, home_dir, starter_feeds},
     error::BadInput,
     render,
-    text::{self, link, pattern},
+    text::{self, pattern},
 };
 
 /// What the owner chose. These are the variables of `init.toml.jinja`.
@@ -22,8 +25,10 @@ pub struct Choices {
     pub timezone: String,
     pub schedule: String,
     pub interests: Vec<String>,
-    /// Addresses and paths. With none, the starter feeds are written.
-    pub sources: Vec<String>,
+    pub title: String,
+    /// With none, the starter feeds are written.
+    #[serde(skip)]
+    pub sources: Vec<Source>,
     pub recipients: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mail: Option<MailChoices>,
@@ -83,25 +88,27 @@ fn config_text(choices: &Choices) -> Result<String> {
 }
 
 fn source_tables(choices: &Choices) -> Vec<serde_json::Value> {
+    let mut sources = choices.sources.clone();
+    if sources.is_empty() {
+        sources = starter_feeds();
+        sources.retain(|feed| !choices.china || feed.name.contains(text::is_cjk));
+    }
+    let mut keys = HashSet::new();
+    sources.retain(|source| keys.insert(source.key()));
+    let mut names: Vec<String> = Vec::new();
     let mut tables = Vec::new();
-    for place in &choices.sources {
-        tables.push(match link::web_url(place) {
-            Some(_) => json!({"url": place}),
-            None => json!({"path": std::path::absolute(place).unwrap_or_default().to_string_lossy()}),
-        });
-    }
-    if !tables.is_empty() {
-        return tables;
-    }
-    for feed in starter_feeds() {
-        if !choices.china || feed.name.contains(text::is_cjk) {
-            tables.push(json!({
-                "name": feed.name,
-                "url": feed.url,
-                "speaks_for": feed.speaks_for,
-                "timezone": feed.timezone,
-            }));
-        }
+    for source in sources {
+        let name =
+            text::distinct(&source.name, |name| !name.is_empty() && names.iter().any(|known| known == name));
+        let path = source.path.map(|path| std::path::absolute(path).unwrap_or_default());
+        tables.push(json!({
+            "name": name,
+            "url": source.url,
+            "path": path.as_deref().map(Path::to_string_lossy),
+            "speaks_for": source.speaks_for,
+            "timezone": source.timezone,
+        }));
+        names.push(name);
     }
     tables
 }

@@ -7,6 +7,7 @@ pub mod init;
 pub mod inspect;
 pub mod memories;
 pub mod outbox;
+pub mod packs;
 mod reply_check;
 pub mod sources;
 pub mod status;

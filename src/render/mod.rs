@@ -18,5 +18,5 @@ pub use self::{
     layout::{Actions, Audience, Button, Layout},
     notes::FIRST_NEAR_MISS,
     template::{Format, environment, render},
-    wording::{day_name, entry_date, label, language_mark, live, local_time},
+    wording::{day_name, entry_date, label, language_mark, live, local_time, public},
 };

@@ -9,7 +9,7 @@ use super::{
     layout::{Actions, Audience, Layout},
     notes::{self, Section},
     paragraphs::claim_runs,
-    wording::{day_name, entry_date, language_mark, live},
+    wording::{day_name, entry_date, language_mark, public},
 };
 use crate::{
     model::{
@@ -197,7 +197,7 @@ fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> En
     }
     EntryView {
         title: entry.title.clone(),
-        link: entry.links.first().and_then(|link| live(link)),
+        link: entry.links.first().and_then(|link| public(link)),
         date: entry_dates(entry, draft),
         flags: flags(entry, language),
         paragraphs,
@@ -279,7 +279,7 @@ fn source_view(evidence: &Evidence, draft: &Draft) -> SourceView {
     } else {
         say!(draft.language, "{who}, {when}", "{who}，{when}")
     };
-    SourceView { document: evidence.passage.document, name, link: live(&evidence.link), quotes: Vec::new() }
+    SourceView { document: evidence.passage.document, name, link: public(&evidence.link), quotes: Vec::new() }
 }
 
 fn shorten_quotes(sources: &mut [SourceView], longest: usize) {

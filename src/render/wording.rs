@@ -8,6 +8,7 @@ use crate::{
         draft::{Caveat, Claim, Entry, Status},
         entry_date::EntryDate,
     },
+    text::hosts,
     text::{
         self, credits, cues,
         language::{Language, say},
@@ -138,4 +139,9 @@ pub fn local_time(instant: DateTime<Utc>, zone: Tz) -> String {
 /// The address as a link that a reader may click. Only web addresses are live.
 pub fn live(address: &str) -> Option<String> {
     link::unwrapped(address).map(String::from).filter(|link| link.len() <= LONGEST_LINK)
+}
+
+/// The same, unless it would lead readers to their own machine or into the owner's network.
+pub fn public(address: &str) -> Option<String> {
+    link::unwrapped(address).filter(hosts::has_public_host).and_then(|_| live(address))
 }

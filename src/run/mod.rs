@@ -3,6 +3,7 @@
 mod collecting;
 mod commit;
 mod editing;
+mod entry_notes;
 mod preparation;
 mod request;
 pub mod sample;

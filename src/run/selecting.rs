@@ -1,6 +1,7 @@
 //! The second stage: from items to ranked stories. The leading stories' articles are read on the way.
 
 use anyhow::Result;
+use chrono::Duration;
 use rustc_hash::FxHashSet;
 
 use super::{
@@ -14,9 +15,12 @@ use crate::{
         llm::Spent,
         local_models::{Job, Models},
     },
-    model::{ids::ItemId, item::Item},
+    model::{
+        ids::ItemId,
+        item::{Article, Item},
+    },
     select::{Criteria, Selection, Story, embedder::Embedder, select},
-    text::{language::counted, link},
+    text::{language::counted, link, platforms},
 };
 
 /// The stories at the top, which get more of their articles read.
@@ -30,6 +34,8 @@ const WIDE_ROUNDS: usize = 2;
 /// These two bound the requests that one run makes to other people's sites.
 const MOST_ROUNDS: usize = 8;
 const MOST_UNDATED_READ: usize = 60;
+/// An article that was read longer ago may have been corrected since.
+const READ_AGAIN_AFTER: Duration = Duration::hours(12);
 
 pub struct Selected {
     pub selection: Selection,
@@ -56,7 +62,7 @@ impl Run<'_> {
             interests: &with_stored_examples(&briefing.interests, self.store)?,
             avoid: &with_stored_examples(&briefing.avoid, self.store)?,
             allow_undated: self.request.allow_undated,
-            told: &told::reports(&self.guidance.told, self.store)?,
+            told: &told::reports(&self.guidance.told, items, self.store)?,
             memories: &self.guidance.memories,
             ..Criteria::for_briefing(briefing, self.window)
         };
@@ -104,8 +110,11 @@ impl Run<'_> {
 
     /// The items that may get a date from their pages: those never tried first, and then the newest.
     fn undated_to_read(&self, items: &[Item]) -> Vec<usize> {
-        let is_wanted =
-            |item: &Item| item.published(self.window.zone).is_none() && self.has_unread_page(item);
+        let is_wanted = |item: &Item| {
+            item.published(self.window.zone).is_none()
+                && self.has_unread_page(item)
+                && item.article.as_ref().is_none_or(|article| article.problem.is_some())
+        };
         let mut undated: Vec<usize> = (0..items.len()).filter(|&index| is_wanted(&items[index])).collect();
         undated.sort_by_key(|&index| {
             (items[index].article.is_some(), std::cmp::Reverse(items[index].first_seen))
@@ -117,8 +126,17 @@ impl Run<'_> {
     fn has_unread_page(&self, item: &Item) -> bool {
         let address = &item.posting.link;
         let is_a_source = self.request.sources.iter().any(|source| source.url.as_ref() == Some(address));
-        let was_read = item.article.as_ref().is_some_and(|article| article.problem.is_none());
-        link::web_url(address).is_some() && !link::is_forum(address) && !is_a_source && !was_read
+        let is_current = |article: &Article| {
+            let was_read = article.problem.is_none() || !article.text.is_empty();
+            was_read && article.read_at.is_some_and(|at| (self.request.now - at).abs() < READ_AGAIN_AFTER)
+        };
+        // The page of a part tells other stories too, or is somebody else's.
+        let has_own_page = item.posting.part.is_empty() && !platforms::is_media_or_post(address);
+        link::web_url(address).is_some()
+            && has_own_page
+            && !link::is_forum(address)
+            && !is_a_source
+            && !item.article.as_ref().is_some_and(is_current)
     }
 }
 

@@ -66,7 +66,7 @@ fn candidate(story: &Story, access: &SourceAccess) -> Result<Candidate> {
         })
         .collect();
     let mut seen = FxHashSet::default();
-    let links = story.fresh().map(|index| &items[index].posting.link);
+    let links = story.fresh().map(|index| items[index].public_link());
     Ok(Candidate {
         title: title_of(story, items),
         published: story.published,
@@ -75,7 +75,7 @@ fn candidate(story: &Story, access: &SourceAccess) -> Result<Candidate> {
         affects_readers: story.affects_readers,
         why: story.why.clone(),
         items: story.fresh().map(|index| items[index].id).collect(),
-        links: links.filter(|link| !link.is_empty() && seen.insert(*link)).cloned().collect(),
+        links: links.filter(|link| !link.is_empty() && seen.insert(link.clone())).collect(),
         core,
         follow_ups,
         problem: story.core.iter().find_map(|&index| items[index].article.as_ref()?.problem.clone()),

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::{
-    Run, collecting::Collected, editing::Written, selecting::Selected, shortfall, shortlist::NEAR_MISSES,
+    Run, collecting::Collected, editing::Written, entry_notes, selecting::Selected, shortfall,
+    shortlist::NEAR_MISSES,
 };
 use crate::{
     config::Source,
@@ -117,7 +118,7 @@ impl Summary<'_> {
                 "from {source}; --allow-undated would let it in",
                 "来自 {source}；加 --allow-undated 可纳入"
             );
-            Aside { story: None, title: item.posting.title.clone(), link: item.posting.link.clone(), reason }
+            Aside { story: None, title: item.posting.title.clone(), link: item.public_link(), reason }
         };
         let undated =
             self.collected.items.iter().filter(|item| item.published(self.run.window.zone).is_none());
@@ -128,6 +129,7 @@ impl Summary<'_> {
         let window = self.run.window;
         let mut notes = [&self.run.request.notes[..], &self.edited.notes, &self.selected.notes].concat();
         notes.extend(self.note_on_local_models());
+        notes.extend(entry_notes::notes(&self.edited.entries, &self.collected.items, self.language));
         for source in self.failed_sources() {
             if let Some(poll) = self.run.store.last_good_poll(source)?.filter(|poll| *poll > window.from) {
                 let name = &source.name;

@@ -19,6 +19,7 @@ pub mod merge;
 mod names;
 mod neighbours;
 mod order;
+pub mod packs;
 mod phrases;
 mod preferences;
 pub mod profile;

@@ -124,6 +124,7 @@ fn profile_without_terms(item: &Item, opening: &Opening, zone: Tz) -> Profile {
     let title = &opening.title;
     let lead_start = text::head_by_weight(&opening.lead, LEAD_START_WEIGHT);
     let gist = opening.gist();
+    let has_publisher = posting.publisher.is_some() || link::web_url(&posting.link).is_some();
     let seconds = item.published(zone).map(|date| date.earliest(zone).timestamp());
     Profile {
         language: Language::detect(&gist),
@@ -132,7 +133,7 @@ fn profile_without_terms(item: &Item, opening: &Opening, zone: Tz) -> Profile {
         title_letters: text::letters(text::head(title, TITLE_COMPARED)),
         lead_letters: text::letters(lead_start),
         address: if posting.link.is_empty() { String::new() } else { posting.key() },
-        site: link::site(&posting.link).or(posting.publisher.clone()).unwrap_or_default(),
+        site: if has_publisher { item.publisher() } else { String::new() },
         days: seconds.map(|seconds| (seconds as f64 / SECONDS_PER_DAY) as f32),
         is_talk: link::is_forum(&posting.link) || cues::opinion(title),
         is_correction: cues::correction(title) || cues::correction(lead_start),

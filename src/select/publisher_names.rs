@@ -2,7 +2,13 @@
 
 use crate::{
     model::item::Item,
-    text::{self, language::Language, link, outlets, pattern, terms, word_list},
+    text::{
+        self, hosts,
+        language::Language,
+        link,
+        outlets::{self, Outlet},
+        pattern, platforms, terms, word_list,
+    },
 };
 
 /// A feed's title of more [`text::weight`] than this is a slogan or a description.
@@ -16,13 +22,25 @@ pub fn of_site(item: &Item, site: &str, is_own_feed: bool) -> String {
     if is_own_feed && is_readable(source) {
         return source.clone();
     }
-    if let Some(outlet) = outlets::at_link(&item.posting.link) {
+    if let Some(outlet) = outlet(item) {
         return outlet.name(Language::En).to_owned();
+    }
+    if link::unwrapped(&item.posting.link).is_some_and(|url| !hosts::has_public_host(&url)) {
+        return of_source(item);
+    }
+    // The feed of a project's releases is named after its contents.
+    if let Some(project) = platforms::released_project(&item.posting.link) {
+        return project.to_owned();
     }
     let given_by_feed = || name_in_feed_title(item, site).or_else(|| name_in_slug(item, site));
     let signed_in_title = || title_parts(&item.posting.title).skip(1).find(|part| spells_site(part, site));
     let name = if is_own_feed { given_by_feed() } else { None };
     name.or_else(|| signed_in_title().map(str::to_owned)).unwrap_or_else(|| site.to_owned())
+}
+
+/// The well-known outlet whose site it is. An account on that site does not speak for the outlet.
+pub fn outlet(item: &Item) -> Option<Outlet> {
+    outlets::at_link(&item.posting.link).filter(|_| !platforms::hosts_accounts(&item.posting.link))
 }
 
 /// The name of the source itself, for words that are its own and not those of the page that they link to.
@@ -62,7 +80,9 @@ fn name_in_slug(item: &Item, site: &str) -> Option<String> {
     let url = link::unwrapped(&item.posting.link)?;
     let is_in_host =
         url.domain()?.split('.').any(|label| label == words[0]) || text::letters(site) == words[0];
-    if slug.contains('.') || !(is_in_host || spells_site(slug, site) || link::is_platform(site)) {
+    if slug.contains('.')
+        || !(is_in_host || spells_site(slug, site) || platforms::hosts_accounts(url.as_str()))
+    {
         return None;
     }
     Some(words.into_iter().map(|word| capitalised(word, item)).collect::<Vec<_>>().join(" "))

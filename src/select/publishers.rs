@@ -10,7 +10,7 @@ use crate::{
         ids::{DocumentId, ItemId},
         item::Item,
     },
-    text::{self, credits, language::Language, link, outlets, sentences, terms},
+    text::{self, credits, language::Language, link, link_keys::without_keys, outlets, sentences, terms},
 };
 
 /// A source is a site's own feed when at least this many in five of its links lead to that site.
@@ -42,7 +42,7 @@ impl Publishers {
     pub fn from_items(items: &[Item]) -> Self {
         let mut sites_by_source = FxHashMap::<&str, Vec<String>>::default();
         for item in items {
-            sites_by_source.entry(&item.origin.name).or_default().extend(link::site(&item.posting.link));
+            sites_by_source.entry(&item.origin.name).or_default().extend(home(item));
         }
         let mut own_sites = FxHashMap::default();
         for (source, mut sites) in sites_by_source {
@@ -81,20 +81,24 @@ impl Publishers {
         Document {
             id: DocumentId::default(),
             item: Some(item.id).filter(|&id| id != ItemId::default()),
-            link: item.posting.link.clone(),
+            link: item.public_link(),
             published: item.published(zone),
             attribution,
             passages,
-            links: item.body_links().to_vec(),
+            links: item
+                .body_links()
+                .iter()
+                .filter_map(|link| without_keys(link, &item.origin.keys))
+                .collect(),
         }
     }
 
     /// Who printed the item, whatever its text says.
     fn attribution(&self, item: &Item) -> Attribution {
         let posting = &item.posting;
-        let site = link::site(&posting.link);
+        let site = home(item);
         let own_site = self.own_sites.get(&item.origin.name);
-        let is_on_own_site = site.is_none() || own_site == site.as_ref();
+        let is_on_own_site = site.is_none() || own_site == site.as_ref() || posting.is_about_its_link();
         // A maker's feed also links to other sites, which do not speak for it.
         let primary = item.origin.primary && (is_on_own_site || own_site.is_none());
         let is_page = site.is_some() && posting.publisher.is_none();
@@ -108,7 +112,7 @@ impl Publishers {
             (_, Some(file)) => file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             _ => item.publisher(),
         };
-        let witness = match outlets::at_link(&posting.link).filter(|_| is_page) {
+        let witness = match publisher_names::outlet(item).filter(|_| is_page) {
             Some(outlet) => outlet.name(Language::En).to_owned(),
             // Files that name no publisher cannot be known to be independent.
             None if file.is_some() => "file".to_owned(),
@@ -117,7 +121,7 @@ impl Publishers {
         let mut attribution = Attribution {
             publisher: text::one_line(&publisher),
             witness: outlets::key(&witness),
-            second_hand: !primary && link::is_digest(&posting.link),
+            second_hand: !primary && (link::is_digest(&posting.link) || posting.is_about_its_link()),
             feed: is_page.then(|| item.origin.name.clone()),
             unread,
             primary,
@@ -129,6 +133,11 @@ impl Publishers {
         add_witnesses(&mut attribution, [outlets::key(&publisher)]);
         attribution
     }
+}
+
+/// The account or the site that the item's link leads to.
+fn home(item: &Item) -> Option<String> {
+    item.account_or_site().or_else(|| link::site(&item.posting.link))
 }
 
 fn file_behind(link: &str) -> Option<std::path::PathBuf> {

@@ -10,14 +10,15 @@ use crate::{
     config::Source,
     model::{
         ids::ItemId,
-        item::{Article, Item, Origin, Posting},
+        item::{Article, Item, Origin, Posting, SourceYield},
+        reason::ReasonKind,
         time::Window,
     },
     text::{link, published::Published},
 };
 
 const ITEMS: &str = "SELECT items.*, articles.text AS page_text, articles.links AS page_links,
-                            articles.published AS page_published, articles.problem
+                            articles.published AS page_published, articles.problem, articles.read_at
                      FROM items LEFT JOIN articles ON articles.item = items.id";
 
 impl Store {
@@ -25,9 +26,9 @@ impl Store {
     pub fn save_feed(&self, source: &Source, postings: &[Posting], now: DateTime<Utc>) -> Result<()> {
         self.atomically(|| {
             let source_key = source.key();
-            let last_poll = self.last_good_poll(source)?;
+            let was_polled = self.last_good_poll(source)?.is_some();
             for posting in postings {
-                let published = self.first_publication(&source_key, posting, last_poll)?;
+                let published = self.first_publication(&source_key, posting, was_polled)?;
                 self.save_item(&source_key, posting, published, now)?;
             }
             if let Some(title) = postings.first().and_then(|posting| posting.feed_title.as_ref()) {
@@ -42,19 +43,16 @@ impl Store {
         &self,
         source_key: &str,
         posting: &Posting,
-        last_poll: Option<DateTime<Utc>>,
+        was_polled: bool,
     ) -> Result<Option<Published>> {
         let sql = "SELECT published FROM items WHERE source = ? AND key = ?";
         let stored: Option<Option<Published>> =
             self.first(sql, params![source_key, posting.key()], |row| row.get(0))?;
         let is_new_item = stored.is_none();
         let mut given = posting.published;
-        if given.is_none()
-            && is_new_item
-            && let Some(last_poll) = last_poll
-        {
+        if given.is_none() && is_new_item && was_polled {
             // An update time is the first publication only if the item was not there at the last poll.
-            given = posting.updated.filter(|updated| updated.latest(Tz::UTC) >= last_poll);
+            given = posting.updated;
         }
         let dates = [stored.flatten(), given];
         Ok(dates.into_iter().flatten().min_by_key(|date| date.latest(Tz::UTC)))
@@ -82,10 +80,17 @@ impl Store {
         published: Option<Published>,
         now: DateTime<Utc>,
     ) -> Result<()> {
+        // What was read of a page is out of date once its item changes. Its date of publication still holds.
+        self.execute(
+            "UPDATE articles SET text = '', links = '[]', read_at = NULL
+             WHERE item = (SELECT id FROM items WHERE source = ? AND key = ? AND NOT forum
+                           AND (title != ? OR (text != ? AND text != '')))",
+            params![source, item.key(), item.title, item.text],
+        )?;
         self.execute(
             "INSERT INTO items (source, key, link, canonical, title, text, links, published, updated,
-                                publisher, forum, first_seen, last_seen)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12)
+                                publisher, forum, first_seen, last_seen, part)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12, ?13)
              ON CONFLICT (source, key) DO UPDATE
              SET title = ?5, text = ?6, links = ?7, published = ?8, updated = ?9, publisher = ?10,
                  last_seen = ?12",
@@ -101,7 +106,8 @@ impl Store {
                 item.updated,
                 item.publisher,
                 item.forum,
-                now.timestamp()
+                now.timestamp(),
+                item.part
             ],
         )?;
         Ok(())
@@ -181,9 +187,48 @@ impl Store {
         self.all(&sql, params![link::canonical(address)], |row| read_item(row, &Origin::default()))
     }
 
+    /// The title and the date that are stored under a key.
+    pub fn known_as(&self, source: &Source, key: &str) -> Result<Option<(String, Option<Published>)>> {
+        let sql = "SELECT title, published FROM items WHERE source = ? AND key = ?";
+        self.first(sql, params![source.key(), key], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    /// The items that the last good poll gave, but for those with these keys.
+    pub fn items_missing_from(&self, source: &Source, keys: &[String]) -> Result<Vec<Item>> {
+        let last = self.last_good_poll(source)?.map(|poll| poll.timestamp());
+        let sql = format!(
+            "{ITEMS} WHERE source = ? AND last_seen = ? AND key NOT IN (SELECT value FROM json_each(?))"
+        );
+        self.all(&sql, params![source.key(), last, Json(keys)], |row| read_item(row, &Origin::default()))
+    }
+
+    /// Gives a stored item the identity of `posting`. It keeps its id, by which drafts know it.
+    pub fn rename_item(&self, id: ItemId, posting: &Posting) -> Result<()> {
+        let Posting { link, part, published, .. } = posting;
+        let sql = "UPDATE items SET key = ?, link = ?, canonical = ?, part = ?,
+                                    published = coalesce(?, published) WHERE id = ?";
+        self.execute(sql, params![posting.key(), link, link::canonical(link), part, published, id])?;
+        self.execute("DELETE FROM articles WHERE item = ?", params![id])?;
+        Ok(())
+    }
+
+    /// What the source has given, and what came of it in the runs that are still on record.
+    pub fn source_yield(&self, source: &Source) -> Result<SourceYield> {
+        let sql = "SELECT count(DISTINCT id), count(DISTINCT id) FILTER (WHERE kind IN (?1, ?2)),
+                          count(DISTINCT id) FILTER (WHERE kind = ?1)
+                   FROM items LEFT JOIN reasons ON item = id WHERE source = ?3";
+        let values = params![ReasonKind::Picked, ReasonKind::Shortlisted, source.key()];
+        let counts = self.first(sql, values, |row| {
+            Ok(SourceYield { items: row.get(0)?, shortlisted: row.get(1)?, in_entries: row.get(2)? })
+        })?;
+        Ok(counts.unwrap_or_default())
+    }
+
     pub fn save_article(&self, item: ItemId, article: &Article) -> Result<()> {
-        let values = params![item, article.published, article.problem, Json(&article.links), article.text];
-        self.execute("INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?)", values)?;
+        let read_at = article.read_at.map(|at| at.timestamp());
+        let values =
+            params![item, article.published, article.problem, Json(&article.links), article.text, read_at];
+        self.execute("INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?)", values)?;
         Ok(())
     }
 }
@@ -199,6 +244,7 @@ fn read_item(row: &Row, origin: &Origin) -> rusqlite::Result<Item> {
             links: json(row, "page_links")?,
             published: row.get("page_published")?,
             problem: row.get("problem")?,
+            read_at: row.get::<_, Option<i64>>("read_at")?.and_then(|at| DateTime::from_timestamp(at, 0)),
         })
     };
     Ok(Item {
@@ -206,6 +252,7 @@ fn read_item(row: &Row, origin: &Origin) -> rusqlite::Result<Item> {
         origin: origin.clone(),
         posting: Posting {
             link: row.get("link")?,
+            part: row.get("part")?,
             title: row.get("title")?,
             text: row.get("text")?,
             links: json(row, "links")?,

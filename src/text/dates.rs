@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use super::months::month_number;
 use super::{
     months::month_in_any_language,
+    numerals::chinese_number,
     pattern,
     published::{Published, in_zone},
 };
@@ -145,11 +146,25 @@ pub fn parse(text: &str, zone: Tz) -> Option<Stamp> {
     if let Some(epoch) = unix_seconds_or_millis.captures(&text) {
         return Some(exact_stamp(DateTime::from_timestamp(epoch[1].parse().ok()?, 0)?.fixed_offset()));
     }
-    let mention = mentions(&text).next()?;
+    let mut mention = mentions(&text).next()?;
+    settle_by_weekday(&mut mention, &text);
     if mention.or.is_some() || mention.day.year() < CREDIBLE_YEARS.start {
         return None;
     }
     Some(with_time(&text, &mention, zone))
+}
+
+/// "Thu, 06/11/2026" has one reading, if only one of the two falls on a Thursday.
+fn settle_by_weekday(mention: &mut Mention, text: &str) {
+    let named = pattern!(r"[A-Za-z]+").find(&text[..mention.span.start]);
+    let (Some(other), Some(Ok(weekday))) = (mention.or, named.map(|word| word.as_str().parse())) else {
+        return;
+    };
+    match [mention.day, other].map(|day| day.weekday() == weekday) {
+        [true, false] => mention.or = None,
+        [false, true] => (mention.day, mention.or) = (other, None),
+        _ => {}
+    }
 }
 
 fn is_credible(stamp: &Stamp) -> bool {
@@ -162,7 +177,7 @@ fn exact_stamp(at: DateTime<FixedOffset>) -> Stamp {
 
 /// Rewrites the spellings that only make sense in a date field.
 fn respelled(text: &str) -> String {
-    let text: String = text.nfkc().take(FIELD_CHARACTERS).collect();
+    let text = in_digits(&text.nfkc().take(FIELD_CHARACTERS).collect::<String>());
     // 20260608, or 20260608T070000Z.
     let compact = pattern!(
         r"^((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])(?:T?([0-9]{2}):?([0-9]{2}):?([0-9]{2})?(.*))?$"
@@ -187,6 +202,28 @@ fn respelled(text: &str) -> String {
     // Jun 8 07:00:00 UTC 2026.
     let year_last = pattern!(r"([A-Za-z]{3}) +([0-9]{1,2}) ([0-9:]{5,8}(?: [A-Z+0-9-]{1,5})?) ([0-9]{4})$");
     year_last.replace(&text, "$2 $1 $4 $3").into_owned()
+}
+
+/// Rewrites "周四, 11 六月 2026" and "二〇二六年六月十一日" as "2026年6月11日".
+fn in_digits(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
+    let text = pattern!(r"\(?(?:星期|礼拜|[周週])[一二三四五六日天]\)?|\([月火水木金土日]\)| г\.")
+        .replace_all(text, " ");
+    let number = |found: &Captures| {
+        let digit = |c: char| "〇一二三四五六七八九".chars().position(|known| known == c).unwrap_or(0);
+        let digits: String = match &found[2] {
+            "年" => found[1].chars().map(|c| digit(c).to_string()).collect(),
+            _ => chinese_number(&found[1]).to_string(),
+        };
+        digits + &found[2]
+    };
+    let text = pattern!(r"([〇零一二三四五六七八九十]{1,4})([年月日号])").replace_all(&text, number);
+    let day_first = pattern!(r"([0-9]{1,2}) +([0-9]{1,2})[月월],? +([0-9]{4})");
+    let text = day_first.replace(&text, "${3}年${2}月${1}日");
+    let month_first = pattern!(r"([0-9]{1,2})月 *([0-9]{1,2})日?, +([0-9]{4})");
+    month_first.replace(&text, "${3}年${1}月${2}日").into_owned()
 }
 
 /// Adds the time of day and the zone that follow a date.
@@ -276,6 +313,12 @@ mod tests {
             "08.06.2026 12:30 +05:30",
             "20260608T070000Z",
             "1780902000",
+            "周一, 08 6月 2026 15:00:00 +0800",
+            "星期一, 8 六月 2026 15:00:00 CST",
+            "二〇二六年六月八日（星期一）15:00",
+            "Пн, 08 июн 2026 10:00:00 +0300",
+            "Mon, 06/08/2026 - 15:00",
+            "Mon, 08/06/2026 - 15:00",
         ] {
             assert_eq!(read(text, Tz::Asia__Shanghai).as_deref(), Some("2026-06-08T07:00:00Z"), "{text}");
         }

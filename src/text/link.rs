@@ -76,11 +76,6 @@ pub fn is_digest(link: &str) -> bool {
     site(link).is_some_and(|site| word_list!("link.words.toml", "digest_site").is_match(&site))
 }
 
-/// Whether a [`site`] hosts many publishers.
-pub fn is_platform(site: &str) -> bool {
-    word_list!("link.words.toml", "platform_site").is_match(site)
-}
-
 pub fn is_google_news(link: &str) -> bool {
     link.contains("//news.google.com/")
         && unwrapped(link).is_some_and(|url| url.domain() == Some("news.google.com"))

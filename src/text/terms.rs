@@ -1,7 +1,8 @@
 //! The words of a text, in a form that can be compared within and across languages.
 
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
 
+use ferrous_opencc::{OpenCC, config::BuiltinConfig};
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
@@ -159,6 +160,13 @@ fn stem(lower: &str) -> String {
         return lower.to_owned();
     }
     Stemmer::create(Algorithm::English).stem(lower).into_owned()
+}
+
+/// The text in Simplified characters, so that a keyword in either script finds both.
+pub fn simplified(text: &str) -> Cow<'_, str> {
+    static CONVERTER: LazyLock<OpenCC> =
+        LazyLock::new(|| OpenCC::from_config(BuiltinConfig::T2s).expect("the table is built in"));
+    if text.contains(is_cjk) { CONVERTER.convert(text).into() } else { text.into() }
 }
 
 /// Full-width letters and digits become plain ones; Chinese punctuation stays.

@@ -315,6 +315,7 @@ fn a_draft_from_before_channels_is_approved_after_the_upgrade() {
                        DROP INDEX outbox_of_channels; ALTER TABLE outbox DROP channel; ALTER TABLE outbox DROP parts_sent;
                        ALTER TABLE offers DROP channels; DROP TABLE vectors; DROP TABLE interest_examples;
                        CREATE TABLE embeddings (text_hash TEXT PRIMARY KEY, vector BLOB NOT NULL) STRICT;
+                       ALTER TABLE items DROP part; ALTER TABLE articles DROP read_at;
                        PRAGMA user_version = 4";
     office.database().execute_batch(to_format_4).unwrap();
     assert_has(office.approve("1@1").ok().stdout, "3 of 3 sent");

@@ -108,7 +108,7 @@ fn an_import_keeps_two_feeds_of_one_name_and_reads_feed_addresses() {
     home.write("a.opml", "<opml><outline text='量子位' xmlUrl='feed://a.example/1'/><outline text='量子位' xmlUrl='feed:http://a.example/2'/></opml>");
     home.briefd(&["sources", "import", "a.opml"]).ok();
     assert_eq!(
-        home.briefd(&["sources", "list"]).stdout,
+        home.briefd(&["sources", "list"]).stdout.replace("  0 items, 0 shortlisted, 0 in entries", ""),
         "量子位  https://a.example/1\n量子位-2  http://a.example/2\n"
     );
 }

@@ -90,7 +90,8 @@ fn microsoft_is_asked_by_device_code() {
 
 #[test]
 fn a_consent_that_fails_says_why_and_stores_nothing() {
-    let verdicts: [(fn() -> Reply, &str); 3] = [
+    type Verdict = fn() -> Reply;
+    let verdicts: [(Verdict, &str); 3] = [
         (|| refusal("authorization_declined"), "consent was refused"),
         (|| refusal("expired_token"), "has expired"),
         (|| refusal("invalid_client"), "invalid_client (AADSTS0: no.)"),

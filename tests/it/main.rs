@@ -39,6 +39,8 @@ mod replies;
 mod review;
 mod review_orders;
 mod service;
+mod set_up;
+mod source_kinds;
 mod sources;
 mod state;
 mod stories;

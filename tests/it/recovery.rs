@@ -15,7 +15,8 @@ fn with_backup() -> Office {
 
 #[test]
 fn a_lost_database_names_the_latest_backup_and_is_restored_from_it() {
-    let losses: [fn(Vec<u8>) -> Option<Vec<u8>>; 4] = [
+    type Loss = fn(Vec<u8>) -> Option<Vec<u8>>;
+    let losses: [Loss; 4] = [
         |_| Some(Vec::new()),
         |_| None,
         |whole| Some(whole[..9000].to_vec()),

@@ -19,7 +19,11 @@ fn source_at(home: &Home, url: &str, more: &str) {
 }
 
 fn numbered(numbers: std::ops::Range<usize>, date: &str) -> Vec<Post> {
-    numbers.map(|number| story(number % 4, &format!("a.example/{number}"), date)).collect()
+    let numbered = |number: usize| {
+        let story = story(number % 4, &format!("a.example/{number}"), date);
+        Post { title: format!("{}{}", story.title, "!".repeat(number / 4)), ..story }
+    };
+    numbers.map(numbered).collect()
 }
 
 #[test]
@@ -136,7 +140,10 @@ fn a_site_gives_its_feed_or_its_listing_and_a_search_its_results() {
     );
     server.serve("/feed", Reply::ok(rss(&[story(0, &server.url("/0"), "12")])));
     let found = serde_json::json!({"results": [{"url": server.url("/0"), "title": "Heron opens a station", "publishedDate": "2026-06-12T10:00:00"}]});
-    server.serve("/search?q=tidal+power&format=json&time_range=month", Reply::ok(found.to_string()));
+    server.serve(
+        "/search?q=tidal+power&format=json&time_range=month&categories=news",
+        Reply::ok(found.to_string()),
+    );
     for (path, more, count) in [
         ("/", "", 1),
         ("/news", "", 3),
@@ -167,7 +174,8 @@ fn a_mail_is_an_item_from_a_file_or_a_folder() {
     let (office, imap) = with_mailbox(false);
     office.write("news.eml", mail);
     imap.put("Letters", mail);
-    for source in ["news.eml", "imap:Letters"] {
+    imap.put("&i6KWBQ-", mail);
+    for source in ["news.eml", "imap:Letters", "imap:订阅"] {
         assert_eq!(
             entries(&office.run_at(NOW, &[source]))[0]["claims"][0]["evidence"][0]["publisher"],
             "Harbour News"

@@ -1,12 +1,11 @@
 //! The rule for where a stranger's link may lead.
 
-use std::{
-    fmt,
-    net::{IpAddr, Ipv4Addr, SocketAddr},
-};
+use std::{fmt, net::SocketAddr};
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use url::{Host, Url};
+use url::Url;
+
+use crate::text::hosts::{has_public_host, is_public};
 
 #[derive(Debug)]
 pub struct Refused(&'static str);
@@ -27,19 +26,7 @@ pub fn check_host(url: &Url) -> Result<(), Refused> {
     if !matches!(url.scheme(), "http" | "https") {
         return Err(Refused("only http and https links are followed"));
     }
-    let public = match url.host() {
-        Some(Host::Ipv4(address)) => is_public(address.into()),
-        Some(Host::Ipv6(address)) => is_public(address.into()),
-        Some(Host::Domain(name)) => {
-            match name.trim_end_matches('.').rsplit_once('.') {
-                Some((_, last)) => !matches!(last, "localhost" | "local" | "internal"),
-                // A name without a dot is one of the local network.
-                None => false,
-            }
-        }
-        None => false,
-    };
-    if public { Ok(()) } else { Err(PRIVATE) }
+    if has_public_host(url) { Ok(()) } else { Err(PRIVATE) }
 }
 
 /// Hands the client only public addresses, so the address that was checked is the one that is used.
@@ -52,32 +39,6 @@ impl Resolve for PublicOnly {
             let public: Vec<SocketAddr> = found.filter(|address| is_public(address.ip())).collect();
             if public.is_empty() { Err(PRIVATE.into()) } else { Ok(Box::new(public.into_iter()) as Addrs) }
         })
-    }
-}
-
-/// False for loopback, private, shared, link-local, multicast, and ranges kept for tests and documents.
-fn is_public(address: IpAddr) -> bool {
-    match address.to_canonical() {
-        IpAddr::V4(v4) => !matches!(
-            v4.octets(),
-            [0 | 10 | 127 | 224..=255, ..]
-                | [100, 64..=127, ..]
-                | [169, 254, ..]
-                | [172, 16..=31, ..]
-                | [192, 168, ..]
-                | [192, 0, 0 | 2, _]
-                | [198, 18 | 19, ..]
-                | [198, 51, 100, _]
-                | [203, 0, 113, _]
-        ),
-        IpAddr::V6(v6) => match v6.segments() {
-            // NAT64 and 6to4 carry an IPv4 address, which decides.
-            [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
-                is_public(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into())
-            }
-            [0x2001, 0 | 0xdb8, ..] => false,
-            [first, ..] => (0x2000..0x4000).contains(&first),
-        },
     }
 }
 

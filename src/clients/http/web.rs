@@ -150,6 +150,28 @@ impl std::fmt::Display for AskedToWait {
 
 impl Error for AskedToWait {}
 
+/// The server answered, and not with the page.
+#[derive(Debug)]
+pub struct BadStatus(StatusCode);
+
+impl BadStatus {
+    pub fn is_gone(&self) -> bool {
+        matches!(self.0, StatusCode::NOT_FOUND | StatusCode::GONE)
+    }
+
+    pub fn is_server_error(&self) -> bool {
+        self.0.is_server_error()
+    }
+}
+
+impl std::fmt::Display for BadStatus {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "HTTP {}{}", self.0, advice(self.0))
+    }
+}
+
+impl Error for BadStatus {}
+
 pub struct Fetched {
     /// None if it has not changed, and then there are no bytes.
     pub validators: Option<Validators>,
@@ -178,7 +200,7 @@ async fn read_response(response: Response, url: Url, known: &Validators) -> Resu
             last_modified: header_text(&response, header::LAST_MODIFIED),
         })
     } else {
-        let fault = format!("HTTP {status}{}", advice(status));
+        let fault = BadStatus(status);
         return Err(match asked_pause(&response) {
             Some(pause) => anyhow!(AskedToWait(pause)).context(fault),
             None => anyhow!(fault),

@@ -11,7 +11,7 @@ use crate::{
 ///
 /// An aggregator's time says when it listed a link, so the article must give its own date.
 pub fn drop_listing_dates(postings: &mut [Posting], address: &Url) {
-    let is_arxiv = link::site(address.as_str()).as_deref() == Some("arxiv.org");
+    let is_arxiv = is_arxiv(address);
     let is_forum = link::is_forum(address.as_str());
     for posting in postings {
         let is_passed_on = if is_arxiv {
@@ -28,6 +28,10 @@ pub fn drop_listing_dates(postings: &mut [Posting], address: &Url) {
             posting.updated = None;
         }
     }
+}
+
+pub fn is_arxiv(address: &Url) -> bool {
+    link::site(address.as_str()).as_deref() == Some("arxiv.org")
 }
 
 /// What the owner should know about the feed at `address`, if anything.

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use anyhow::{Context, Result, anyhow};
 use chrono::{DateTime, Duration, NaiveTime, Timelike, Utc};
 use chrono_tz::Tz;
-use feed_rs::model::{Entry, Feed};
+use feed_rs::model::{Entry, Feed, Link};
 use rustc_hash::FxHashSet;
 use url::Url;
 
@@ -16,11 +16,32 @@ use super::{
 };
 use crate::{
     model::item::Posting,
-    text::{self, dates, link, pattern, published::Published},
+    text::{self, dates, language::Language, link, pattern, published::Published},
 };
 
 const MAX_TEXT: usize = 200_000;
 const MAX_FEED_TITLE: usize = 120;
+/// Enough to tell a feed's language by.
+const TITLES_SAMPLED: usize = 10;
+
+/// A feed as it is written.
+pub struct Written {
+    /// The site that it belongs to.
+    pub home: Option<String>,
+    pub entries: Vec<(Posting, Extras)>,
+}
+
+/// What an entry has beside its posting.
+pub struct Extras {
+    /// The HTML that its text was taken from.
+    pub markup: String,
+    pub has_title: bool,
+    pub author: Option<String>,
+    /// Its other addresses, among which a link blog has its own.
+    pub other_links: Vec<String>,
+    /// Its sound or video file.
+    pub recording: Option<String>,
+}
 
 pub fn is_feed(content: &str) -> bool {
     let start = text::head(content.trim_start(), 20_000);
@@ -33,6 +54,10 @@ pub fn is_feed(content: &str) -> bool {
 
 /// `zone` stands in where the feed gives a time without one.
 pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Posting>> {
+    Ok(parse_written(content, base, zone, now)?.entries.into_iter().map(|(posting, _)| posting).collect())
+}
+
+pub fn parse_written(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) -> Result<Written> {
     let attempt = |text: &str| isolated(|| parse_strictly(text, base, zone, now));
     let feed = if content.trim_start().starts_with('{') {
         attempt(
@@ -58,11 +83,16 @@ pub fn parse(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) ->
     let on_forum = base.is_some_and(|base| link::is_forum(base.as_str()))
         || feed.links.iter().any(|own| link::is_forum(&own.href));
     let feed_title = feed.title.map(|title| text::shortened(&text::one_line(&title.content), MAX_FEED_TITLE));
-    let titled = |entry| Posting { feed_title: feed_title.clone(), ..posting(entry, base, on_forum, zone) };
-    let mut postings: Vec<Posting> = feed.entries.into_iter().map(titled).collect();
+    let (mut postings, extras): (Vec<Posting>, Vec<Extras>) =
+        feed.entries.into_iter().map(|entry| posting(entry, base, on_forum, zone)).unzip();
+    for posting in &mut postings {
+        posting.feed_title.clone_from(&feed_title);
+    }
     restore_bare_hosts(&mut postings, content);
     drop_invented_times(&mut postings);
-    Ok(postings)
+    let is_home = |own: &Link| own.rel.as_deref().is_none_or(|rel| rel == "alternate");
+    let home = feed.links.into_iter().find(is_home).map(|own| own.href);
+    Ok(Written { home, entries: postings.into_iter().zip(extras).collect() })
 }
 
 /// feed-rs adds a slash to a bare host, and a link should read as its feed gave it.
@@ -82,7 +112,10 @@ fn restore_bare_hosts(postings: &mut [Posting], content: &str) {
 }
 
 fn parse_strictly(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc>) -> Result<Feed> {
+    // In a Chinese feed, CST is China's time wherever its reader lives.
+    let is_chinese = content.contains("CST") && is_in_chinese(content);
     let timestamp = move |text: &str| {
+        let text = &if is_chinese { text.replace("CST", "+0800") } else { text.to_owned() };
         let date = dates::parse(text, zone).map(|stamp| stamp.published(zone));
         date.or_else(|| dates::relative(text, now, zone)).map(as_instant)
     };
@@ -91,6 +124,11 @@ fn parse_strictly(content: &str, base: Option<&Url>, zone: Tz, now: DateTime<Utc
     parsed
         .map_err(|error| anyhow!(text::shortened(&text::one_line(&error.to_string()), 160)))
         .context("the feed is damaged")
+}
+
+fn is_in_chinese(xml: &str) -> bool {
+    let titles = pattern!(r"<title[^>]*>(?:<!\[CDATA\[)?([^<\]]*)").captures_iter(xml).take(TITLES_SAMPLED);
+    Language::detect(&titles.map(|found| found[1].to_owned()).collect::<String>()) == Language::Zh
 }
 
 /// feed-rs carries only instants, so one nanosecond past midnight stands for a day without a time.
@@ -115,7 +153,7 @@ fn drop_invented_times(postings: &mut [Posting]) {
     }
 }
 
-fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Posting {
+fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> (Posting, Extras) {
     let carried = |fields: &[&str]| {
         let is_wanted = |scheme: &str| {
             scheme.strip_prefix(feed_repair::CARRIED).is_some_and(|field| fields.contains(&field))
@@ -127,14 +165,14 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Postin
             .map(|category| category.term.clone())
     };
     let carried_date = |fields| Some(dates::parse(&carried(fields)?, zone)?.published(zone));
-    let is_article = |link: &&feed_rs::model::Link| {
-        link.target.is_none() && link.rel.as_deref().is_none_or(|rel| rel == "alternate")
-    };
+    let is_article =
+        |link: &&Link| link.target.is_none() && link.rel.as_deref().is_none_or(|rel| rel == "alternate");
     let addresses = entry.links.iter().filter(is_article).map(|link| &link.href).chain([&entry.id]);
     let is_usable =
         |address: &String| link::web_url(address).is_some() || pattern!(r"^/[^/]").is_match(address);
     let link = addresses.map(|address| text::one_line(address)).find(is_usable).unwrap_or_default();
     let own = link::web_url(&link);
+    let recording = recording(&entry);
     let described = entry.media.into_iter().find_map(|media| media.description);
     let bodies = [
         entry.content.and_then(|content| content.body),
@@ -145,13 +183,15 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Postin
     };
     let mut body = String::new();
     let mut links = Vec::new();
-    for markup in bodies.iter().flatten() {
+    let mut fullest = String::new();
+    for markup in bodies.into_iter().flatten() {
         if markup.len() >= body.len()
-            && let other = flatten(markup)
+            && let other = flatten(&markup)
             && other.text.len() >= body.len()
         {
             body = other.text;
             links = other.links;
+            fullest = markup;
         }
     }
     // Some feeds escape their text twice.
@@ -160,22 +200,47 @@ fn posting(entry: Entry, base: Option<&Url>, on_forum: bool, zone: Tz) -> Postin
     let title = entry.title.map(|title| title.content).or_else(|| carried(&["title"])).unwrap_or_default();
     let title =
         if pattern!(r"(?-u)</\w|<br|&#?\w+;").is_match(&title) { flatten(&title).text } else { title };
-    let title = if title.trim().is_empty() {
-        text::shortened(body.lines().next().unwrap_or_default(), 120)
-    } else {
-        title
+    let has_title = !title.trim().is_empty();
+    let title = if has_title { title } else { text::shortened(body.lines().next().unwrap_or_default(), 120) };
+    let others = entry.links.iter().filter(|other| other.target.is_none()).map(|other| &other.href);
+    let extras = Extras {
+        markup: fullest,
+        has_title,
+        author: entry.authors.first().and_then(author_name),
+        other_links: others
+            .chain([&entry.id])
+            .filter_map(|other| link::web_url(other))
+            .map(String::from)
+            .collect(),
+        recording,
     };
-    Posting {
+    let posting = Posting {
         forum: on_forum || entry.links.iter().any(|link| link.target.is_some() && link::is_forum(&link.href)),
         link,
         title: text::shortened(&text::one_line(&title), 500),
         text: text::head(&body, MAX_TEXT).to_owned(),
         links,
-        published: entry.published.map(as_published).or_else(|| carried_date(&["issued"])),
+        published: entry.published.map(as_published).or_else(|| carried_date(&["issued", "published"])),
         updated: carried_date(&["modified", "updated"]).or(entry.updated.map(as_published)),
-        publisher: None,
-        feed_title: None,
-    }
+        ..Posting::default()
+    };
+    (posting, extras)
+}
+
+fn author_name(author: &feed_rs::model::Person) -> Option<String> {
+    author.name.as_deref().map(text::one_line).filter(|name| !name.is_empty())
+}
+
+fn recording(entry: &Entry) -> Option<String> {
+    let is_recording =
+        |media_type: &str| media_type.starts_with("audio/") || media_type.starts_with("video/");
+    let files = entry.media.iter().flat_map(|media| &media.content);
+    let mut files =
+        files.filter(|file| file.content_type.as_ref().is_some_and(|kind| is_recording(kind.as_str())));
+    let enclosed = || entry.links.iter().find(|link| link.media_type.as_deref().is_some_and(is_recording));
+    let address =
+        files.find_map(|file| file.url.clone().map(String::from)).or_else(|| Some(enclosed()?.href.clone()));
+    link::web_url(&address?).map(String::from)
 }
 
 #[cfg(test)]
@@ -212,6 +277,33 @@ mod tests {
         let feed = "<feed xmlns='http://purl.org/atom/ns#'><entry><title>A</title><issued>2026-06-08</issued></entry></feed>";
         let postings = parse(feed, None, Tz::UTC, DateTime::UNIX_EPOCH).unwrap();
         assert_eq!(postings[0].published.unwrap().to_string(), "2026-06-08");
+    }
+
+    #[test]
+    fn odd_shapes_of_feed_are_read() {
+        let atom = "http://www.w3.org/2005/Atom";
+        let entry =
+            "<title>One</title><link>https://a.example/1</link><published>2026-06-08T07:00:00Z</published>";
+        let prefixed = |xml: &str, prefix: &str| {
+            pattern!(r"<(/?)").replace_all(xml, format!("<${{1}}{prefix}:")).into_owned()
+        };
+        let rss =
+            format!("<rss xmlns:r='urn:rss'><channel>{}</channel></rss>", ITEM.replace("15:00", "07:00Z"));
+        for feed in [
+            format!("<entry xmlns='{atom}'>{entry}</entry>"),
+            format!("<feed xmlns='{atom}'><entry>{entry}</entry></feed>"),
+            prefixed(&format!("<feed xmlns:a='{atom}'><entry>{entry}</entry></feed>"), "a"),
+            prefixed(&rss, "r"),
+            rss.replace("pubDate", "atom:published"),
+            rss.replace("<link>https://a.example/1</link>", "<link href='https://a.example/1'/>"),
+            rss.replace("07:00Z", "15:00 CST")
+                .replace("<channel>", "<channel><title>青石科技的每日新闻</title>"),
+        ] {
+            assert!(is_feed(&feed), "{feed}");
+            let posting = parse(&feed, None, Tz::UTC, DateTime::UNIX_EPOCH).unwrap().remove(0);
+            let read = format!("{} {} {}", posting.title, posting.link, posting.published.unwrap());
+            assert_eq!(read, "One https://a.example/1 2026-06-08T07:00:00+00:00", "{feed}");
+        }
     }
 
     #[test]

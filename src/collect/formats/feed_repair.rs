@@ -15,7 +15,41 @@ use crate::text::{dates, pattern};
 
 /// Where the feed's root element starts.
 pub fn root(content: &str) -> Option<usize> {
-    pattern!(r"<(?:rss|feed|rdf:RDF|atom:feed)[\s>]").find(content).map(|found| found.start())
+    let feed = pattern!(r"<(?:(?:[A-Za-z0-9]+:)?(?:rss|feed)|rdf:RDF|RSS)[\s>]").find(content);
+    let lone_entry = || pattern!(r"<entry\s[^>]*w3\.org/2005/Atom").find(content);
+    feed.or_else(lone_entry).map(|found| found.start())
+}
+
+/// Puts tags in lower case, gives a lone entry its feed, or takes the root's namespace prefix off every element that has it.
+fn in_usual_shape(xml: Cow<'_, str>) -> Cow<'_, str> {
+    if xml.starts_with("<RSS") {
+        let lower = |name: &Captures| name[0].to_lowercase().replace("pubdate", "pubDate");
+        return pattern!(r"</?[A-Z:]+|\sVERSION=").replace_all(&xml, lower).into_owned().into();
+    }
+    if xml.starts_with("<entry") {
+        return format!("<feed>{xml}</feed>").into();
+    }
+    match pattern!(r"^<([A-Za-z0-9]+:)(?:rss|feed)[\s>]").captures(&xml) {
+        Some(root) => {
+            xml.replace(&format!("<{}", &root[1]), "<").replace(&format!("</{}", &root[1]), "</").into()
+        }
+        None => xml,
+    }
+}
+
+/// Atom gives a link in `href`, and RSS between the tags. This mends a link that is in the other's form.
+fn link_in_own_form(tag: &Tag, text: &str, is_atom: bool) -> Option<String> {
+    let value = |name: &str| tag.pairs().find(|&(key, _)| key == name).map(|(_, value)| value);
+    let text = text.trim();
+    match value("href") {
+        None if is_atom && !tag.is_empty && !text.is_empty() => {
+            Some(format!("<link href=\"{}\"{}>", text.replace('"', "%22"), tag.attributes))
+        }
+        Some(href) if !is_atom && tag.is_empty && value("rel").is_none_or(|rel| rel == "alternate") => {
+            Some(format!("<link>{href}</link>"))
+        }
+        _ => None,
+    }
 }
 
 pub struct Prepared {
@@ -28,7 +62,7 @@ pub struct Prepared {
 /// Mends what would otherwise be misread in silence. The prolog goes, as the text is UTF-8 by now.
 pub fn prepared(content: &str, zone: Tz) -> Result<Prepared> {
     let start = root(content).context("it is not an RSS, Atom or JSON feed")?;
-    let xml = without_controls(&content[start..]);
+    let xml = in_usual_shape(without_controls(&content[start..]));
     let is_atom = xml.starts_with("<feed");
     let mut done =
         Prepared { xml: String::with_capacity(xml.len() + 64), has_items: false, has_markup_in_title: false };
@@ -42,6 +76,13 @@ pub fn prepared(content: &str, zone: Tz) -> Result<Prepared> {
         }
         done.has_items |= is_item(tag.name);
         let (mut replacement, mut end) = (modernised(&tag, is_atom), tag.span.end);
+        if !tag.closes
+            && (tag.name == "link"
+                || (done.has_items && matches!(tag.name, "atom:link" | "a10:link") && !is_atom))
+        {
+            let text = xml[end..].split('<').next().unwrap_or_default();
+            replacement = link_in_own_form(&tag, text, is_atom).or(replacement);
+        }
         if opens && matches!(tag.name, "title" | "dc:date") {
             let (text, after) = xml[end..].split_once('<').unwrap_or((&xml[end..], ""));
             if tag.name == "title" {
@@ -100,7 +141,10 @@ fn modernised(tag: &Tag, is_atom: bool) -> Option<String> {
         "channel" => String::new(),
         "issued" if is_atom => renamed("published", ""),
         "modified" if is_atom => renamed("updated", ""),
-        "dcterms:issued" | "dcterms:modified" | "atom:updated" | "a10:updated" | "dc:title" if !is_atom => {
+        "dcterms:issued" | "dcterms:modified" | "atom:updated" | "atom:published" | "a10:updated"
+        | "a10:published" | "dc:title"
+            if !is_atom =>
+        {
             renamed("category", &format!(" domain=\"{CARRIED}{}\"", tag.name.split_once(':')?.1))
         }
         "entry" | "item" | "title" | "summary" | "content" | "link" | "id" if !tag.attributes.is_empty() => {

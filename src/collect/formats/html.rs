@@ -168,7 +168,7 @@ pub fn joined(lines: &[&Line], base: Option<&Url>) -> PlainText {
 }
 
 /// The whole address of a link. None if it stays on the page, or does not lead to the web.
-fn web_address(target: &str, base: Option<&Url>) -> Option<String> {
+pub fn web_address(target: &str, base: Option<&Url>) -> Option<String> {
     if target.starts_with('#') {
         return None;
     }

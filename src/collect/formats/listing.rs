@@ -8,10 +8,14 @@ use chrono_tz::Tz;
 use scraper::{ElementRef, Selector};
 use url::Url;
 
-use super::html::{self, selector};
+pub use super::stories::changelog::is_named_as_changelog;
+use super::{
+    html::{self, Layout, selector},
+    stories::changelog,
+};
 use crate::{
-    model::item::{Posting, Selectors},
-    text::{self, dates, link, published::Published},
+    model::item::{Posting, Selectors, part_named},
+    text::{self, dates, link, published::Published, sentences},
 };
 
 const LEAST_ITEMS: usize = 3;
@@ -46,6 +50,45 @@ fn posting(anchor: ElementRef, title: String, published: Option<Published>, url:
     Some(Posting { link, title: text::shortened(&title, 300), published, ..Posting::default() })
 }
 
+/// An item that has no page of its own, so its text is in the list.
+fn section(
+    item: ElementRef,
+    title: String,
+    published: Option<Published>,
+    link: Option<String>,
+    url: &Url,
+) -> Option<Posting> {
+    let all = html::flattened(&item.html(), Some(url)).ok()?.text;
+    let lines: Vec<&str> =
+        all.lines().filter(|&line| line != title && sentences::is_statement(line)).collect();
+    let link = link.unwrap_or_else(|| changelog::with_anchor(url.as_str(), item.attr("id")));
+    let part = part_named(&format!(
+        "{title} {}",
+        published.map(|date| date.day(Tz::UTC).to_string()).unwrap_or_default()
+    ));
+    let section = Posting {
+        link,
+        part,
+        title: text::shortened(&title, 300),
+        text: lines.join("\n"),
+        published,
+        ..Posting::default()
+    };
+    (!lines.is_empty()).then_some(section)
+}
+
+/// The dated sections of a page that lists changes. Empty if it has none.
+pub fn by_dates(markup: &str, url: &Url, title: &str) -> Result<Vec<Posting>> {
+    let html = html::parse(markup)?;
+    let mut names = title.split(['|', '–', '—', '·', '｜']).flat_map(|part| part.split(" - ")).map(str::trim);
+    let product = names.find(|name| !changelog::is_named_as_changelog(name, "")).map(str::to_owned);
+    let product = product.or_else(|| link::site(url.as_str())).unwrap_or_default();
+    let layout = Layout::from_html(&html);
+    let sections = changelog::entries(&layout, url.as_str(), &product);
+    let may_have_rows = sections.is_empty() && is_named_as_changelog(title, url.as_str());
+    Ok(if may_have_rows { changelog::dated_rows(&layout, url.as_str()) } else { sections })
+}
+
 pub fn by_selectors(
     markup: &str,
     url: &Url,
@@ -63,13 +106,14 @@ pub fn by_selectors(
         let part = |selector: &Option<Selector>| item.select(selector.as_ref()?).next();
         let anchor = part(&link)
             .or(item.attr("href").map(|_| item))
-            .or_else(|| item.select(selector!("a[href]")).next())?;
-        posting(
-            anchor,
-            words(part(&title).unwrap_or(anchor)),
-            date(part(&dated).unwrap_or(item), zone, now),
-            url,
-        )
+            .or_else(|| item.select(selector!("a[href]")).next());
+        let heading = part(&title).or(anchor).or_else(|| item.select(selector!("h1, h2, h3, h4")).next())?;
+        let published = date(part(&dated).unwrap_or(item), zone, now);
+        let is_elsewhere = |found: &Posting| link::canonical(&found.link) != link::canonical(url.as_str());
+        match anchor.and_then(|anchor| posting(anchor, words(heading), published, url)) {
+            Some(found) if is_elsewhere(&found) => Some(found),
+            found => section(item, words(heading), published, found.map(|found| found.link), url),
+        }
     };
     let postings: Vec<Posting> =
         html.select(&compiled(&selectors.item)?).take(MOST_ITEMS).filter_map(one).collect();

@@ -4,25 +4,27 @@ use std::ops::Range;
 
 use anyhow::Result;
 use chrono_tz::Tz;
-use scraper::ElementRef;
 use url::Url;
 
 use super::{
+    feed_links::{self, NamedFeed},
     html::{self, Layout, Line, PlainText},
+    json_text,
     main_text::main_lines,
     page_date::{self, Outline, PageDate},
+    walls,
 };
 use crate::{
     model::item::Posting,
-    text::{self, pattern, word_list},
+    text::{self, pattern},
 };
 
 /// Bounds the characters that are searched for the first tag.
 const INSPECTED_LENGTH: usize = 4000;
 /// A line of more than this [`text::weight`] is taken for prose, and not for a byline or a subheading.
 const PROSE_WEIGHT: usize = 100;
-/// A text of this [`text::weight`] is an article, even if it has the words of a wall in it.
-const ARTICLE_WEIGHT: usize = 700;
+/// A page that shows less [`text::weight`] than this may keep its article in its scripts.
+const SHELL_WEIGHT: usize = 300;
 
 pub struct Page {
     pub title: String,
@@ -30,9 +32,11 @@ pub struct Page {
     pub text: String,
     pub links: Vec<String>,
     /// The feed that the page advertises.
-    pub feed: Option<Url>,
+    pub feed: Option<NamedFeed>,
     /// A paywall, consent wall or bot check stands where the article should be.
     pub is_walled: bool,
+    /// Says how much of a document was left unread.
+    pub cut: Option<String>,
 }
 
 impl Page {
@@ -41,13 +45,24 @@ impl Page {
         let html = html::parse(markup)?;
         let layout = Layout::from_html(&html);
         let lines = main_lines(&layout);
-        let PlainText { text, links } = html::joined(&lines, url);
+        let PlainText { mut text, links } = html::joined(&lines, url);
         let title = title(&layout);
+        let mut is_walled = walls::stands_on_page(&layout, &title, &text);
+        let asks_for_scripts = || layout.lines.iter().any(|line| line.text.contains("JavaScript"));
+        if text::weight(text::head(&text, SHELL_WEIGHT)) < SHELL_WEIGHT
+            && (!is_walled || asks_for_scripts())
+            && let Some(article) =
+                json_text::article(&layout, &title).filter(|found| found.len() > text.len())
+        {
+            text = article;
+            is_walled = false;
+        }
         let outline = Outline { layout: &layout, title: &title, article: prose_range(&layout, &lines) };
         Ok(Self {
             date: page_date::find(&outline, url, zone),
-            feed: url.and_then(|url| advertised_feed(&layout, url)),
-            is_walled: is_walled(&layout, &title, &text),
+            feed: url.and_then(|url| feed_links::best(&layout, url)),
+            is_walled,
+            cut: None,
             title,
             text,
             links,
@@ -57,9 +72,13 @@ impl Page {
     /// Stands for a document, where a link leads to one and not to a web page.
     pub fn from_document(document: Posting, zone: Tz) -> Self {
         let Posting { title, text, links, published, .. } = document;
-        let date =
-            published.map(|published| PageDate { published, day: published.day(zone), is_stated: false });
-        Self { title, date, text, links, feed: None, is_walled: false }
+        let date = published.map(|published| PageDate {
+            published,
+            day: published.day(zone),
+            is_stated: false,
+            is_byline: false,
+        });
+        Self { title, date, text, links, feed: None, is_walled: false, cut: None }
     }
 
     pub fn into_posting(self, link: String) -> Posting {
@@ -111,26 +130,6 @@ fn title(layout: &Layout) -> String {
         }
     }
     full
-}
-
-fn advertised_feed(layout: &Layout, url: &Url) -> Option<Url> {
-    layout.named("link").filter(is_feed_link).find_map(|link| url.join(link.attr("href")?).ok())
-}
-
-fn is_feed_link(link: &ElementRef) -> bool {
-    let media_type = link.attr("type").unwrap_or_default();
-    let is_xml_feed = media_type.contains("rss+xml") || media_type.contains("atom+xml");
-    media_type.contains("feed+json") || (is_xml_feed && link.attr("rel") == Some("alternate"))
-}
-
-fn is_walled(layout: &Layout, title: &str, article: &str) -> bool {
-    let tells_of_wall = |text: &str| word_list!("page.words.toml", "wall").is_match(text);
-    if article.is_empty() {
-        // A wall's own words are often dropped as boilerplate, so the whole page is searched.
-        return tells_of_wall(title) || layout.lines.iter().any(|line| tells_of_wall(&line.text));
-    }
-    let is_short = text::weight(text::head(article, ARTICLE_WEIGHT)) < ARTICLE_WEIGHT;
-    is_short && (tells_of_wall(article) || tells_of_wall(title))
 }
 
 #[cfg(test)]

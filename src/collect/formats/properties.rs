@@ -6,7 +6,8 @@ use chrono_tz::Tz;
 use url::Url;
 
 use super::{
-    aggregators, calendar, eml, feed, feed_repair, listing, note, outlines, page::Page, xml_tags::tags,
+    aggregators, calendar, changelog_file, eml, feed, feed_repair, feed_stories, listing, note, outlines,
+    page::Page, xml_tags::tags,
 };
 use crate::{
     model::item::Posting,
@@ -44,7 +45,8 @@ fn assert_sound_date(date: Published) {
 
 pub fn of_feed(bytes: &[u8]) {
     let content = charset::decode(bytes, None);
-    let mut postings = feed::parse(&content, Some(&site("harbour.example")), ZONE, now()).unwrap_or_default();
+    let mut postings =
+        feed_stories::read(&content, Some(&site("harbour.example")), ZONE, now()).unwrap_or_default();
     for host in ["arxiv.org", "reddit.com"] {
         postings.iter().for_each(assert_sound);
         aggregators::drop_listing_dates(&mut postings, &site(host));
@@ -91,13 +93,27 @@ pub fn of_dates(bytes: &[u8]) {
     }
 }
 
+pub fn of_changelog(bytes: &[u8]) {
+    let (content, url) = (charset::decode(bytes, None), site("harbour.example"));
+    let from_markdown = changelog_file::read(&content, "https://harbour.example/tide/CHANGELOG.md");
+    let from_page = listing::by_dates(&content, &url, "Changelog | Tide");
+    for entry in from_markdown.into_iter().chain(from_page).flatten() {
+        assert_sound(&entry);
+        assert!(entry.published.is_some() && !entry.text.is_empty() && !entry.part.is_empty());
+    }
+}
+
 pub fn of_calendar(bytes: &[u8]) {
     let events = calendar::read(&charset::decode(bytes, None), "file:///a.ics", ZONE, now());
     events.iter().flatten().for_each(assert_sound);
 }
 
 pub fn of_eml(bytes: &[u8]) {
-    eml::read(bytes, String::new()).iter().for_each(assert_sound);
+    for story in eml::read(bytes, String::new(), ZONE).unwrap_or_default() {
+        assert_sound(&story);
+        // The subscriber's key in the sample.
+        assert!(!story.link.contains("?s=") && story.links.is_empty(), "{}", story.link);
+    }
 }
 
 pub fn of_opml(bytes: &[u8]) {
@@ -143,7 +159,12 @@ mod tests {
     }
 
     damaged!(of_feed: "feed.xml", of_page: "page.html", of_note: "note.md", of_dates: "dates.txt",
-             of_calendar: "calendar.ics", of_eml: "letter.eml", of_opml: "feeds.opml");
+             of_calendar: "calendar.ics", of_eml: "letter.eml", of_opml: "feeds.opml", of_changelog: "changelog.md");
+
+    #[test]
+    fn of_a_feed_with_every_kind_of_entry() {
+        holds_under_damage(super::of_feed, include_str!("../../../tests/samples/kinds.xml"));
+    }
 
     #[test]
     fn damage_to_one_items_text_costs_no_link_or_date() {

@@ -6,7 +6,7 @@ use crate::{
     text::{
         self, cues,
         language::Language,
-        pattern,
+        pattern, sentences,
         terms::{TermSet, coverage, term_set},
         titles, word_list,
     },
@@ -37,7 +37,11 @@ pub fn headlines<'a>(
     let is_hearsay = cues::rumour(lead.title()) || cues::rumour(first);
     let mut ranked = Vec::new();
     for &report in reports.iter().filter(|report| !cues::instruction(report.title())) {
-        let text = without_flourish(titles::for_readers(report.title()), &told);
+        let mut text = without_flourish(titles::for_readers(report.title()), &told);
+        // A post is headed by its first sentence.
+        if sentences::is_prose(&text) {
+            text = sentences::tidied(&text);
+        }
         let terms = term_set(&text);
         let share_told = coverage(&terms, &told);
         let is_lead = report.id == lead.id;

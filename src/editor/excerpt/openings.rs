@@ -2,7 +2,7 @@
 
 use super::{
     Gist, flaws, points_if,
-    sentence::{Sentence, is_notice, quotable},
+    sentence::{Sentence, is_notice, is_release, quotable},
 };
 use crate::{
     fitted::{Fitted, Signal},
@@ -65,6 +65,7 @@ pub fn merit(report: &Document, gist: &Gist, language: Language) -> Option<f32> 
 /// The sentence that is likeliest to be a good opening, with the log-odds that it is one.
 pub(super) fn best_of<'s, 'a>(sentences: &'s [Sentence<'a>], gist: &Gist) -> Option<(&'s Sentence<'a>, f32)> {
     let title = term_set(&titles::for_readers(sentences.first()?.passage.document.title()));
+    let candidates = if is_release(sentences[0].passage.document) { 1 } else { sentences.len() };
     let log_odds = |(sentence, signals): (&'s Sentence<'a>, Vec<Signal>)| {
         let repeats_title = sentence.terms.difference(&title).count() < FEWEST_NEW_TERMS;
         let barred = points_if(repeats_title, BARRED)
@@ -72,7 +73,12 @@ pub(super) fn best_of<'s, 'a>(sentences: &'s [Sentence<'a>], gist: &Gist) -> Opt
             + points_if(flaws::has_run_in(&sentence.text), BARRED);
         (sentence, OPENING.log_odds(&signals, false) - barred)
     };
-    sentences.iter().zip(signals(sentences, gist)).map(log_odds).max_by(|a, b| a.1.total_cmp(&b.1))
+    sentences
+        .iter()
+        .zip(signals(sentences, gist))
+        .take(candidates)
+        .map(log_odds)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// Whether the report more likely than not has a sentence that says what happened. A notice is the news itself,

@@ -4,7 +4,7 @@ use super::flaws;
 use crate::{
     model::document::{Document, Passage},
     text::{
-        self, cues, pattern, sentences,
+        self, cues, pattern, platforms, sentences,
         terms::{TermSet, term_set},
         tidy,
     },
@@ -52,8 +52,19 @@ pub(super) fn quotable(report: &Document) -> Vec<Sentence<'_>> {
             .collect()
     };
     let prose = those(sentences::is_prose);
-    // Release notes and notices are often lists without full stops.
-    if prose.is_empty() && is_notice(report) { those(sentences::is_statement) } else { prose }
+    if !prose.is_empty() {
+        return prose;
+    }
+    // A post of one sentence is headed by it, and has no other.
+    if is_untitled_post(report) {
+        let only = Sentence::new(Passage { document: report, number: 1 });
+        return Some(only)
+            .filter(|only| sentences::is_prose(&only.text) && is_sound(only))
+            .into_iter()
+            .collect();
+    }
+    // Notices are often lists without full stops.
+    if is_notice(report) { those(sentences::is_statement) } else { Vec::new() }
 }
 
 /// Whether the report has a sentence to quote that its source did not end with an ellipsis. A summary
@@ -64,7 +75,18 @@ pub fn has_whole_sentence(report: &Document) -> bool {
 
 /// It comes from the party itself, or from the owner's own folder.
 pub(super) fn is_notice(report: &Document) -> bool {
-    report.attribution.primary || is_file(report)
+    report.attribution.primary || is_file(report) || is_release(report)
+}
+
+/// Its notes were put in order of importance when they were read.
+pub(super) fn is_release(report: &Document) -> bool {
+    platforms::released_project(&report.link).is_some()
+}
+
+/// Its title is its first sentence, with the full stop that no headline has.
+fn is_untitled_post(report: &Document) -> bool {
+    sentences::is_prose(report.title())
+        && report.body().next().is_some_and(|(_, first)| first == report.title())
 }
 
 fn is_file(report: &Document) -> bool {
@@ -72,6 +94,10 @@ fn is_file(report: &Document) -> bool {
 }
 
 fn is_quotable(sentence: &Sentence) -> bool {
+    is_sound(sentence) && (is_file(sentence.passage.document) || !is_title(sentence))
+}
+
+fn is_sound(sentence: &Sentence) -> bool {
     let report = sentence.passage.document;
     let may_be_cut = ends_in_ellipsis(sentence) && tidy::may_be_cut(report.body().map(|(_, text)| text));
     sentence.weight() <= LONGEST_SENTENCE
@@ -80,8 +106,7 @@ fn is_quotable(sentence: &Sentence) -> bool {
         && !is_inside_quotation(sentence.passage)
         && !cues::instruction(&sentence.text)
         && !flaws::is_broken(&sentence.text)
-        && (is_file(report)
-            || !(flaws::is_furniture(&sentence.text) || is_caption(sentence.passage) || is_title(sentence)))
+        && (is_file(report) || !(flaws::is_furniture(&sentence.text) || is_caption(sentence.passage)))
 }
 
 fn ends_in_ellipsis(sentence: &Sentence) -> bool {
@@ -111,5 +136,7 @@ fn is_title(sentence: &Sentence) -> bool {
     let (said, headline) = (text::letters(&sentence.text), text::letters(text::headline(title)));
     let ends_a_menu =
         !sentences::is_prose(&sentence.text) && !headline.is_empty() && said.ends_with(&headline);
-    ends_a_menu || (said.starts_with(&headline) && sentence.text.len() <= title.len() + TITLE_MARGIN)
+    ends_a_menu
+        || sentence.passage.text() == title
+        || (said.starts_with(&headline) && sentence.text.len() <= title.len() + TITLE_MARGIN)
 }

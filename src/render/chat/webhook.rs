@@ -13,7 +13,7 @@ use crate::{
         entry_date::EntryDate,
         ids::DraftId,
     },
-    render::wording::live,
+    render::wording::public,
 };
 
 pub fn issue(draft: &Draft, id: DraftId, briefing: &str, lines: &[Line]) -> Value {
@@ -36,7 +36,7 @@ pub fn notice(title: &str, lines: &[Line]) -> Value {
 fn entry_data(entry: &Entry, zone: Tz) -> Value {
     json!({
         "title": without_mentions(&entry.title),
-        "link": entry.links.first().and_then(|link| live(link)),
+        "link": entry.links.first().and_then(|link| public(link)),
         "published": entry.published.map(|date| date.in_zone(zone)),
         "day": EntryDate::for_entry(entry, zone).map(EntryDate::day),
         "language": entry.language(),
@@ -56,7 +56,7 @@ fn claim_data(claim: &Claim) -> Value {
 
 fn evidence_data(evidence: &Evidence) -> Value {
     json!({
-        "link": live(&evidence.link),
+        "link": public(&evidence.link),
         "quote": without_mentions(&evidence.quote),
         "publisher": without_mentions(&evidence.publisher),
         "origin": evidence.origin.as_deref().map(without_mentions),

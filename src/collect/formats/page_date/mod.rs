@@ -12,7 +12,7 @@ use url::Url;
 
 pub use self::outline::Outline;
 use self::stated::Statements;
-use crate::text::{dates::Stamp, published::Published};
+use crate::text::{dates::Stamp, pattern, published::Published};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PageDate {
@@ -21,6 +21,8 @@ pub struct PageDate {
     pub day: NaiveDate,
     /// The page names it as its publication date, so it may overrule a feed.
     pub is_stated: bool,
+    /// The page shows it to its readers, right by the headline.
+    pub is_byline: bool,
 }
 
 /// Finds the page's date, trying the evidence from the strongest to the weakest.
@@ -52,7 +54,26 @@ pub fn find(outline: &Outline, url: Option<&Url>, zone: Tz) -> Option<PageDate> 
             day = local.day;
         }
     }
-    Some(PageDate { published: stamp.published(zone), day, is_stated: stated.is_some() })
+    let is_byline = shown_within(shown::BYLINE) == Some(stamp)
+        && shown
+            .is_some_and(|shown| heads_article(shown.line, outline) || signs_article(shown.line, outline));
+    Some(PageDate { published: stamp.published(zone), day, is_stated: stated.is_some(), is_byline })
+}
+
+/// Whether more of the article's prose follows the line than precedes it. A date below is as often a comment's.
+fn heads_article(line: usize, outline: &Outline) -> bool {
+    let prose = |is_wanted: &dyn Fn(&usize) -> bool| -> usize {
+        let lines = outline.article.clone().filter(is_wanted).map(|index| &outline.layout.lines[index].text);
+        lines.filter(|line| line.ends_with(['.', '。'])).map(String::len).sum()
+    };
+    prose(&|&index| index > line) > prose(&|&index| index < line)
+}
+
+/// Whether the line says, below the article, when that very article was published.
+fn signs_article(line: usize, outline: &Outline) -> bool {
+    let signature =
+        pattern!(r"(?i)^this (?:entry|post|article|story) was (?:first |originally )?(?:posted|published)");
+    outline.layout.lines.get(line).is_some_and(|line| signature.is_match(&line.text))
 }
 
 /// Whether some zone that people live in had that day at that instant.

@@ -65,6 +65,7 @@ const LABELLED_OPENING_BYTES: usize = 40;
 pub struct Shown {
     pub stamp: Stamp,
     pub cost: usize,
+    pub line: usize,
     /// The markup names it as the date of publication.
     pub is_declared: bool,
 }
@@ -92,7 +93,7 @@ pub fn cheapest(outline: &Outline, filed_under: Option<YearMonth>, zone: Tz) -> 
             None => {}
         }
         if cheapest.is_none_or(|so_far| cost < so_far.cost) {
-            cheapest = Some(Shown { stamp, cost, is_declared: markup.is_declared });
+            cheapest = Some(Shown { stamp, cost, line: index, is_declared: markup.is_declared });
         }
     }
     cheapest
