@@ -41,9 +41,7 @@ def main() -> None:
         subprocess.run([*briefd, "collect"], capture_output=True, check=True)
         database = sqlite3.connect(f"{folder}/briefd.db")
         (source,) = database.execute("SELECT source FROM polls").fetchone()
-        insert = (
-            "INSERT INTO items VALUES (NULL, ?, ?2, ?2, ?2, ?, '2026-01-01', NULL, NULL, 0, 0, 0, '[]', ?, '')"
-        )
+        insert = "INSERT INTO items VALUES (NULL, ?, ?2, ?2, ?2, ?, '2026-01-01', NULL, NULL, 0, 0, 0, '[]', ?, '')"
         for number in range(ITEMS):
             title, text = chance.choice(real)["title"], chance.choice(real)["text"][:600]
             database.execute(insert, [source, f"https://a.example/{number}", title, text])

@@ -128,37 +128,21 @@ impl Answer {
             self.notice.add_sentence(passage.text());
             self.notice.add_source(passage.document, self.window.zone);
         }
-        self.notes.push(say!(
-            self.language,
-            "These are the best matching passages, best first. No model wrote an answer from them.",
-            "以上是最相关的原文，最相关的在前；未经模型整理成答案。"
-        ));
+        self.notes.push(say!(self.language, "questions.these_best_matching"));
     }
 
     pub(super) fn note_search_by_words(&mut self, problem: &str) {
-        self.notes.push(say!(
-            self.language,
-            "The search was by words alone, as the local model is missing: {problem}",
-            "本地模型不可用，本次仅按字词检索：{problem}"
-        ));
+        self.notes.push(say!(self.language, "questions.search_by_words", problem));
     }
 
     pub(super) fn ask_which(&mut self, events: &[String]) {
         let names = events.join(self.language.pick("; ", "；"));
-        let question = say!(
-            self.language,
-            "Several events fit: {names}. Which do you mean?",
-            "有多个日程符合：{names}。你指的是哪一个？"
-        );
+        let question = say!(self.language, "questions.several_events_fit", names);
         self.end_with(AskOutcome::NeedsInput, question);
     }
 
     pub(super) fn say_nothing_matches(&mut self) {
-        let advice = say!(
-            self.language,
-            "Nothing was found that answers this. Try other words, or add the document to an [ask] folder.",
-            "没有找到能回答这个问题的内容。请换个说法，或把文件放入 [ask] 的文件夹。"
-        );
+        let advice = say!(self.language, "questions.nothing_found_answers");
         self.end_with(AskOutcome::NeedsInput, advice);
     }
 
@@ -168,12 +152,7 @@ impl Answer {
             return;
         }
         let names = unread.join("; ");
-        let request = say!(
-            self.language,
-            "Unverified, because this could not be read: {names}. \
-             It may change the answer; please provide a readable copy.",
-            "未经核实，因为以下文件无法读取：{names}。它可能改变答案，请提供可读的副本。"
-        );
+        let request = say!(self.language, "questions.unverified_because_could", names);
         self.text = format!("{request}\n{}", self.text);
         self.lasting.insert(0, request);
         if self.outcome != AskOutcome::Limit {
@@ -183,12 +162,11 @@ impl Answer {
 
     fn say_model_found_nothing(&mut self, last_word: Option<&str>) {
         let language = self.language;
-        let nothing =
-            say!(language, "The model found no answer in the documents.", "模型未能从资料中找到答案。");
+        let nothing = say!(language, "questions.model_found_no");
         self.end_with(AskOutcome::NeedsInput, nothing);
         if let Some(words) = last_word {
             let words = text::shortened(&text::one_line(words), LAST_WORD_LENGTH);
-            self.add_line(&say!(language, "It says (unchecked): {words}", "模型表示（未经核对）：{words}"));
+            self.add_line(&say!(language, "questions.says_unchecked", words));
         }
     }
 
@@ -237,19 +215,11 @@ impl Answer {
         };
         self.evidence.push(Evidence::from(passage));
         if part == Part::Replaced {
-            self.add_line(&say!(
-                language,
-                "{line} (a later notice changes this)",
-                "{line}（之后的通知已作更改）"
-            ));
+            self.add_line(&say!(language, "questions.later_notice_changes", line));
             return false;
         }
         if conflict::against(sentence, document, &story.documents, zone).is_some() {
-            self.add_line(&say!(
-                language,
-                "{line} (another source says otherwise)",
-                "{line}（另有来源说法不同）"
-            ));
+            self.add_line(&say!(language, "questions.another_source_says", line));
             return false;
         }
         if part == Part::Answer {

@@ -24,17 +24,9 @@ pub fn deadline_remark(
     let name = day_name(deadline, language);
     let now = day_name(today, language);
     Some(match deadline.cmp(&today) {
-        Ordering::Less => say!(
-            language,
-            "Today is {now}, so the deadline of {name} has passed.",
-            "今天是{now}，{name}的截止日期已过。"
-        ),
-        Ordering::Equal => say!(language, "That deadline is today.", "今天就是截止日期。"),
-        Ordering::Greater => say!(
-            language,
-            "Today is {now}, so the deadline of {name} is still ahead.",
-            "今天是{now}，还没到{name}的截止日期。"
-        ),
+        Ordering::Less => say!(language, "questions.today_deadline_has", now, name),
+        Ordering::Equal => say!(language, "questions.deadline_today"),
+        Ordering::Greater => say!(language, "questions.today_deadline_still", now, name),
     })
 }
 

@@ -66,7 +66,7 @@ impl Notice {
         let sources: Vec<String> = self
             .sources
             .iter()
-            .map(|source| say!(language, "Source: {source}", "来源：{source}").trim().to_owned())
+            .map(|source| say!(language, "questions.source_source", source).trim().to_owned())
             .collect();
         let heading = self.heading.clone().filter(|heading| *heading != body).unwrap_or_default();
         let whole = [heading, body, sources.join("\n")].join("\n\n");

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     collect::pdf,
-    model::ids::{MemoryId, RunId},
+    model::ids::{DraftId, MemoryId, RunId},
     review::Change,
     worker,
 };
@@ -72,6 +72,25 @@ pub enum Command {
         #[command(subcommand)]
         change: Change,
     },
+    /// List a draft's revisions, and what changed in each
+    History {
+        #[arg(value_name = "ID")]
+        draft: DraftId,
+    },
+    /// List an entry's reports and their sentences, for `edit lead` and `edit quote`
+    Evidence {
+        #[arg(value_name = "ID[@REV]")]
+        draft: DraftName,
+        entry: usize,
+    },
+    /// Print exactly what readers would get, by mail and in each channel
+    Preview {
+        #[arg(value_name = "ID[@REV]")]
+        draft: DraftName,
+        /// Mail it to you alone
+        #[arg(long)]
+        mail: bool,
+    },
     /// List, retry or cancel mails and chat posts
     Outbox {
         #[command(subcommand)]
@@ -89,7 +108,7 @@ pub enum Command {
     Login,
     /// Show the last and next runs, waiting drafts, the outbox, failing sources and spending
     Status,
-    /// Add, list, import or export sources
+    /// Add, remove, list, import or export sources
     #[command(subcommand)]
     Sources(sources::Command),
     /// List the catalogue of topics, or try an interest
@@ -127,10 +146,11 @@ pub enum Command {
     More { draft: DraftName, entry: usize },
     /// Leave out stories like this entry from now on
     Less { draft: DraftName, entry: usize },
-    /// Say why an item was in or out
+    /// Find an item, and say why it was in or out
     Why {
-        /// The item's link, or a document's path
-        url: String,
+        /// The item's link, a document's path, or some of its words
+        #[arg(value_name = "LINK|WORDS", required = true)]
+        words: Vec<String>,
     },
     /// Show what a run read, showed to the model, asked and checked
     Trace { run: RunId },

@@ -18,7 +18,7 @@ use crate::{
         ids::DraftId,
         review::Revision,
     },
-    render::{Audience, Format, render},
+    render::{Audience, Format, issue, render},
     review::files,
     store::Store,
     text::{self, language::say},
@@ -126,7 +126,7 @@ pub fn channels_of(revision: &Revision, store: &Store) -> Result<Vec<String>> {
 pub fn for_owner(revision: &Revision, store: &Store) -> Result<String> {
     let shown = render(&revision.draft, Format::Text, Audience::Owner)?;
     let channels = channels_of(revision, store)?.join(", ");
-    let line = say!(revision.draft.language, "\nChat channels: {channels}\n", "\n聊天频道：{channels}\n");
+    let line = say!(revision.draft.language, "notes.chat_channels", channels);
     Ok(if channels.is_empty() { shown } else { shown + &line })
 }
 
@@ -142,6 +142,8 @@ pub fn draft_json(revision: &Revision, files: &[PathBuf], channels: &[String]) -
         "state": revision.state,
         "sample": draft.sample,
         "note": draft.note,
+        "subject": issue::subject(draft),
+        "also": draft.also,
         "channels": channels,
         "files": files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>(),
         "shortfall": draft.shortfall,
@@ -166,6 +168,8 @@ fn entry_json(entry: &Entry, zone: Tz) -> Value {
         "for_us": entry.for_us,
         "not_known": entry.not_known,
         "why": entry.why,
+        "outlets": entry.outlets,
+        "cautions": entry.cautions,
     })
 }
 

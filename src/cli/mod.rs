@@ -18,6 +18,7 @@ mod outbox;
 mod output;
 mod privileges;
 mod review;
+mod revisions;
 mod run;
 mod sources;
 mod state;
@@ -84,6 +85,9 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<Exit> {
         Command::Reject { draft, reason } => review::reject(draft, &reason, &context()?)?,
         Command::Edit { draft, change } => review::edit(draft, &change, &context()?).await?,
         Command::Login => login::login(&context()?).await?,
+        Command::History { draft } => revisions::history(draft, &context()?)?,
+        Command::Evidence { draft, entry } => revisions::evidence(draft, entry, &context()?)?,
+        Command::Preview { draft, mail } => revisions::preview(draft, mail, &context()?).await?,
         Command::Signin => review::signin(&context()?)?,
         Command::Outbox { command } => outbox::outbox(command, &context()?).await?,
         Command::Serve => {
@@ -103,7 +107,7 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<Exit> {
         Command::Forget { id } => memory::forget(id, &context()?)?,
         Command::More { draft, entry } => memory::wish(MemoryKind::More, draft, entry, &context()?)?,
         Command::Less { draft, entry } => memory::wish(MemoryKind::Less, draft, entry, &context()?)?,
-        Command::Why { url } => why::why(&url, &context()?)?,
+        Command::Why { words } => why::why(&words.join(" "), &context()?)?,
         Command::Trace { run } => trace::trace(run, &context()?)?,
         Command::Inspect(command) => inspect::inspect(command, &context()?).await?,
         Command::Manual { folder } => manual::write(&folder)?,

@@ -4,17 +4,11 @@ use anyhow::Result;
 use chrono::{DateTime, Duration, Utc};
 use chrono_tz::Tz;
 
-use super::{formats::aggregators, source_state::SourceState};
+use super::{formats::aggregators, pace::LEAST_ITEMS, source_state::SourceState};
 use crate::{clients::http::BadStatus, config::Source, model::item::Posting, store::Store};
 
 /// Faults are reported for as long as a weekly briefing can be missing items through them.
 const LOOK_BACK: Duration = Duration::days(7);
-/// Fewer items do not show what is usual for a feed.
-const LEAST_ITEMS: usize = 5;
-/// A shorter silence is never reported, however busy the feed was.
-const LEAST_SILENCE: Duration = Duration::days(14);
-/// A silence is unusual when it is this many times the longest gap between the feed's items.
-const UNUSUAL_SILENCE_FACTOR: i32 = 3;
 
 /// The error of an address that answers, and has no feed to give.
 #[derive(Debug)]
@@ -33,21 +27,20 @@ pub fn is_dead(error: &anyhow::Error) -> bool {
     error.is::<NoFeed>() || error.downcast_ref().is_some_and(|status: &BadStatus| status.is_gone())
 }
 
-/// A warning if the feed's newest item is far older than its usual pace would explain.
-pub fn silence(postings: &[Posting], now: DateTime<Utc>) -> Option<String> {
-    let dates = postings.iter().filter_map(|posting| posting.published.or(posting.updated));
-    let mut times: Vec<DateTime<Utc>> = dates.map(|date| date.latest(Tz::UTC)).collect();
-    if times.len() < LEAST_ITEMS {
-        return None;
-    }
-    times.sort();
-    let longest_gap = times.windows(2).map(|pair| pair[1] - pair[0]).max()?;
-    let quiet = now - *times.last()?;
-    if quiet <= LEAST_SILENCE || quiet <= longest_gap * UNUSUAL_SILENCE_FACTOR {
-        return None;
-    }
-    let days = quiet.num_days();
-    Some(format!("it has been silent for {days} days, far longer than usual; it may have moved"))
+/// What is wrong with a source, as its last poll left it.
+pub enum Trouble {
+    Dead,
+    Failing,
+    Quiet { days: i64 },
+}
+
+pub fn trouble(source: &Source, store: &Store, now: DateTime<Utc>) -> Result<Option<Trouble>> {
+    let state = SourceState::load(source, store)?;
+    Ok(match state.failures {
+        0 => state.pace.and_then(|pace| pace.quiet_days(now)).map(|days| Trouble::Quiet { days }),
+        _ if state.is_dead => Some(Trouble::Dead),
+        _ => Some(Trouble::Failing),
+    })
 }
 
 /// Whether no item is left from the last poll, so that some may have come and gone between the two.
@@ -76,6 +69,10 @@ pub fn gaps(
 ) -> Result<Vec<String>> {
     let shown = |time: DateTime<Utc>| time.with_timezone(&zone).format("%-d %b %H:%M").to_string();
     let mut warnings = Vec::new();
+    if let Some(days) = state.pace.and_then(|pace| pace.quiet_days(now)) {
+        warnings
+            .push(format!("it has been silent for {days} days, far longer than usual; it may have moved"));
+    }
     let failures = store.failed_polls(source, now - LOOK_BACK)?;
     if let [first, .., last] = failures[..] {
         warnings.push(format!(

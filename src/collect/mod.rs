@@ -13,6 +13,7 @@ mod health;
 mod identity;
 mod newsletter;
 mod own_binary;
+mod pace;
 pub mod pdf;
 mod poll;
 mod response;
@@ -25,6 +26,7 @@ pub use self::{
     collector::Collector,
     files::read_file,
     formats::{calendar, feed, outlines, page},
+    health::{Trouble, trouble},
     own_binary::own_binary,
     response::Expect,
 };

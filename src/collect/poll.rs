@@ -8,6 +8,7 @@ use super::{
     formats::walls,
     harvest::{Extent, Harvest},
     health, identity,
+    pace::Pace,
     response::Expect,
     source_kinds::read_source,
     source_state::SourceState,
@@ -69,11 +70,11 @@ impl Collector<'_> {
             Ok(Some(harvest)) => self.save_harvest(source, harvest, &mut state)?,
             Ok(None) => self.store.save_unchanged(source, self.now)?,
             Err(error) => {
-                let is_dead = health::is_dead(&error);
+                state.is_dead = health::is_dead(&error);
                 let error = text::shortened(&text::one_line(&format!("{error:#}")), LONGEST_ERROR);
                 self.store.record_poll(source, Some(&error), self.now)?;
                 state.save(source, self.store)?;
-                return Ok(SourceReport { is_dead, ..failure_report(source, error) });
+                return Ok(SourceReport { is_dead: state.is_dead, ..failure_report(source, error) });
             }
         }
         state.save(source, self.store)?;
@@ -88,16 +89,14 @@ impl Collector<'_> {
     }
 
     fn save_harvest(&self, source: &Source, harvest: Harvest, state: &mut SourceState) -> Result<()> {
-        let Harvest { mut postings, mut warnings, extent } = harvest;
+        let Harvest { mut postings, warnings, extent } = harvest;
         postings.retain(|posting| !(posting.title.is_empty() && posting.link.is_empty()));
         for posting in postings.iter_mut().filter(|posting| walls::stands_for_text(posting)) {
             posting.text.clear();
         }
         identity::recognise(&mut postings, source, self.store)?;
         if extent == Extent::Feed {
-            if let Some(warning) = health::silence(&postings, self.now) {
-                warnings.push(warning);
-            }
+            state.pace = Pace::measure(&postings);
             if health::has_turned_over(source, &postings, state, self.store)? {
                 state.turned_over = Some(self.now);
             }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use chrono::{DateTime, Duration, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::pace::Pace;
 use crate::{
     clients::{
         http::{AskedToWait, Validators},
@@ -33,6 +34,9 @@ pub struct SourceState {
     pub was_feed: bool,
     /// Failed polls in a row.
     pub failures: u32,
+    /// The last of them found no feed at the address.
+    pub is_dead: bool,
+    pub pace: Option<Pace>,
     pub last_try: DateTime<Utc>,
     /// From `Retry-After`.
     pub asked_to_wait_until: Option<DateTime<Utc>>,

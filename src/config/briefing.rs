@@ -35,6 +35,8 @@ pub struct Briefing {
     #[serde(rename = "channel")]
     pub channels: Vec<Channel>,
     pub max_entries: usize,
+    /// How many further stories are listed by their headlines.
+    pub also: usize,
     pub window_days: u32,
     /// Empty means all.
     pub sources: Vec<String>,
@@ -66,6 +68,7 @@ impl Default for Briefing {
             recipients: Vec::new(),
             channels: Vec::new(),
             max_entries: 3,
+            also: 0,
             window_days: 7,
             sources: Vec::new(),
         }

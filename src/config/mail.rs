@@ -10,6 +10,7 @@ use super::{
     presets::{PRESETS, Preset},
     secret,
 };
+use crate::text;
 
 /// Mails a minute, for a server that is no known provider's.
 const DEFAULT_PER_MINUTE: u32 = 120;
@@ -147,7 +148,11 @@ impl Oauth2 {
 pub struct Mail {
     #[serde(flatten)]
     pub account: Account,
+    /// The address alone.
     pub from: String,
+    /// The name that the file gives before the address.
+    #[serde(skip)]
+    pub from_name: Option<String>,
     pub preset: Option<String>,
     pub per_minute: Option<u32>,
     pub connections: Option<usize>,
@@ -170,6 +175,8 @@ impl Mail {
 
     /// Fills in the preset's servers, and gives IMAP what it shares with SMTP.
     pub(super) fn complete(&mut self) {
+        let (name, address) = name_and_address(&self.from);
+        (self.from_name, self.from) = (name, address.to_owned());
         let preset = if self.preset.is_some() { self.provider() } else { None };
         if let Some(preset) = preset
             && self.account.host.is_empty()
@@ -207,4 +214,12 @@ impl Mail {
         }
         paths
     }
+}
+
+/// Parts `Name <address>`. Anything else is taken for an address.
+pub(super) fn name_and_address(mailbox: &str) -> (Option<String>, &str) {
+    let Some((name, address)) = mailbox.trim().strip_suffix('>').and_then(|rest| rest.split_once('<')) else {
+        return (None, mailbox);
+    };
+    (Some(text::one_line(name.trim().trim_matches('"'))).filter(|name| !name.is_empty()), address)
 }

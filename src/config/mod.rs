@@ -93,6 +93,12 @@ impl Config {
             .unwrap_or("owner@localhost")
     }
 
+    /// The name that signs an issue: the owner's, or else the sender's.
+    pub fn signature(&self) -> Option<String> {
+        let name = self.review.name.as_ref().or_else(|| self.mail.as_ref()?.from_name.as_ref())?;
+        Some(crate::text::one_line(name))
+    }
+
     /// The language of what concerns the whole service.
     pub fn language(&self) -> Language {
         self.briefings[0].language

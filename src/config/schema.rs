@@ -65,6 +65,7 @@ const BRIEFING: Keys = &[
     ("rules", Text(filled)),
     ("recipients", Texts(mail_address)),
     ("max_entries", Whole(1, 3)),
+    ("also", Whole(0, 10)),
     ("window_days", Whole(1, 90)),
     ("sources", Texts(filled)),
     ("channel", Tables(CHANNEL)),
@@ -151,7 +152,7 @@ const MAIL: Keys = &[
     ("host", Text(host)),
     ("port", Whole(1, 65_535)),
     ("tls", TLS),
-    ("from", Text(mail_address)),
+    ("from", Text(named_address)),
     ("username", Text(filled)),
     ("password_env", Text(variable)),
     ("password_file", Text(filled)),
@@ -186,7 +187,9 @@ const IMAP: Keys = &[
 ];
 
 const REVIEW: Keys = &[
-    ("owner", Text(mail_address)),
+    ("owner", Text(named_address)),
+    ("name", Text(filled)),
+    ("quiet_seconds", Whole(0, 3600)),
     ("email_draft", Flag),
     ("remind_after_hours", Whole(1, 8760)),
     ("authserv_id", Text(host)),
@@ -317,6 +320,11 @@ fn variable(text: &str) -> Result<(), String> {
         pattern!(r"^[A-Za-z_][A-Za-z0-9_]*$").is_match(text),
         "it must be the name of an environment variable, not the secret itself",
     )
+}
+
+fn named_address(text: &str) -> Result<(), String> {
+    let is_valid = mail_address(super::mail::name_and_address(text).1).is_ok();
+    require(is_valid, "it must be one mail address, such as name@example.org or Name <name@example.org>")
 }
 
 fn mail_address(text: &str) -> Result<(), String> {

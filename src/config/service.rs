@@ -10,6 +10,10 @@ use super::channel::Channel;
 #[serde(deny_unknown_fields, default)]
 pub struct Review {
     pub owner: Option<String>,
+    /// Signs the issue.
+    pub name: Option<String>,
+    /// A changed draft is mailed once it has been left alone for this long.
+    pub quiet_seconds: i64,
     pub email_draft: bool,
     pub remind_after_hours: i64,
     pub authserv_id: Option<String>,
@@ -23,6 +27,8 @@ impl Default for Review {
     fn default() -> Self {
         Self {
             owner: None,
+            name: None,
+            quiet_seconds: 180,
             email_draft: true,
             remind_after_hours: 24,
             authserv_id: None,

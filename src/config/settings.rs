@@ -94,6 +94,11 @@ impl Config {
         if let Some(mail) = &mut self.mail {
             mail.complete();
         }
+        if let Some(owner) = self.review.owner.take() {
+            let (name, address) = super::mail::name_and_address(&owner);
+            self.review.name = self.review.name.take().or(name);
+            self.review.owner = Some(address.to_owned());
+        }
         for server in &mut self.mcp {
             server.folder = Path::new(".").join(folder);
         }

@@ -57,6 +57,7 @@ pub async fn serve(config: Config, places: Places) -> Result<()> {
     });
 
     let site = Site {
+        changes: web::Changes::default(),
         config: daemon.config.subscribe(),
         state: daemon.places.state.clone(),
         worker: daemon.service.jobs.clone(),

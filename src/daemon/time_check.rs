@@ -7,7 +7,7 @@ use anyhow::Result;
 use chrono::{DateTime, Duration, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{config::Config, model::fault::FaultKind, render::local_time, store::Store, text::language::say};
+use crate::{config::Config, model::fault::FaultKind, render::time_name, store::Store, text::language::say};
 
 /// Names a stored value.
 const SEEN: &str = "clock";
@@ -37,15 +37,10 @@ struct Setback {
 
 /// Records what the clock shows, and any fault in that. False if nothing should be done by this clock.
 pub fn is_usable(now: DateTime<Utc>, config: &Config, store: &Store) -> Result<bool> {
-    let shown = |time| local_time(time, config.timezone);
+    let shown = |time| time_name(time, config.timezone, config.language());
     if now.timestamp() < EARLIEST {
         let day = now.date_naive();
-        let detail = say!(
-            config.language(),
-            "The clock shows {day}, which cannot be. Nothing is collected or drafted until it is set; \
-             a missed run is then made up.",
-            "系统时间为 {day}，这不可能。校准之前不会采集或生成草稿，之后会补上错过的运行。"
-        );
+        let detail = say!(config.language(), "faults.clock_shows_which", day);
         return store.note_fault(FaultKind::Clock, "", &detail).map(|()| false);
     }
     let stored: Option<Seen> = store.value(SEEN)?;
@@ -56,11 +51,7 @@ pub fn is_usable(now: DateTime<Utc>, config: &Config, store: &Store) -> Result<b
     store.atomically(|| {
         if seen.last - now > CORRECTION {
             let (from, to) = (shown(seen.last), shown(now));
-            let detail = say!(
-                config.language(),
-                "The clock went back from {from} to {to}. The schedule goes on by the new time.",
-                "系统时间从 {from} 倒退到了 {to}。计划按新的时间继续执行。"
-            );
+            let detail = say!(config.language(), "faults.clock_went_back", from, to);
             store.note_fault(FaultKind::Clock, "", &detail)?;
             let from = seen.setback.as_ref().map_or(seen.last, |earlier| earlier.from);
             seen.setback = Some(Setback { from, to: now, cleared_until: (from - now > DAY).then_some(now) });

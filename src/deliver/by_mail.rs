@@ -70,6 +70,7 @@ impl Sender<'_> {
         let from = self.config.mail.as_ref().map_or(owner, |mail| &mail.from);
         let addressing = Addressing {
             from,
+            from_name: self.config.mail.as_ref().and_then(|mail| mail.from_name.as_deref()),
             to: row.recipient.as_deref().unwrap_or(owner),
             reply_to: if subscriber.is_some() && owner != from { Some(owner) } else { None },
             nonce: &row.nonce,

@@ -43,11 +43,7 @@ pub(super) fn queue_due(config: &Config, store: &Store) -> Result<()> {
 /// Records what the outbox shows to be wrong, and queues the notices of all faults.
 pub(super) fn record_and_tell_faults(config: &Config, store: &Store) -> Result<()> {
     let stranded = if config.mail.is_none() { store.mails_for_server()? } else { 0 };
-    let missing = say!(
-        config.language(),
-        "The config has no [mail], and mails are waiting: {stranded}.",
-        "配置中没有 [mail]，仍有 {stranded} 封邮件等待发送。"
-    );
+    let missing = say!(config.language(), "delivery.config_has_no", stranded);
     store.set_fault(FaultKind::MailMissing, "", (stranded > 0).then_some(&missing))?;
     record_undelivered(config, store)?;
     faults::tell_due(config, store)
@@ -76,9 +72,5 @@ fn shortfall(draft: DraftId, language: Language, store: &Store) -> Result<Option
     let count = rows.len();
     let to = example.recipient.as_deref().unwrap_or_default();
     let why = example.detail.as_deref().unwrap_or_default();
-    Ok(Some(say!(
-        language,
-        "Issue {draft} has not reached {count} of its recipients and channels, such as {to}: {why}",
-        "第 {draft} 期有 {count} 个收件人或频道未送达，例如 {to}：{why}"
-    )))
+    Ok(Some(say!(language, "delivery.issue_has_not", draft, count, to, why)))
 }

@@ -55,8 +55,14 @@ pub async fn post(letter: &Letter, channel: &Channel) -> Result<()> {
 }
 
 async fn send_mail(letter: &Letter, mail: &Mail, to: &str, store: Option<&Store>) -> Result<()> {
-    let addressing =
-        Addressing { from: &mail.from, to, reply_to: None, nonce: &new_token()?, unsubscribe: None };
+    let addressing = Addressing {
+        from: &mail.from,
+        from_name: mail.from_name.as_deref(),
+        to,
+        reply_to: None,
+        nonce: &new_token()?,
+        unsubscribe: None,
+    };
     let message = compose::message(letter, &addressing)?;
     let login = Login::for_account(&mail.account, mail, store).await?;
     let mut connection = Connection::open(mail, &login).await?;

@@ -42,11 +42,7 @@ pub async fn edit(state: &mut EditState<'_>) -> Result<()> {
     let result = Agent::new(state).converse().await;
     state.outside_tools.close().await;
     for (server, fault) in &state.outside_tools.faults {
-        let note = say!(
-            state.assignment.language,
-            "The tool server {server} failed: {fault}",
-            "工具服务器 {server} 出错：{fault}"
-        );
+        let note = say!(state.assignment.language, "run.tool_server_failed", server, fault);
         state.access.trace(&Step::Note { text: note.clone() })?;
         state.notes.push(note);
     }

@@ -2,17 +2,18 @@
 
 use chrono::{Datelike, Duration, NaiveDate};
 use chrono_tz::Tz;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{
         document::Document,
-        draft::{Aside, Claim, Entry, Role},
+        draft::{Aside, Claim, Entry, Mention, Role},
         ids::{DocumentId, ItemId},
         time::Window,
     },
     text::{
-        cues, dates,
+        cues, dates, hosts, link,
         published::Published,
         quantity::{Value, quantities},
         sentences,
@@ -21,6 +22,8 @@ use crate::{
 
 /// A deadline that is found in a claim is flagged only if it is fewer than this many days ahead.
 const DEADLINE_DAYS: i64 = 120;
+/// The links that a widely told story gets beside its lead.
+const MORE_REPORTS: usize = 2;
 
 /// A story on the shortlist.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,7 +36,9 @@ pub struct Candidate {
     pub is_doubtful: bool,
     /// It tells of harm to something that the readers use.
     pub affects_readers: bool,
+    pub outlets: usize,
     pub why: String,
+    pub why_in_words: Option<String>,
     /// Every item of the story that is news, and their links.
     pub items: Vec<ItemId>,
     pub links: Vec<String>,
@@ -84,6 +89,7 @@ impl Candidate {
             title: self.title.clone(),
             link: self.links.first().cloned().unwrap_or_default(),
             reason,
+            in_words: None,
         }
     }
 
@@ -101,9 +107,39 @@ impl Candidate {
             links,
             items: self.items.clone(),
             claims,
+            outlets: self.outlets,
+            more_reports: self.reports_beside(lead),
             why: self.why.clone(),
+            why_in_words: self.why_in_words.clone(),
             ..Entry::default()
         }
+    }
+
+    /// The story by its headline and its first link. None unless readers can open that.
+    pub fn mention(&self) -> Option<Mention> {
+        let is_open =
+            |address: &&String| link::unwrapped(address).is_some_and(|url| hosts::has_public_host(&url));
+        let link = self.links.first().filter(is_open)?;
+        let report = self.documents.iter().find(|report| report.link == *link)?;
+        let is_sound = !cues::instruction(&self.title) && !report.attribution.forum;
+        is_sound.then(|| Mention { title: self.title.clone(), items: self.items.clone(), ..mention(report) })
+    }
+
+    /// Reports by other outlets than the lead's: first-hand ones first, and then those in its language.
+    fn reports_beside(&self, lead: &str) -> Vec<Mention> {
+        let Some(lead) = self.documents.iter().find(|report| report.link == lead) else { return Vec::new() };
+        let mut reports = self.documents_of(&self.core);
+        reports.retain(|report| !report.attribution.forum && link::web_url(&report.link).is_some());
+        reports.sort_by_key(|report| {
+            (
+                report.attribution.second_hand,
+                report.language() != lead.language(),
+                !report.attribution.primary,
+            )
+        });
+        let mut named = FxHashSet::from_iter([&lead.attribution.witness]);
+        reports.retain(|report| named.insert(&report.attribution.witness));
+        reports.into_iter().take(MORE_REPORTS).map(mention).collect()
     }
 
     /// The date of the latest change that the claims tell, if it came on a later day than the story.
@@ -115,6 +151,15 @@ impl Candidate {
             .filter_map(|claim| claim.evidence.first()?.published)
             .filter(|date| date.day(zone) > first_day)
             .max_by_key(|date| date.latest(zone))
+    }
+}
+
+fn mention(report: &Document) -> Mention {
+    Mention {
+        title: report.title().to_owned(),
+        link: report.link.clone(),
+        publisher: report.attribution.publisher.clone(),
+        items: Vec::new(),
     }
 }
 

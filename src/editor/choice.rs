@@ -51,7 +51,7 @@ pub async fn edit(
         }
         fill_with_builtin(shortlist, assignment, access, &mut edited)?;
     } else {
-        edited.warning = Some(say!(language, "The model was stopped: {fault}.", "模型已停止：{fault}。"));
+        edited.warning = Some(say!(language, "run.model_stopped", fault));
     }
     Ok(edited)
 }
@@ -83,11 +83,7 @@ async fn edit_with_model(
 }
 
 fn keep_work(state: EditState, edited: &mut Edited) {
-    let reason = say!(
-        state.assignment.language,
-        "the provider's moderation refuses this story",
-        "服务商的内容审核拒绝了这条新闻"
-    );
+    let reason = say!(state.assignment.language, "run.providers_moderation_refuses");
     edited.set_aside = state.set_aside.iter().map(|story| story.aside(reason.clone())).collect();
     edited.entries = state.accepted.into_iter().map(|accepted| accepted.entry).collect();
 
@@ -114,17 +110,9 @@ fn builtin_may_step_in(assignment: &Assignment, kept: usize, fault: &Fault) -> b
 
 fn fallback_warning(kept: usize, fault: &Fault, language: Language) -> String {
     if kept == 0 {
-        return say!(
-            language,
-            "The builtin editor wrote this draft, because {fault}.",
-            "本稿由内置编辑撰写，原因：{fault}。"
-        );
+        return say!(language, "run.builtin_editor_wrote", fault);
     }
-    say!(
-        language,
-        "The builtin editor wrote what follows entry {kept}, because {fault}.",
-        "第 {kept} 条之后由内置编辑撰写，原因：{fault}。"
-    )
+    say!(language, "run.builtin_editor_wrote_what", kept, fault)
 }
 
 /// Has the builtin editor fill the free places, and traces its claims.

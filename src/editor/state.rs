@@ -166,12 +166,7 @@ impl<'a> EditState<'a> {
         let all = self.stories.len();
         if kept < all {
             self.stories.truncate(kept);
-            self.notes.push(say!(
-                self.assignment.language,
-                "To stay within the token limits, the model saw only the first {kept} of {all} \
-                 shortlisted stories; the rest were left out.",
-                "为了不超出 token 限额，模型只看到 {all} 个候选事件中的前 {kept} 个，其余未提供。"
-            ));
+            self.notes.push(say!(self.assignment.language, "run.stay_within_token", kept, all));
         }
     }
 

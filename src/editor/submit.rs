@@ -38,7 +38,13 @@ impl EditState<'_> {
             Err(reason) => {
                 let title = text::shortened(&text::one_line(&submission.headline), NOTED_HEADLINE_LENGTH);
                 let link = String::new();
-                self.removed.push(Aside { story: None, title, link, reason: reason.to_string() });
+                self.removed.push(Aside {
+                    story: None,
+                    title,
+                    link,
+                    reason: reason.to_string(),
+                    in_words: None,
+                });
                 return Err(reason);
             }
         };
@@ -52,6 +58,7 @@ impl EditState<'_> {
                 title: text::shortened(&refusal.text, NOTED_TEXT_LENGTH),
                 link: link.clone(),
                 reason: refusal.reason.clone(),
+                in_words: None,
             });
         }
         let can_repair = !checked.refusals.is_empty() && self.has_tries_left(place);

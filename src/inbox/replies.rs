@@ -12,7 +12,7 @@ use crate::{
     error::{self, Refused},
     model::review::{Actor, DraftState, Offer, Revision, Way},
     notify::{notices, reply_help, tell_owner},
-    review::{Approved, Change, Gate, current, feedback, not_done},
+    review::{Approved, Change, Gate, current, feedback, not_done, preview},
     store::Store,
     text::{self, language::say},
 };
@@ -68,39 +68,30 @@ impl Reply<'_> {
                 let help = reply_help(language);
                 let first_line = lines.into_iter().next().unwrap_or_default();
                 let why = Obstacle::NoCommand(first_line).worded(language, self.config);
-                self.answer(say!(
-                    language,
-                    "That reply was not understood, so nothing was done: {why}.\n\n{help}",
-                    "未能理解这封回复，未执行任何操作：{why}。\n\n{help}"
-                ))
+                self.answer(say!(language, "replies.reply_not_understood", why, help))
             }
             Some(Command::Approve) => match gate.approve(draft, revision, actor)? {
                 // The report on the delivery is the answer.
                 Approved::Now => Ok(()),
-                Approved::Before => self.answer(say!(
-                    language,
-                    "It was already approved. Nothing is sent twice.",
-                    "此前已批准，不会重复发送。"
-                )),
+                Approved::Before => self.answer(say!(language, "replies.already_approved_nothing")),
             },
             Some(Command::Reject(reason)) => {
                 gate.reject(draft, revision, text::head(&reason, LONGEST_REASON), actor)?;
-                self.answer(say!(language, "Rejected. Nothing is sent.", "已拒绝，不会发送。"))
+                self.answer(say!(language, "replies.rejected_nothing_sent"))
             }
             Some(Command::Feedback { kind, entry }) => {
                 let offered =
                     self.store.revision(draft, Some(revision))?.context("an offer has lost its revision")?;
                 let id = feedback::remember_wish(&offered, entry, kind, actor.how, self.store)?.id;
-                self.answer(say!(
-                    language,
-                    "Saved as memory {id}; `briefd forget {id}` undoes it.",
-                    "已存为记忆 {id}，`briefd forget {id}` 可撤销。"
-                ))
+                self.answer(say!(language, "replies.saved_as_memory", id))
             }
             Some(Command::Change(change)) => {
                 current::open_revision(self.store, draft, revision)?;
-                make_change(&self.offer, &change).await
+                make_change(&self.offer, &change).await?;
+                // The mail is the only answer that a reply gets.
+                self.store.release_changed_draft(draft)
             }
+            Some(Command::Preview) => preview::mail_to_owner(&self.latest, self.config, self.store),
         }
     }
 
@@ -112,6 +103,7 @@ impl Reply<'_> {
             Some(open) if open.id == self.latest.id && open.number > self.latest.number => Ok(()),
             Some(open) if refusal.is::<Refused>() => {
                 let offer = self.store.offer(open.id, open.number)?.context("the draft was never offered")?;
+                self.store.withdraw_changed_draft(open.id)?;
                 tell_owner(&notices::draft_again(&open, &offer, why, self.config)?, self.config, self.store)
             }
             _ => self.answer(why),
@@ -131,11 +123,7 @@ impl Reply<'_> {
         self.store.mark_handled(&once)?;
         let language = self.latest.draft.language;
         let why = obstacle.worded(language, self.config);
-        self.answer(say!(
-            language,
-            "A reply in your name was ignored, because {why}. If it was yours, use the review page or the terminal.",
-            "有一封以你的名义发来的回复被忽略：{why}。如果是你发的，请改用审阅页面或终端。"
-        ))
+        self.answer(say!(language, "replies.reply_your_name", why))
     }
 
     fn answer(&self, text: String) -> Result<()> {

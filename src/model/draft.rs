@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     document::{Passage, PassageId},
-    ids::{ItemId, RunId},
+    ids::{ItemId, MemoryId, RunId},
     time::Window,
     trace::Step,
 };
@@ -19,6 +19,9 @@ use crate::text::{
     sentences::without_dateline,
 };
 
+/// No issue has more, whoever adds them.
+pub const MOST_ENTRIES: usize = 3;
+
 /// One issue of a briefing, before it is sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
@@ -29,7 +32,16 @@ pub struct Draft {
     /// The owner's note to readers.
     #[serde(default)]
     pub note: Option<String>,
+    /// The owner's subject, in place of the one made from the headlines.
+    #[serde(default)]
+    pub subject: Option<String>,
+    /// Who signs it.
+    #[serde(default)]
+    pub signature: Option<String>,
     pub entries: Vec<Entry>,
+    /// Further stories, by their headlines alone.
+    #[serde(default)]
+    pub also: Vec<Mention>,
     pub shortfall: Option<String>,
     pub review: Review,
 }
@@ -53,14 +65,42 @@ pub struct Entry {
     /// Opinion, shown as such.
     pub for_us: Option<String>,
     pub not_known: Option<String>,
-    /// For the owner: why the story was chosen.
+    /// How many outlets carried the story, and the reports of two beside the lead.
+    pub outlets: usize,
+    pub more_reports: Vec<Mention>,
+    /// For the owner: why the story was chosen, with its figures.
     pub why: String,
+    /// The same in plain words. None if `why` has no figures, or is of format 5.
+    pub why_in_words: Option<String>,
+    /// For the owner: why briefd would not have chosen this story, which they added.
+    pub cautions: Vec<String>,
+}
+
+/// A report that readers only get a link to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mention {
+    pub title: String,
+    pub link: String,
+    pub publisher: String,
+    /// Those of its whole story, which so counts as told.
+    pub items: Vec<ItemId>,
 }
 
 impl Entry {
     /// Names the story on the shortlist, among the near misses and here: by its most typical report.
     pub fn story(&self) -> Option<ItemId> {
         self.items.first().copied()
+    }
+
+    pub fn reason(&self) -> &str {
+        self.why_in_words.as_ref().unwrap_or(&self.why)
+    }
+
+    /// The entry as a near miss, once it has left the draft.
+    pub fn into_aside(self) -> Aside {
+        let link = self.links.first().cloned().unwrap_or_default();
+        Aside { story: self.story(), title: self.title, link, reason: self.why, in_words: self.why_in_words }
     }
 
     /// The language of its sentences, the owner's aside. None if they are in both.
@@ -192,10 +232,30 @@ pub struct Review {
     /// Claims that no stored passage backs.
     pub removed: Vec<Aside>,
     pub sources: Vec<SourceReport>,
+    /// What made this revision, if it is not the first.
+    pub change: Option<Edit>,
+}
+
+/// One change by the owner.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Edit {
+    /// What was done, in a sentence.
+    pub done: String,
+    /// The memory that its reason became, which an undo forgets.
+    pub memory: Option<MemoryId>,
+    /// For an undo: the revision whose content came back.
+    pub restores: Option<u32>,
+}
+
+impl Edit {
+    pub fn described(done: String) -> Self {
+        Self { done, ..Self::default() }
+    }
 }
 
 /// A story that is not in the draft, and why.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Aside {
     /// As [`Entry::story`] gives it. None for what is not a whole story.
     #[serde(default)]
@@ -203,6 +263,15 @@ pub struct Aside {
     pub title: String,
     pub link: String,
     pub reason: String,
+    /// The reason without its figures, or in the briefing's language.
+    #[serde(default)]
+    pub in_words: Option<String>,
+}
+
+impl Aside {
+    pub fn words(&self) -> &str {
+        self.in_words.as_ref().unwrap_or(&self.reason)
+    }
 }
 
 /// What one source gave to a run.

@@ -5,11 +5,11 @@ use anyhow::Result;
 use crate::{
     config::Config,
     model::{
-        draft::Draft,
+        draft::{Draft, MOST_ENTRIES},
         letter::Letter,
         review::{Offer, Revision},
     },
-    render::{Actions, Audience, Button, FIRST_NEAR_MISS, Layout, issue},
+    render::{Actions, Audience, Button, FIRST_NEAR_MISS, Layout, decisions, issue},
     text::{
         self,
         language::{Language, counted, say},
@@ -31,6 +31,7 @@ pub fn letter(
     let draft = &revision.draft;
     let actions = Actions {
         preface,
+        decisions: decisions::needed(draft),
         buttons: buttons(revision, offer, config),
         lines: explanation(revision, offer, config),
     };
@@ -41,7 +42,7 @@ pub fn letter(
     };
     let title = text::shortened(&offer.issue.subject, SUBJECT_LENGTH);
     let tag = subject_tag(&offer.token);
-    layout.letter(say!(draft.language, "Draft: {title} {tag}", "待审：{title} {tag}"), draft)
+    layout.letter(say!(draft.language, "draft_mail.draft_title_tag", title, tag), draft)
 }
 
 /// The subject of a reply to the offer, and of briefd's answer to that.
@@ -55,11 +56,7 @@ pub fn token_in_subject(subject: &str) -> Option<&str> {
 }
 
 pub fn reply_help(language: Language) -> String {
-    say!(
-        language,
-        "Reply with one of these as the whole first line: approve · reject: reason · drop 2 · swap 2 4 · note: text · redo",
-        "回复时，第一行只写以下之一：批准 · 拒绝：原因 · 删除2 · 换 2 4 · 备注：内容 · 重做"
-    )
+    say!(language, "draft_mail.reply_with_one")
 }
 
 pub fn subject_tag(token: &str) -> String {
@@ -76,25 +73,17 @@ fn explanation(revision: &Revision, offer: &Offer, config: &Config) -> Vec<Strin
     if count > RECIPIENTS_NAMED {
         named += ", …";
     }
-    let mut lines = vec![say!(
-        language,
-        "Nothing is sent until you approve. Draft {name} would go to {all}: {named}",
-        "你批准之前不会发出。草稿 {name} 将发给 {count} 位收件人：{named}"
-    )];
+    let mut lines = vec![say!(language, "draft_mail.nothing_sent_until", name, all, named, count)];
     if !offer.channels.is_empty() {
         let channels = offer.channel_labels().join(", ");
-        lines.push(say!(language, "It would also be posted to: {channels}", "同时将发到频道：{channels}"));
+        lines.push(say!(language, "draft_mail.would_also_posted", channels));
     }
     let subject = &offer.issue.subject;
-    lines.push(say!(language, "Subject: {subject}", "主题：{subject}"));
+    lines.push(say!(language, "draft_mail.subject_subject", subject));
     if config.reads_replies() {
         lines.push(reply_help(language));
     }
-    lines.push(say!(
-        language,
-        "In a terminal: briefd approve {name}",
-        "也可在终端运行：briefd approve {name}"
-    ));
+    lines.push(say!(language, "draft_mail.terminal_briefd_approve", name));
     lines
 }
 
@@ -102,12 +91,14 @@ fn buttons(revision: &Revision, offer: &Offer, config: &Config) -> Vec<Button> {
     let mut buttons = Vec::new();
     if let Some(mail) = config.mail.as_ref().filter(|_| config.reads_replies()) {
         for label in reply_commands(&revision.draft) {
-            buttons.push(Button { link: link::mailto(&mail.from, &reply_subject(offer), &label), label });
+            let link = link::mailto(&mail.from, &reply_subject(offer), &label);
+            buttons.push(Button { link, label, is_on_top: buttons.is_empty() });
         }
     }
     if config.web.enabled {
-        let label = revision.draft.language.pick("open the review page", "打开审阅页面").to_owned();
-        buttons.push(Button { label, link: format!("{}/d/{}", config.web.base_url(), offer.view_token) });
+        let label = say!(revision.draft.language, "draft_mail.open_review_page");
+        let link = format!("{}/d/{}", config.web.base_url(), offer.view_token);
+        buttons.push(Button { label, link, is_on_top: true });
     }
     buttons
 }
@@ -115,12 +106,17 @@ fn buttons(revision: &Revision, offer: &Offer, config: &Config) -> Vec<Button> {
 fn reply_commands(draft: &Draft) -> Vec<String> {
     let language = draft.language;
     let last = draft.entries.len();
-    let mut commands = vec![say!(language, "approve", "批准"), say!(language, "reject", "拒绝")];
+    let mut commands = vec![say!(language, "draft_mail.approve"), say!(language, "draft_mail.reject")];
     if last > 1 {
-        commands.extend((1..=last).map(|number| say!(language, "drop {number}", "删除{number}")));
+        commands.extend((1..=last).map(|number| say!(language, "draft_mail.drop_number", number)));
     }
-    if !draft.review.near_misses.is_empty() {
-        commands.push(say!(language, "swap {last} {FIRST_NEAR_MISS}", "换 {last} {FIRST_NEAR_MISS}"));
+    match (draft.review.near_misses.is_empty(), last < MOST_ENTRIES) {
+        (true, _) => {}
+        (false, true) => commands.push(say!(language, "draft_mail.add_number", number = FIRST_NEAR_MISS)),
+        (false, false) => {
+            commands.push(say!(language, "draft_mail.swap_last_number", last, number = FIRST_NEAR_MISS))
+        }
     }
+    commands.push(say!(language, "draft_mail.preview"));
     commands
 }

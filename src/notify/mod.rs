@@ -5,11 +5,12 @@ pub mod faults;
 pub mod notices;
 
 use anyhow::Result;
+use chrono::Duration;
 
 use crate::{
     clock,
     config::Config,
-    model::{fault::Ways, letter::Letter},
+    model::{fault::Ways, ids::DraftId, letter::Letter},
     store::Store,
 };
 
@@ -47,6 +48,23 @@ pub fn tell_owner(notice: &Notice, config: &Config, store: &Store) -> Result<()>
         store.queue_mail_notice(letter, now)?;
     }
     Ok(())
+}
+
+/// Tells of a draft's changes from revision `first` on, once the owner has left it alone for a while.
+pub fn tell_of_changes(
+    notice: &Notice,
+    draft: DraftId,
+    first: u32,
+    config: &Config,
+    store: &Store,
+) -> Result<()> {
+    let Some(letter) = notice.route(config).by_mail else { return Ok(()) };
+    store.queue_changed_draft(
+        letter,
+        draft,
+        first,
+        clock::now() + Duration::seconds(config.review.quiet_seconds),
+    )
 }
 
 impl Notice {

@@ -12,7 +12,7 @@ use crate::{
         outbox::{OutboxRow, Stopped, Subscriber},
         review::{Offer, Revision},
     },
-    render::{Audience, Layout, delivery, faults, local_time},
+    render::{Audience, Layout, delivery, faults, time_name},
     text::language::{Language, say},
 };
 
@@ -28,27 +28,24 @@ pub fn draft_again(revision: &Revision, offer: &Offer, why: String, config: &Con
 }
 
 pub fn reminder(revision: &Revision, offer: &Offer, config: &Config) -> Result<Notice> {
-    let preface = say!(
-        revision.draft.language,
-        "Reminder: this draft is still waiting for you.",
-        "提醒：这份草稿仍在等你审阅。"
-    );
+    let preface = say!(revision.draft.language, "notices.reminder_draft_still");
     let mail = draft_mail::letter(revision, offer, Some(preface), config)?;
     Ok(Notice::MailAndChat { mail, chat: draft_is_waiting(revision, config) })
 }
 
 pub fn empty_draft(draft: &Draft, is_scheduled: bool, config: &Config) -> Result<Notice> {
     let title = &draft.title;
-    let subject = say!(
-        draft.language,
-        "{title}: no entries this time, and nothing was sent",
-        "{title}：本期没有条目，未向收件人发送"
-    );
+    let subject = say!(draft.language, "notices.no_entries_time", title);
     let layout = Layout { templates: config.review.templates.as_deref(), ..Layout::new(Audience::Owner) };
     Ok(Notice::MailAndChat {
         mail: Letter { pings: is_scheduled, ..layout.letter(subject.clone(), draft)? },
         chat: Letter::plain(subject, draft.shortfall.clone().unwrap_or_default()),
     })
+}
+
+/// The mail that readers would get. It has no token, so a reply to it does nothing.
+pub fn readers_copy(offer: &Offer) -> Notice {
+    Notice::Mail(offer.issue.clone())
 }
 
 pub fn answer_to_reply(offer: &Offer, text: String) -> Notice {
@@ -59,17 +56,12 @@ pub fn answer_to_reply(offer: &Offer, text: String) -> Notice {
 pub fn delivery_report(revision: &Revision, rows: &[OutboxRow], is_done: bool) -> Notice {
     let Revision { id, draft: Draft { title, language, .. }, .. } = revision;
     let summary = delivery::summary(rows, *language);
-    let mut lines =
-        vec![say!(language, "Draft {id} was approved: {summary}.", "第 {id} 号草稿已批准：{summary}。")];
+    let mut lines = vec![say!(language, "notices.draft_approved", id, summary)];
     if !is_done {
-        lines.push(say!(
-            language,
-            "You will hear again when the rest has an outcome.",
-            "其余的有结果后会再通知你。"
-        ));
+        lines.push(say!(language, "notices.you_will_hear"));
     }
     lines.extend(delivery::details(rows, *language));
-    let subject = say!(language, "{title}: {summary}", "{title}：{summary}");
+    let subject = say!(language, "notices.title_summary", title, summary);
     Notice::MailOrChat(Letter::plain(subject, lines.join("\n")))
 }
 
@@ -77,34 +69,22 @@ pub fn reader_stopped(subscriber: &Subscriber, why: Stopped, language: Language)
     let Subscriber { briefing, address, .. } = subscriber;
     let subject = match why {
         Stopped::Unsubscribed => {
-            say!(language, "{briefing}: {address} unsubscribed", "{briefing}：{address} 已退订")
+            say!(language, "notices.briefing_address_unsubscribed", briefing, address)
         }
-        Stopped::Suspended => say!(
-            language,
-            "{briefing}: {address} does not exist, and is suspended",
-            "{briefing}：{address} 不存在，已暂停发送"
-        ),
+        Stopped::Suspended => say!(language, "notices.does_not_exist", briefing, address),
     };
-    let text = say!(
-        language,
-        "No more issues go to {address}. To undo this: briefd outbox resubscribe {address}",
-        "此后不再发送给 {address}。如需撤销：briefd outbox resubscribe {address}"
-    );
+    let text = say!(language, "notices.no_more_issues", address);
     Notice::Mail(Letter::plain(subject, text))
 }
 
 pub fn sign_in_link(link: &str, language: Language) -> Notice {
-    let text = say!(
-        language,
-        "Open this within 30 minutes, in the browser that you review with. Do not forward it.\n\n{link}\n\nIf you did not ask for it, ignore it.",
-        "请在 30 分钟内用你审阅时使用的浏览器打开，不要转发。\n\n{link}\n\n如果不是你本人申请的，请忽略。"
-    );
-    Notice::Mail(Letter::plain(say!(language, "Sign in to briefd", "登录 briefd"), text))
+    let text = say!(language, "notices.open_within_minutes", link);
+    Notice::Mail(Letter::plain(say!(language, "notices.sign_briefd"), text))
 }
 
 pub fn run_failed(briefing: &Briefing, why: &str) -> Notice {
     let (title, language) = (briefing.title(), briefing.language);
-    let subject = say!(language, "{title}: the run failed", "{title}：运行失败");
+    let subject = say!(language, "notices.run_failed", title);
     let text = format!("{why}\n\n{}", faults::remedy(FaultKind::Run, language));
     Notice::By(Ways::ALL, Letter::plain(subject, text))
 }
@@ -119,28 +99,22 @@ pub fn fault_began(fault: &ServiceFault, ways: Ways, config: &Config) -> Notice 
 pub fn fault_ended(fault: &ServiceFault, ways: Ways, config: &Config) -> Notice {
     let language = config.language();
     let what = faults::headline(fault, language);
-    let from = local_time(fault.since, config.timezone);
-    let to = local_time(fault.ended.unwrap_or(fault.since), config.timezone);
-    let mut lines =
-        vec![say!(language, "This fault lasted from {from} to {to}.", "此故障始于 {from}，已于 {to} 结束。")];
+    let from = time_name(fault.since, config.timezone, language);
+    let to = time_name(fault.ended.unwrap_or(fault.since), config.timezone, language);
+    let mut lines = vec![say!(language, "notices.fault_lasted_from", from, to)];
     if !fault.told.any() {
         lines.push(fault.detail.clone());
     }
-    Notice::By(ways, Letter::plain(say!(language, "Mended: {what}", "已恢复：{what}"), lines.join("\n")))
+    Notice::By(ways, Letter::plain(say!(language, "notices.mended_what", what), lines.join("\n")))
 }
 
 /// What `briefd check` sends. With a `token`, it asks for a reply, which is judged as one to a draft would be.
 pub fn test_mail(token: Option<&str>, language: Language) -> Notice {
-    let mut subject = say!(language, "A test from briefd", "briefd 测试邮件");
-    let mut text = say!(language, "Mail from briefd reaches you.", "briefd 的邮件可以送达。");
+    let mut subject = say!(language, "notices.test_from_briefd");
+    let mut text = say!(language, "notices.mail_from_briefd");
     if let Some(token) = token {
         subject += &format!(" {}", draft_mail::subject_tag(token));
-        text += &say!(
-            language,
-            "\n\nTo see whether you can approve a draft by mail, reply with the word approve, and keep the subject. \
-             That approves nothing.",
-            "\n\n要确认能否通过回复批准草稿，请回复“批准”二字，不要改动主题。这不会批准任何内容。"
-        );
+        text += &say!(language, "notices.see_whether_you");
     }
     Notice::Mail(Letter::plain(subject, text))
 }
@@ -148,26 +122,22 @@ pub fn test_mail(token: Option<&str>, language: Language) -> Notice {
 /// `obstacle` says why the reply to a test would not have counted.
 pub fn test_result(obstacle: Option<String>, language: Language) -> Notice {
     let text = match obstacle {
-        None => say!(language, "That reply would have been accepted.", "这样的回复可以被接受。"),
+        None => say!(language, "notices.reply_would_have"),
         Some(why) => {
-            say!(language, "That reply would not have been accepted: {why}.", "这样的回复不会被接受：{why}。")
+            say!(language, "notices.reply_would_not", why)
         }
     };
-    Notice::Mail(Letter::plain(say!(language, "The result of your test reply", "回复测试的结果"), text))
+    Notice::Mail(Letter::plain(say!(language, "notices.result_your_test"), text))
 }
 
 /// For the owner's channel, so it holds neither the draft nor its token.
 fn draft_is_waiting(revision: &Revision, config: &Config) -> Letter {
     let Revision { id, draft: Draft { title, language, .. }, .. } = revision;
-    let mut lines = vec![say!(
-        language,
-        "Nothing is sent until you approve draft {id}.",
-        "你批准第 {id} 号草稿之前不会发出。"
-    )];
+    let mut lines = vec![say!(language, "notices.nothing_sent_until", id)];
     if config.web.enabled {
         let page = format!("{}/drafts/{id}", config.web.base_url());
-        lines.push(say!(language, "The review page: {page}", "审阅页面：{page}"));
+        lines.push(say!(language, "notices.review_page", page));
     }
-    lines.push(say!(language, "In a terminal: briefd approve {id}", "也可在终端运行：briefd approve {id}"));
-    Letter::plain(say!(language, "{title}: a draft is waiting", "{title}：有一份草稿待审"), lines.join("\n"))
+    lines.push(say!(language, "notices.terminal_briefd_approve", id));
+    Letter::plain(say!(language, "notices.draft_waiting", title), lines.join("\n"))
 }

@@ -107,8 +107,7 @@ pub fn disk_shortage(folder: &Path, was_short: bool, language: Language) -> Opti
     let (free, size) = store::free_space(folder)?;
     let needed = LEAST_FREE_BYTES.min(size / 20) * if was_short { 2 } else { 1 };
     let (megabytes, folder) = (free >> 20, folder.display());
-    (free < needed)
-        .then(|| say!(language, "{megabytes} MB are free in {folder}.", "{folder} 仅剩 {megabytes} MB。"))
+    (free < needed).then(|| say!(language, "faults.mb_free", megabytes, folder))
 }
 
 /// After a collection: records a fault if more than half of the sources have gone unread for hours.
@@ -122,12 +121,9 @@ pub fn observe_sources(sources: &[Source], config: &Config, store: &Store) -> Re
         }
     }
     let (count, all) = (unread.len(), sources.len());
-    let detail = unread.first().filter(|_| 2 * count > all).map(|(name, error)| {
-        say!(
-            config.language(),
-            "{count} of {all} fail, such as {name}: {error}",
-            "{all} 个来源中有 {count} 个出错，例如 {name}：{error}"
-        )
-    });
+    let detail = unread
+        .first()
+        .filter(|_| 2 * count > all)
+        .map(|(name, error)| say!(config.language(), "faults.fail_such_as", count, all, name, error));
     store.set_fault(FaultKind::Sources, "", detail.as_deref())
 }

@@ -22,22 +22,13 @@ pub async fn stand_in_for_sources(request: &mut Request, config: &Config) -> Res
     let packs = fitting(&request.briefing.interests, &Embedder { models: &models, store: None })?;
     let language = request.briefing.language;
     let Some(first) = packs.first() else {
-        request.notes.push(say!(
-            language,
-            "No pack of feeds fits this interest. Name a source, or see `briefd sources packs`.",
-            "没有与此兴趣相符的订阅包。请指定来源，或查看 `briefd sources packs`。"
-        ));
+        request.notes.push(say!(language, "run.no_pack_feeds"));
         return Ok(());
     };
     request.sources = Pack::sources(&packs);
     let names: Vec<&str> = packs.iter().map(|pack| pack.id.as_str()).collect();
     let (names, count, first) = (names.join(", "), request.sources.len(), &first.id);
-    request.notes = vec![say!(
-        language,
-        "No source is configured, so these packs were read: {names} ({count} feeds). \
-         To keep one: briefd sources add --topic {first}",
-        "未配置来源，因此读取了这些订阅包：{names}（{count} 个订阅源）。如需保留：briefd sources add --topic {first}"
-    )];
+    request.notes = vec![say!(language, "run.no_source_configured", names, count, first)];
     Ok(())
 }
 

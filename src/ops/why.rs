@@ -6,10 +6,36 @@ use anyhow::{Result, bail};
 use url::Url;
 
 use crate::{
+    config::Config,
     model::item::Item,
     store::{Store, StoredReason},
-    text::link,
+    text::{link, pattern},
 };
+
+/// Bounds the items that a search lists.
+const MOST_FOUND: usize = 8;
+
+/// Whether it is meant as words to search for, and not as a link or a path.
+pub fn is_words(place: &str) -> bool {
+    let is_like_link =
+        place.contains("://") || (!place.contains(' ') && pattern!(r"/|\.[a-z]{2}").is_match(place));
+    !is_like_link && !Path::new(place).exists()
+}
+
+/// The items that hold these words, best first, each with its last reason.
+pub fn search(
+    words: &str,
+    briefing: Option<&str>,
+    config: &Config,
+    store: &Store,
+) -> Result<Vec<(Item, Option<StoredReason>)>> {
+    let mut found = Vec::new();
+    for item in store.search(words, &config.sources, MOST_FOUND)? {
+        let reason = store.last_reason(item.id, briefing)?;
+        found.push((item, reason));
+    }
+    Ok(found)
+}
 
 /// The item at a link or path, with its reason from the last run that weighed it.
 pub fn look_up(place: &str, briefing: Option<&str>, store: &Store) -> Result<(Item, Option<StoredReason>)> {

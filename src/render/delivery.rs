@@ -10,22 +10,30 @@ const ROWS_LISTED: usize = 40;
 
 /// "2 of 3 sent, 1 waiting".
 pub fn summary(rows: &[OutboxRow], language: Language) -> String {
-    let count = |holds: fn(Delivery) -> bool| rows.iter().filter(|row| holds(row.state)).count();
-    let sent = count(|state| state == Delivery::Sent);
+    let sent = rows.iter().filter(|row| row.state == Delivery::Sent).count();
     let all = rows.len();
-    let mut summary = say!(language, "{sent} of {all} sent", "共 {all} 份，已发送 {sent} 份");
-    for (count, english, chinese) in [
-        (count(Delivery::is_waiting), "waiting", "份等待发送"),
-        (count(|state| state == Delivery::Failed), "failed", "份失败"),
-        (count(|state| state == Delivery::Unknown), "unknown", "份结果不明"),
-        (count(|state| state == Delivery::Skipped), "skipped", "份已跳过"),
-        (count(|state| state == Delivery::Cancelled), "cancelled", "份已取消"),
-    ] {
-        if count > 0 {
-            summary += &say!(language, ", {count} {english}", "，{count} {chinese}");
+    let mut summary = say!(language, "delivery.sent_of_all", sent, all);
+    for state in
+        [Delivery::Queued, Delivery::Failed, Delivery::Unknown, Delivery::Skipped, Delivery::Cancelled]
+    {
+        let is_alike =
+            |row: &&OutboxRow| row.state == state || (state.is_waiting() && row.state.is_waiting());
+        if let count @ 1.. = rows.iter().filter(is_alike).count() {
+            summary += &say!(language, "delivery.count_state", count, state = state_name(state, language));
         }
     }
     summary
+}
+
+pub fn state_name(state: Delivery, language: Language) -> &'static str {
+    match state {
+        Delivery::Queued | Delivery::Claimed | Delivery::Sending => language.words("delivery.waiting"),
+        Delivery::Sent => language.words("delivery.sent"),
+        Delivery::Failed => language.words("delivery.failed"),
+        Delivery::Unknown => language.words("delivery.unknown"),
+        Delivery::Skipped => language.words("delivery.skipped"),
+        Delivery::Cancelled => language.words("delivery.cancelled"),
+    }
 }
 
 /// The rows that did not simply go out, and what can be done about them.
@@ -36,31 +44,25 @@ pub fn details(rows: &[OutboxRow], language: Language) -> Vec<String> {
             && let Some(detail) = &row.detail
         {
             let to = row.recipient.as_deref().unwrap_or("owner");
-            lines.push(format!("#{} {to}: {}: {detail}", row.id, row.state));
+            lines.push(format!("#{} {to}: {}: {detail}", row.id, state_name(row.state, language)));
         }
     }
     lines.truncate(ROWS_LISTED);
+    lines.extend(remedies(rows, language));
+    lines
+}
+
+pub fn remedies(rows: &[OutboxRow], language: Language) -> Vec<String> {
+    let mut lines = Vec::new();
     let any = |state| rows.iter().any(|row| row.state == state);
     if any(Delivery::Unknown) {
-        lines.push(say!(
-            language,
-            "An unknown one may have arrived, so it is not sent again unless you ask.",
-            "结果不明的可能已送达，除非你要求，否则不会重发。"
-        ));
+        lines.push(say!(language, "delivery.unknown_one_may"));
     }
     if any(Delivery::Unknown) || any(Delivery::Failed) {
-        lines.push(say!(
-            language,
-            "`briefd outbox retry NUMBER` sends one again.",
-            "`briefd outbox retry 编号` 可重发。"
-        ));
+        lines.push(say!(language, "delivery.briefd_outbox_retry"));
     }
     if any(Delivery::Skipped) {
-        lines.push(say!(
-            language,
-            "`briefd outbox resubscribe ADDRESS` undoes a skip.",
-            "`briefd outbox resubscribe 地址` 可撤销跳过。"
-        ));
+        lines.push(say!(language, "delivery.briefd_outbox_resubscribe"));
     }
     lines
 }

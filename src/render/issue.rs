@@ -11,7 +11,7 @@ use super::{
 use crate::{
     config::{Briefing, Config},
     model::{
-        draft::Draft,
+        draft::{Draft, Entry},
         letter::{Letter, Posts},
         review::Revision,
     },
@@ -23,8 +23,10 @@ use crate::{
 const ISSUE_BYTES: usize = 48_000;
 /// The lengths, in characters, to which quotes are cut in turn until the issue fits.
 const QUOTE_LENGTHS: [usize; 5] = [usize::MAX, 400, 160, 60, 20];
-/// How much of each headline the subject holds, in [`text::weight`].
-const SUBJECT_HEADLINE: usize = 70;
+/// In [`text::weight`]: about the two lines that a phone's inbox gives a subject.
+const LONGEST_SUBJECT: usize = 70;
+/// The briefing's title takes no more of it than this.
+const TITLE_IN_SUBJECT: usize = 24;
 
 /// The issue as recipients get it by mail, with its Markdown for the archive.
 pub fn letter(draft: &Draft, config: &Config) -> Result<Letter> {
@@ -60,23 +62,46 @@ pub fn fitting_layout<'a>(draft: &Draft, config: &'a Config) -> Result<Layout<'a
     Ok(layout)
 }
 
-fn subject(draft: &Draft) -> String {
+/// The owner's, or else the title, a deadline, and as many headlines as fit.
+pub fn subject(draft: &Draft) -> String {
+    if let Some(own) = &draft.subject {
+        return own.clone();
+    }
     let language = draft.language;
-    let mut parts = Vec::new();
+    let between = language.pick("; ", "；");
+    let title = cut_at_a_word(&text::one_line(&draft.title), TITLE_IN_SUBJECT);
+    let mut subject = say!(language, "issue.title", title);
     if let Some(deadline) = draft.entries.iter().filter_map(|entry| entry.act_by).min() {
         let day = day_name(deadline, language);
-        parts.push(say!(language, "act by {day}", "{day}前需处理"));
+        subject += &say!(language, "issue.act_by", day);
+        subject += between;
     }
-    parts.extend(draft.entries.iter().map(|entry| cut_at_a_word(&entry.title)));
-    let title = &draft.title;
-    let parts = parts.join(language.pick("; ", "；"));
-    text::one_line(&say!(language, "{title}: {parts}", "{title}：{parts}"))
+    let room = |so_far: &str| LONGEST_SUBJECT.saturating_sub(text::weight(so_far));
+    // The entry with the deadline is the one that the words before it speak of.
+    let mut entries: Vec<&Entry> = draft.entries.iter().collect();
+    entries.sort_by_key(|entry| (entry.act_by.is_none(), entry.act_by));
+    for (place, entry) in entries.into_iter().enumerate() {
+        if place == 0 {
+            subject += &cut_at_a_word(&entry.title, room(&subject));
+        } else if text::weight(between) + text::weight(&entry.title) <= room(&subject) {
+            subject += &format!("{between}{}", entry.title);
+        } else {
+            break;
+        }
+    }
+    text::one_line(&subject)
 }
 
-fn cut_at_a_word(headline: &str) -> String {
-    let cut = text::head_by_weight(headline, SUBJECT_HEADLINE);
-    if cut.len() == headline.len() {
-        return headline.to_owned();
+fn cut_at_a_word(words: &str, weight: usize) -> String {
+    if text::weight(words) <= weight {
+        return words.to_owned();
     }
-    format!("{}…", cut.rsplit_once(' ').map_or(cut, |(words, _)| words))
+    let cut = text::head_by_weight(words, weight.saturating_sub(1));
+    let is_inside_word = cut.ends_with(|c: char| c.is_ascii_alphanumeric());
+    let whole = if is_inside_word {
+        cut.trim_end_matches(|c: char| !c.is_whitespace() && !text::is_cjk(c))
+    } else {
+        cut
+    };
+    format!("{}…", if whole.is_empty() { cut } else { whole.trim_end() })
 }

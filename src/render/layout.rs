@@ -41,12 +41,15 @@ impl Audience {
     }
 }
 
-/// What the owner can do about the draft, shown above it.
+/// What the owner can do about the draft.
 #[derive(Clone, Serialize)]
 pub struct Actions {
     /// Why this mail was sent, if it is not a first draft.
     pub preface: Option<String>,
+    /// What the owner should look at before approving.
+    pub decisions: Vec<String>,
     pub buttons: Vec<Button>,
+    /// The first says who would get the issue.
     pub lines: Vec<String>,
 }
 
@@ -54,4 +57,6 @@ pub struct Actions {
 pub struct Button {
     pub label: String,
     pub link: String,
+    /// It stands above the issue, and not under it.
+    pub is_on_top: bool,
 }

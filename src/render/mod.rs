@@ -4,7 +4,9 @@
 //! [`chat`] gives those words their form.
 
 pub mod chat;
+pub mod decisions;
 pub mod delivery;
+pub mod differences;
 pub mod faults;
 pub mod issue;
 mod layout;
@@ -18,5 +20,8 @@ pub use self::{
     layout::{Actions, Audience, Button, Layout},
     notes::FIRST_NEAR_MISS,
     template::{Format, environment, render},
-    wording::{day_name, entry_date, label, language_mark, live, local_time, public},
+    wording::{
+        day_name, entry_date, label, language_mark, live, local_time, public, state_name, time_name,
+        verdict_name,
+    },
 };

@@ -2,16 +2,22 @@
 
 use serde::Serialize;
 
-use super::wording::live;
+use super::{decisions, wording::live};
 use crate::{
     model::draft::{Aside, Draft, Entry, Funnel, Review, SourceReport, Usage},
-    text::language::{Language, counted, say},
+    text::{
+        self,
+        language::{Language, counted, say},
+    },
 };
 
 /// Near misses are numbered on from the entries, for `swap`.
 pub const FIRST_NEAR_MISS: usize = 4;
-/// Keeps the owner's mail small when hundreds of sources or files fail.
+/// Keeps the notes short when hundreds of sources or files fail.
 const MOST_LINES: usize = 20;
+/// These two keep the end of the mail to a few lines. The second is in characters.
+const NOTES_IN_MAIL: usize = 3;
+const LONGEST_NAMES: usize = 200;
 
 #[derive(Serialize)]
 pub struct Section {
@@ -26,27 +32,56 @@ struct Line {
     text: String,
 }
 
-/// The sections that have anything to say.
+/// For the terminal: the sections that have anything to say.
 pub fn sections(draft: &Draft) -> Vec<Section> {
     let language = draft.language;
     let review = &draft.review;
-    let mut sections = Vec::new();
-    for (english, chinese, lines) in [
-        ("Why these", "入选理由", reasons_for_entries(&draft.entries)),
-        ("Funnel", "筛选过程", funnel(&review.funnel, language)),
-        ("Near misses", "差一点入选", near_misses(&review.near_misses)),
-        ("Looked important, but could not be read", "看似重要，但未能读取", asides(&review.unreadable)),
-        ("Removed by the checks", "未通过核对，已删除", asides(&review.removed)),
-        ("Undated, so left out", "日期不明，未采用", asides(&review.undated)),
-        ("Sources that could not be read in full", "未能完整读取的来源", source_faults(&review.sources)),
-        ("This run", "本次运行", run_notes(review, language)),
-    ] {
-        if !lines.is_empty() {
-            sections
-                .push(Section { heading: language.pick(english, chinese), lines: capped(lines, language) });
-        }
+    let all = [
+        (
+            language.words("notes.before_you_approve"),
+            decisions::needed(draft).into_iter().map(Line::plain).collect(),
+        ),
+        (language.words("notes.why_these"), reasons_for_entries(&draft.entries)),
+        (language.words("notes.near_misses"), near_misses(&review.near_misses)),
+        (language.words("notes.looked_important_but_could"), asides(&review.unreadable)),
+        (language.words("notes.removed_by_checks"), asides(&review.removed)),
+        (language.words("notes.undated_left_out"), asides(&review.undated)),
+        (language.words("notes.sources_could_not"), source_faults(&review.sources)),
+        (language.words("notes.funnel"), funnel(&review.funnel, language)),
+        (language.words("notes.this_run"), run_notes(review, language)),
+    ];
+    filled(all, language)
+}
+
+/// For the draft's mail: the near misses, and a few lines on the run. The page has the rest.
+pub fn in_brief(draft: &Draft) -> Vec<Section> {
+    let language = draft.language;
+    let review = &draft.review;
+    let Funnel { items, relevant, .. } = review.funnel;
+    let counts = say!(language, "notes.items_read_stories", items, relevant);
+    let mut lines = vec![counts + language.pick(" ", "") + &editor_and_cost(review, language)];
+    let is_troubled = |source: &&SourceReport| source.error.is_some() || !source.warnings.is_empty();
+    let troubled: Vec<&str> =
+        review.sources.iter().filter(is_troubled).map(|source| source.name.as_str()).collect();
+    if !troubled.is_empty() {
+        let names = text::shortened(&troubled.join(language.pick(", ", "、")), LONGEST_NAMES);
+        lines.push(say!(language, "notes.not_read_full", names));
     }
-    sections
+    if let count @ 1.. = review.removed.len() {
+        lines.push(say!(language, "notes.checks_removed_sentence", count));
+    }
+    lines.extend(review.notes.iter().take(NOTES_IN_MAIL).cloned());
+    lines.push(say!(language, "notes.review_page_briefd"));
+    let all = [
+        (language.words("notes.near_misses"), near_misses(&review.near_misses)),
+        (language.words("notes.this_run"), lines.into_iter().map(Line::plain).collect()),
+    ];
+    filled(all, language)
+}
+
+fn filled<const N: usize>(all: [(&'static str, Vec<Line>); N], language: Language) -> Vec<Section> {
+    let with_lines = all.into_iter().filter(|(_, lines)| !lines.is_empty());
+    with_lines.map(|(heading, lines)| Section { heading, lines: capped(lines, language) }).collect()
 }
 
 impl Line {
@@ -59,7 +94,7 @@ impl Line {
     }
 
     fn for_aside(subject: String, aside: &Aside) -> Self {
-        Self { link: live(&aside.link), ..Self::with_subject(subject, &aside.reason) }
+        Self { link: live(&aside.link), ..Self::with_subject(subject, aside.words()) }
     }
 }
 
@@ -68,17 +103,16 @@ fn capped(mut lines: Vec<Line>, language: Language) -> Vec<Line> {
     if lines.len() > MOST_LINES {
         let more = lines.len() - MOST_LINES;
         lines.truncate(MOST_LINES);
-        lines.push(Line::plain(say!(
-            language,
-            "and {more} more, which `briefd show --json` lists",
-            "另有 {more} 项，见 `briefd show --json`"
-        )));
+        lines.push(Line::plain(say!(language, "notes.more_which_briefd", more)));
     }
     lines
 }
 
 fn reasons_for_entries(entries: &[Entry]) -> Vec<Line> {
-    (1..).zip(entries).map(|(number, entry)| Line::with_subject(format!("#{number}"), &entry.why)).collect()
+    (1..)
+        .zip(entries)
+        .map(|(number, entry)| Line::with_subject(format!("#{number}"), entry.reason()))
+        .collect()
 }
 
 fn near_misses(misses: &[Aside]) -> Vec<Line> {
@@ -109,67 +143,61 @@ fn run_notes(review: &Review, language: Language) -> Vec<Line> {
 fn editor_and_cost(review: &Review, language: Language) -> String {
     let Review { editor, run, .. } = review;
     let (Some(model), Some(usage)) = (&review.model, review.usage) else {
-        return say!(
-            language,
-            "Run {run}. Editor: {editor}, at no cost.",
-            "第 {run} 次运行。编辑方式：{editor}，无费用。"
-        );
+        return say!(language, "notes.run_editor_at", run, editor);
     };
     let Usage { requests, input_tokens, output_tokens, cost } = usage;
     let cost = match &review.currency {
         Some(currency) => format!("{cost:.4} {currency}"),
-        None => say!(language, "unknown, as no prices are set", "未知（未设置价格）"),
+        None => say!(language, "notes.unknown_as_no"),
     };
     let asked = counted(requests, "request");
     say!(
         language,
-        "Run {run}. Editor: {editor}. Model: {model}; {asked}, \
-         {input_tokens} tokens in and {output_tokens} out. Cost: {cost}.",
-        "第 {run} 次运行。编辑方式：{editor}。模型：{model}；{requests} 次请求，\
-         输入 {input_tokens}、输出 {output_tokens} token。费用：{cost}。"
+        "notes.run_editor_model",
+        run,
+        editor,
+        model,
+        asked,
+        input_tokens,
+        output_tokens,
+        cost,
+        requests
     )
 }
 
 /// One line on the items and their dates, and one on the events and their content.
 fn funnel(funnel: &Funnel, language: Language) -> Vec<Line> {
-    let out_by_date = [
-        (funnel.old, "old", "过期"),
-        (funnel.future, "in the future", "日期在未来"),
-        (funnel.undated, "undated", "日期不明"),
-    ];
-    let out_by_content = [
-        (funnel.retold, "retold", "旧事重提"),
-        (funnel.roundups, if funnel.roundups == 1 { "roundup" } else { "roundups" }, "新闻汇总"),
-        (funnel.already_told, "already told", "已经发过"),
-        (funnel.avoided, "to be avoided", "属于回避话题"),
-        (funnel.off_topic, "off topic", "与兴趣无关"),
-    ];
     let Funnel { items, in_window, events, relevant, .. } = *funnel;
-    let item_counts = language.pick(
-        format!("{}, {in_window} in the window", counted(items, "item")),
-        format!("共 {items} 条，{in_window} 条在时间范围内"),
-    );
-    let event_counts = language.pick(
-        format!("{}, {}", counted(events, "event"), counted(relevant, "relevant story")),
-        format!("合并为 {events} 个事件，{relevant} 个相关"),
-    );
+    let out_by_date = [
+        (funnel.old, language.words("notes.old")),
+        (funnel.future, language.words("notes.in_the_future")),
+        (funnel.undated, language.words("notes.undated")),
+    ];
+    let roundups = say!(language, "notes.roundup", count = funnel.roundups);
+    let out_by_content = [
+        (funnel.retold, language.words("notes.retold")),
+        (funnel.roundups, &roundups),
+        (funnel.already_told, language.words("notes.already_told")),
+        (funnel.avoided, language.words("notes.to_be_avoided")),
+        (funnel.off_topic, language.words("notes.off_topic")),
+    ];
+    let item_counts = say!(language, "notes.item_window", in_window, count = items);
+    let event_counts = say!(language, "notes.count_event", count = events)
+        + &say!(language, "notes.relevant_story", count = relevant);
     vec![
         Line::plain(item_counts + &left_out(&out_by_date, language)),
         Line::plain(event_counts + &left_out(&out_by_content, language)),
     ]
 }
 
-/// " (out: 2 old, 1 undated)", from counts with their English and Chinese names. Empty if all are zero.
-fn left_out(counts: &[(usize, &str, &str)], language: Language) -> String {
-    let mut parts = Vec::new();
-    for &(count, english, chinese) in counts {
-        if count > 0 {
-            parts.push(say!(language, "{count} {english}", "{chinese} {count}"));
-        }
-    }
+/// " (out: 2 old, 1 undated)", from counts with their names. Empty if all are zero.
+fn left_out(counts: &[(usize, &str)], language: Language) -> String {
+    let some = counts.iter().filter(|(count, _)| *count > 0);
+    let parts: Vec<String> =
+        some.map(|(count, name)| say!(language, "notes.count_name", count, name)).collect();
     if parts.is_empty() {
         return String::new();
     }
     let list = parts.join(language.pick(", ", "，"));
-    say!(language, " (out: {list})", "（排除：{list}）")
+    say!(language, "notes.out_list", list)
 }

@@ -38,9 +38,9 @@ impl<'a> ClaimRun<'a> {
         let own_label = label(claim, turns_to_later, language);
         let label = match claim.caveat {
             Some(Caveat::Hearsay) if is_named && label(claim, false, language).is_some() => {
-                Some(later_label(say!(language, "Unconfirmed", "未经证实"), turns_to_later, language))
+                Some(later_label(say!(language, "labels.unconfirmed"), turns_to_later, language))
             }
-            _ if is_named && turns_to_later => Some(say!(language, "Since then:", "后续：")),
+            _ if is_named && turns_to_later => Some(say!(language, "labels.since_then")),
             _ => own_label,
         };
         // A sentence that only hedges itself names nobody, so the next one still needs its label.

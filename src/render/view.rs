@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     model::{
-        draft::{Draft, Entry, Evidence},
+        draft::{Claim, Draft, Entry, Evidence, Mention},
         entry_date::EntryDate,
         ids::DocumentId,
         letter::UNSUBSCRIBE_PLACEHOLDER,
@@ -23,6 +23,7 @@ use crate::{
         language::{Language, counted, say},
         outlets,
         published::Published,
+        sentences,
     },
 };
 
@@ -30,6 +31,8 @@ use crate::{
 const WEIGHT_PER_MINUTE: usize = 1200;
 /// A date this many days back is shown with its year, so that it is not taken for a recent or coming one.
 const DAYS_UNTIL_YEAR_IS_SHOWN: i64 = 300;
+/// From this many outlets on, an entry says how many there were.
+const WIDELY_TOLD: usize = 3;
 
 #[derive(Serialize)]
 pub struct View {
@@ -42,6 +45,8 @@ pub struct View {
     actions: Option<Actions>,
     pub note: Option<String>,
     pub entries: Vec<EntryView>,
+    pub also_heading: &'static str,
+    pub also: Vec<LinkView>,
     pub shortfall: Option<String>,
     sources_heading: &'static str,
     pub sources: Vec<SourceView>,
@@ -59,6 +64,16 @@ pub struct EntryView {
     pub date: String,
     pub flags: Vec<String>,
     pub paragraphs: Vec<Paragraph>,
+    /// "Covered by 12 outlets", if it is widely told.
+    pub coverage: Option<String>,
+    pub more_links: Vec<LinkView>,
+}
+
+#[derive(Serialize)]
+pub struct LinkView {
+    pub title: String,
+    pub outlet: String,
+    pub link: String,
 }
 
 #[derive(Serialize)]
@@ -75,10 +90,12 @@ pub struct SourceView {
     document: DocumentId,
     pub name: String,
     pub link: Option<String>,
-    pub quotes: Vec<Quote>,
+    quotes: Vec<Quote>,
+    /// Those that the entry does not give word for word.
+    pub differing_quotes: Vec<Quote>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Quote {
     pub text: String,
     pub translation: Option<String>,
@@ -100,23 +117,28 @@ impl View {
             actions: layout.actions.clone(),
             note: None,
             entries,
+            also_heading: language.words("issue.also_week"),
+            also: link_views(&draft.also, language),
             shortfall: draft.shortfall.clone(),
-            sources_heading: language.pick("Sources", "来源"),
+            sources_heading: language.words("issue.sources"),
             sources,
-            footer: footer(draft, audience),
+            footer: footer(draft),
             unsubscribe: None,
-            notes_heading: language.pick("For the owner only", "仅供审阅人查看"),
+            notes_heading: language.words("issue.for_owner_only"),
             notes: Vec::new(),
         };
         if let Some(note) = &draft.note {
-            view.note = Some(say!(language, "Owner’s note: {note}", "审阅人备注：{note}"));
+            view.note = Some(match &draft.signature {
+                Some(name) => say!(language, "issue.from_name_note", name, note),
+                None => say!(language, "issue.from_editor", note),
+            });
         }
         if audience.is_owner() {
             view.warning = draft.review.warning.clone();
-            view.notes = notes::sections(draft);
+            view.notes = if audience.is_by_mail() { notes::in_brief(draft) } else { notes::sections(draft) };
         }
         if audience == Audience::Recipients {
-            view.unsubscribe = Some((language.pick("Unsubscribe", "退订"), unsubscribe_mark(draft)));
+            view.unsubscribe = Some((language.words("issue.unsubscribe"), unsubscribe_mark(draft)));
         }
         view
     }
@@ -139,48 +161,47 @@ fn dateline(draft: &Draft) -> String {
     let place = match (language, city.as_str()) {
         (_, "UTC") => city,
         (Language::Zh, "Shanghai") => "北京时间".to_owned(),
-        _ => say!(language, "{city} time", "{city} 时间"),
+        _ => say!(language, "issue.city_time", city),
     };
-    let mut parts = vec![say!(language, "{from} to {to} ({place})", "{from}至{to}（{place}）")];
+    let mut parts = vec![say!(language, "issue.from_to_to", from, to, place)];
     let count = draft.entries.len();
     if count > 0 {
         let claims = draft.entries.iter().flat_map(|entry| &entry.claims);
         let weight: usize = claims.map(|claim| text::weight(&claim.text)).sum();
         let minutes = weight.div_ceil(WEIGHT_PER_MINUTE);
-        parts.push(language.pick(counted(count, "story"), format!("{count} 条")));
-        parts.push(say!(language, "{minutes} min", "约 {minutes} 分钟"));
+        parts.push(say!(language, "issue.count_story", count));
+        parts.push(say!(language, "issue.minutes_min", minutes));
     }
     if draft.sample {
-        parts.push(say!(language, "SAMPLE: all names are invented", "示例：所有名称均为虚构"));
+        parts.push(say!(language, "issue.sample_all_names"));
     }
     parts.join(" · ")
 }
 
-fn footer(draft: &Draft, audience: Audience) -> String {
+fn footer(draft: &Draft) -> String {
     let language = draft.language;
     let mut sentences = Vec::new();
     if !draft.entries.is_empty() {
-        sentences.push(say!(
-            language,
-            "Checked against these sources, not tested by us.",
-            "内容已对照上述来源核对，未经我们实测。"
-        ));
+        sentences.push(say!(language, "issue.checked_against_these"));
     }
     let failed = draft.review.sources.iter().filter(|source| source.error.is_some()).count();
     if failed > 0 {
         let all = draft.review.sources.len();
         let all_sources = counted(all, "source");
-        sentences.push(say!(
-            language,
-            "{failed} of {all_sources} could not be read.",
-            "{all} 个来源中有 {failed} 个未能读取。"
-        ));
+        sentences.push(say!(language, "issue.could_not_read", failed, all_sources, all));
     }
-    let mut footer = sentences.join(language.pick(" ", ""));
-    if audience.is_by_mail() {
-        footer += language.pick(" Approved by the owner.", "已经审阅人批准。");
+    if let Some(name) = &draft.signature {
+        sentences.push(say!(language, "issue.edited_by", name));
     }
-    footer
+    sentences.join(language.pick(" ", ""))
+}
+
+fn link_views(mentions: &[Mention], language: Language) -> Vec<LinkView> {
+    let view = |mention: &Mention| {
+        let outlet = outlets::name_in(&mention.publisher, language).to_owned();
+        Some(LinkView { title: mention.title.clone(), outlet, link: public(&mention.link)? })
+    };
+    mentions.iter().filter_map(view).collect()
 }
 
 /// Also adds what the entry cites to `sources`.
@@ -188,14 +209,17 @@ fn entry_view(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> En
     let language = draft.language;
     let mut paragraphs = claim_paragraphs(entry, draft, sources);
     for (text, label) in [
-        (&entry.for_us, language.pick("For us (our view):", "对我们而言（我们的看法）：")),
-        (&entry.not_known, language.pick("Not known:", "尚不清楚：")),
+        (&entry.for_us, language.words("issue.for_us_our")),
+        (&entry.not_known, language.words("issue.not_known")),
     ] {
         if let Some(text) = text {
             paragraphs.push(Paragraph { label: Some(label.into()), text: text.clone(), sources: Vec::new() });
         }
     }
+    let is_widely_told = entry.outlets >= WIDELY_TOLD;
     EntryView {
+        coverage: is_widely_told.then(|| say!(language, "issue.covered_by_outlets", count = entry.outlets)),
+        more_links: if is_widely_told { link_views(&entry.more_reports, language) } else { Vec::new() },
         title: entry.title.clone(),
         link: entry.links.first().and_then(|link| public(link)),
         date: entry_dates(entry, draft),
@@ -214,7 +238,7 @@ fn entry_dates(entry: &Entry, draft: &Draft) -> String {
         return date;
     }
     let latest = date_name(entry.updated, draft);
-    say!(language, "{date}, updated {latest}", "{date}，{latest}更新")
+    say!(language, "issue.date_updated_latest", date, latest)
 }
 
 fn claim_paragraphs(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>) -> Vec<Paragraph> {
@@ -228,8 +252,13 @@ fn claim_paragraphs(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>)
                 text.push(' ');
             }
             text += &claim.text;
-            numbers
-                .extend(claim.evidence.iter().map(|evidence| cite(evidence, first_source, sources, draft)));
+            for evidence in &claim.evidence {
+                let number = cite(evidence, first_source, sources, draft);
+                if !is_given(evidence, claim, entry) {
+                    add_quote(evidence, &mut sources[number - 1].differing_quotes, draft.language);
+                }
+                numbers.push(number);
+            }
         }
         numbers.sort_unstable();
         numbers.dedup();
@@ -241,14 +270,14 @@ fn claim_paragraphs(entry: &Entry, draft: &Draft, sources: &mut Vec<SourceView>)
 fn flags(entry: &Entry, language: Language) -> Vec<String> {
     let mut flags = Vec::new();
     if entry.is_update {
-        flags.push(say!(language, "UPDATE", "最新进展"));
+        flags.push(say!(language, "issue.update"));
     }
     if let Some(deadline) = entry.act_by {
         let day = day_name(deadline, language).to_uppercase();
-        flags.push(say!(language, "ACT BY {day}", "{day}前处理"));
+        flags.push(say!(language, "issue.act_by_label", day));
     }
     if entry.title_by_owner {
-        flags.push(say!(language, "OWNER’S HEADLINE", "标题由审阅人撰写"));
+        flags.push(say!(language, "issue.editors_headline"));
     }
     flags.extend(language_mark(entry, language));
     flags
@@ -261,13 +290,23 @@ fn cite(evidence: &Evidence, first: usize, sources: &mut Vec<SourceView>, draft:
     if known.is_none() {
         sources.push(source_view(evidence, draft));
     }
-    let quotes = &mut sources[index].quotes;
+    add_quote(evidence, &mut sources[index].quotes, draft.language);
+    index + 1
+}
+
+fn add_quote(evidence: &Evidence, quotes: &mut Vec<Quote>, language: Language) {
     if quotes.iter().all(|quote| quote.text != evidence.quote) {
-        let labelled = |text| say!(draft.language, "Machine translation: {text}", "机器翻译：{text}");
+        let labelled = |text| say!(language, "issue.machine_translation", text);
         let translation = evidence.translation.as_ref().map(labelled);
         quotes.push(Quote { text: evidence.quote.clone(), translation });
     }
-    index + 1
+}
+
+/// Whether the entry says already what the quote would. A source's own sentence needs no second wording.
+fn is_given(evidence: &Evidence, claim: &Claim, entry: &Entry) -> bool {
+    let said: String = entry.claims.iter().map(|claim| text::letters(&claim.text)).collect();
+    let is_said = |evidence: &Evidence| said.contains(&text::letters(&sentences::tidied(&evidence.quote)));
+    is_said(evidence) || (!evidence.against && claim.evidence.first().is_some_and(is_said))
 }
 
 /// The source of the evidence, with no quote yet.
@@ -275,15 +314,23 @@ fn source_view(evidence: &Evidence, draft: &Draft) -> SourceView {
     let who = outlets::name_in(&evidence.publisher, draft.language);
     let when = date_name(evidence.published, draft);
     let name = if evidence.primary {
-        say!(draft.language, "{who} (primary source), {when}", "{who}（一手来源），{when}")
+        say!(draft.language, "issue.primary_source", who, when)
     } else {
-        say!(draft.language, "{who}, {when}", "{who}，{when}")
+        say!(draft.language, "issue.who_when", who, when)
     };
-    SourceView { document: evidence.passage.document, name, link: public(&evidence.link), quotes: Vec::new() }
+    SourceView {
+        document: evidence.passage.document,
+        name,
+        link: public(&evidence.link),
+        quotes: Vec::new(),
+        differing_quotes: Vec::new(),
+    }
 }
 
 fn shorten_quotes(sources: &mut [SourceView], longest: usize) {
-    for quote in sources.iter_mut().flat_map(|source| &mut source.quotes) {
+    for quote in
+        sources.iter_mut().flat_map(|source| source.quotes.iter_mut().chain(&mut source.differing_quotes))
+    {
         quote.text = text::shortened(&quote.text, longest);
         if let Some(translation) = &mut quote.translation {
             *translation = text::shortened(translation, longest);
@@ -294,7 +341,7 @@ fn shorten_quotes(sources: &mut [SourceView], longest: usize) {
 fn date_name(date: Option<Published>, draft: &Draft) -> String {
     match date {
         Some(date) => day_in_issue(date.day(draft.window.zone), draft),
-        None => say!(draft.language, "undated", "日期不明"),
+        None => say!(draft.language, "notes.undated"),
     }
 }
 
@@ -304,5 +351,5 @@ fn day_in_issue(day: NaiveDate, draft: &Draft) -> String {
         return name;
     }
     let year = day.year();
-    say!(draft.language, "{name} {year}", "{year}年{name}")
+    say!(draft.language, "issue.name_year", name, year)
 }

@@ -7,6 +7,8 @@ use crate::{
     model::{
         draft::{Caveat, Claim, Entry, Status},
         entry_date::EntryDate,
+        reason::ReasonKind,
+        review::DraftState,
     },
     text::hosts,
     text::{
@@ -23,17 +25,17 @@ const LONGEST_LINK: usize = 600;
 /// about what has happened since.
 pub fn label(claim: &Claim, turns_to_later: bool, language: Language) -> Option<String> {
     if claim.by_owner {
-        return Some(say!(language, "The owner’s own words:", "审阅人补充："));
+        return Some(say!(language, "labels.editor_adds"));
     }
     let attribution = match claim.status {
         Status::Disputed => return Some(disputed_label(claim, language)),
-        Status::Superseded => return Some(say!(language, "No longer holds:", "已失效的说法：")),
+        Status::Superseded => return Some(say!(language, "labels.no_longer_holds")),
         Status::Reported => attribution(claim, language),
         Status::Confirmed => None,
     };
     match attribution {
         Some(by) => Some(later_label(by, turns_to_later, language)),
-        None if turns_to_later => Some(say!(language, "Since then:", "后续：")),
+        None if turns_to_later => Some(say!(language, "labels.since_then")),
         None => None,
     }
 }
@@ -41,16 +43,16 @@ pub fn label(claim: &Claim, turns_to_later: bool, language: Language) -> Option<
 /// `words` as a label, after "Since then" if the entry turns to what has happened since.
 pub fn later_label(words: String, turns_to_later: bool, language: Language) -> String {
     if turns_to_later {
-        say!(language, "Since then · {words}:", "后续 · {words}：")
+        say!(language, "labels.since_then_label", words)
     } else {
-        say!(language, "{words}:", "{words}：")
+        say!(language, "labels.words", words)
     }
 }
 
 fn disputed_label(claim: &Claim, language: Language) -> String {
     let against = claim.evidence.iter().find(|evidence| evidence.against);
     let other = against.map_or("", |evidence| outlets::name_in(&evidence.publisher, language));
-    say!(language, "Disputed ({other} says otherwise):", "有争议（与 {other} 的说法不符）：")
+    say!(language, "labels.disputed_says_otherwise", other)
 }
 
 /// On whose word a claim rests that nobody has confirmed. None if its sentence already says so, or hedges.
@@ -66,14 +68,14 @@ fn attribution(claim: &Claim, language: Language) -> Option<String> {
     let gap = if who.ends_with(text::is_cjk) { "" } else { " " };
     let via = if publisher.starts_with(text::is_cjk) { "转引自" } else { "转引自 " };
     Some(match (claim.caveat, origin) {
-        (Some(Caveat::Hearsay), None) => say!(language, "Unconfirmed ({who})", "未经证实（{who}）"),
+        (Some(Caveat::Hearsay), None) => say!(language, "labels.unconfirmed_who", who),
         (Some(Caveat::Hearsay), Some(_)) => {
-            say!(language, "Unconfirmed ({who}, via {publisher})", "未经证实（{who}，{via}{publisher}）")
+            say!(language, "labels.unconfirmed_via", who, publisher, via)
         }
-        (Some(Caveat::PartySays), _) => say!(language, "{publisher} says", "{publisher}{gap}称"),
-        (_, None) => say!(language, "{who} reports", "{who}{gap}报道"),
+        (Some(Caveat::PartySays), _) => say!(language, "labels.publisher_says", publisher, gap),
+        (_, None) => say!(language, "labels.who_reports", who, gap),
         (_, Some(_)) => {
-            say!(language, "{who} reports (via {publisher})", "{who}{gap}报道（{via}{publisher}）")
+            say!(language, "labels.reports_via", who, publisher, gap, via)
         }
     })
 }
@@ -112,8 +114,8 @@ impl<'a> Speaker<'a> {
 pub fn language_mark(entry: &Entry, language: Language) -> Option<String> {
     match entry.language() {
         Some(own) if own == language => None,
-        Some(_) => Some(say!(language, "IN CHINESE", "英文原文")),
-        None => Some(say!(language, "PARTLY IN CHINESE", "部分为英文原文")),
+        Some(_) => Some(say!(language, "labels.in_chinese")),
+        None => Some(say!(language, "labels.partly_chinese")),
     }
 }
 
@@ -122,7 +124,35 @@ pub fn entry_date(date: EntryDate, language: Language, name: impl Fn(NaiveDate) 
     let day = name(date.day());
     match date {
         EntryDate::Given(_) => day,
-        EntryDate::FirstReported(_) => say!(language, "first reported {day}", "{day}首次报道"),
+        EntryDate::FirstReported(_) => say!(language, "labels.first_reported", day),
+    }
+}
+
+pub fn state_name(state: DraftState, language: Language) -> &'static str {
+    match state {
+        DraftState::Open => language.words("labels.open"),
+        DraftState::Approved => language.words("labels.approved"),
+        DraftState::Rejected => language.words("labels.rejected"),
+        DraftState::Replaced => language.words("labels.replaced"),
+        DraftState::Standalone => language.words("labels.standalone"),
+        DraftState::Empty => language.words("labels.empty"),
+    }
+}
+
+/// What became of an item, in a few words and with no figures.
+pub fn verdict_name(verdict: ReasonKind, language: Language) -> &'static str {
+    match verdict {
+        ReasonKind::Picked => language.words("labels.it_was_picked"),
+        ReasonKind::Shortlisted | ReasonKind::Outranked => language.words("labels.other_stories_came"),
+        ReasonKind::Unreadable => language.words("labels.had_too_little"),
+        ReasonKind::OffTopic => language.words("labels.outside_your_interests"),
+        ReasonKind::Avoided => language.words("labels.you_asked_avoid"),
+        ReasonKind::AlreadyTold => language.words("labels.readers_were_told"),
+        ReasonKind::Roundup => language.words("labels.it_is_a"),
+        ReasonKind::Retold => language.words("labels.retells_older_news"),
+        ReasonKind::Old => language.words("labels.from_before_issues"),
+        ReasonKind::Future => language.words("labels.dated_future"),
+        ReasonKind::Undated => language.words("labels.has_no_date"),
     }
 }
 
@@ -131,7 +161,13 @@ pub fn day_name(day: NaiveDate, language: Language) -> String {
     language.pick(day.format("%-d %b").to_string(), format!("{}月{}日", day.month(), day.day()))
 }
 
-/// A time as the owner is shown it.
+/// A time in the owner's language.
+pub fn time_name(instant: DateTime<Utc>, zone: Tz, language: Language) -> String {
+    let in_chinese = instant.with_timezone(&zone).format("%Y年%-m月%-d日 %H:%M").to_string();
+    language.pick(local_time(instant, zone), in_chinese)
+}
+
+/// A time as commands print it.
 pub fn local_time(instant: DateTime<Utc>, zone: Tz) -> String {
     instant.with_timezone(&zone).format("%a %Y-%m-%d %H:%M %Z").to_string()
 }

@@ -10,7 +10,7 @@ use crate::{
         review::{DraftState, Revision},
     },
     store::Store,
-    text::language::say,
+    text::language::{Language, say},
 };
 
 pub fn latest_revision(store: &Store, id: DraftId) -> Result<Revision> {
@@ -24,48 +24,61 @@ pub fn open_revision(store: &Store, id: DraftId, number: u32) -> Result<Revision
     let (language, current) = (revision.draft.language, revision.number);
     let why = match revision.state {
         DraftState::Open if number == current => return Ok(revision),
-        DraftState::Open => say!(
-            language,
-            "{id}@{number} is not the current revision; look at {id}@{current}",
-            "{id}@{number} 不是最新版本，请查看 {id}@{current}"
-        ),
-        DraftState::Approved => say!(
-            language,
-            "draft {id} was approved as {id}@{current}, and cannot change",
-            "第 {id} 号草稿已按 {id}@{current} 批准，不能再改"
-        ),
-        DraftState::Rejected => say!(language, "draft {id} was rejected", "第 {id} 号草稿已被拒绝"),
+        DraftState::Open => say!(language, "review.not_current_revision", id, number, current),
+        DraftState::Approved => say!(language, "review.draft_approved_as", id, current),
+        DraftState::Rejected => say!(language, "review.draft_rejected", id),
         DraftState::Replaced => match store.open_draft(&revision.briefing)?.map(|open| open.name()) {
-            Some(open) => say!(
-                language,
-                "draft {id} was replaced; look at {open}",
-                "第 {id} 号草稿已被替换，请查看 {open}"
-            ),
-            None => say!(language, "draft {id} was replaced", "第 {id} 号草稿已被替换"),
+            Some(open) => say!(language, "review.draft_replaced_look", id, open),
+            None => say!(language, "review.draft_replaced", id),
         },
-        DraftState::Standalone => bail!(BadInput(format!(
-            "draft {id} came from a run with its own sources or interests, and cannot be approved or changed"
-        ))),
-        DraftState::Empty => {
-            bail!(BadInput(format!("draft {id} is empty, and cannot be approved or changed")))
-        }
+        DraftState::Standalone => bail!(BadInput(say!(language, "review.draft_came_from", id))),
+        DraftState::Empty => bail!(BadInput(say!(language, "review.draft_empty_cannot", id))),
     };
     bail!(Refused(why))
 }
 
 /// The place in the draft of the entry with this number.
 pub fn entry_place(draft: &Draft, number: usize) -> Result<usize> {
-    place_in_list(number, 1, draft.entries.len(), "entry")
+    place_in_list(number, 1, draft.entries.len(), List::Entries, draft.language)
+}
+
+/// What the owner chooses from by number.
+#[derive(Clone, Copy)]
+pub enum List {
+    Entries,
+    NearMisses,
+    Sentences,
+    Reports,
+    Headlines,
+    Revisions,
 }
 
 /// Turns the number that the owner sees into a place, in a list of `count` that is numbered from `first`.
-pub fn place_in_list(number: usize, first: usize, count: usize, what: &str) -> Result<usize> {
+pub fn place_in_list(
+    number: usize,
+    first: usize,
+    count: usize,
+    list: List,
+    language: Language,
+) -> Result<usize> {
+    let what = match list {
+        List::Entries => language.words("review.entry"),
+        List::NearMisses => language.words("review.near_miss"),
+        List::Sentences => language.words("review.sentence"),
+        List::Reports => language.words("review.report"),
+        List::Headlines => language.words("review.further_headline"),
+        List::Revisions => language.words("review.earlier_revision"),
+    };
     match number.checked_sub(first).filter(|&index| index < count) {
         Some(index) => Ok(index),
-        None if count == 0 => bail!(BadInput(format!("this draft has no {what}"))),
-        None => bail!(BadInput(format!(
-            "there is no {what} {number}; choose from {first} to {}",
-            first + count - 1
+        None if count == 0 => bail!(BadInput(say!(language, "review.draft_has_no", what))),
+        None => bail!(BadInput(say!(
+            language,
+            "review.there_no_choose",
+            what,
+            number,
+            first,
+            last = first + count - 1
         ))),
     }
 }

@@ -6,6 +6,7 @@ use super::current;
 use crate::{
     clock,
     model::{
+        ids::MemoryId,
         memory::{Memory, MemoryKind},
         review::{Revision, Way},
     },
@@ -36,10 +37,10 @@ pub(super) fn remember_reason(
     reason: &str,
     dropped: Option<&str>,
     store: &Store,
-) -> Result<()> {
+) -> Result<Option<MemoryId>> {
     let reason = text::shortened(&text::one_line(reason), LONGEST_REASON);
     if reason.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let (kind, topic) = match (MemoryKind::parse(&reason), dropped) {
         ((MemoryKind::Note, _), Some(dropped)) => (MemoryKind::Less, dropped),
@@ -47,6 +48,5 @@ pub(super) fn remember_reason(
     };
     let action = if dropped.is_some() { "a drop from" } else { "rejecting" };
     let origin = format!("your reason for {action} draft {}: {reason}", revision.id);
-    store.remember(kind, topic, Some(&revision.briefing), &origin, clock::now())?;
-    Ok(())
+    Ok(Some(store.remember(kind, topic, Some(&revision.briefing), &origin, clock::now())?.id))
 }

@@ -11,11 +11,11 @@ use crate::{
     config::Config,
     error::Refused,
     model::{
-        draft::Draft,
+        draft::{Draft, Edit},
         ids::DraftId,
         review::{Actor, Offer, Revision},
     },
-    notify::{notices, tell_owner},
+    notify::{notices, tell_of_changes, tell_owner},
     render::issue,
     store::Store,
     text::language::{Language, say},
@@ -41,6 +41,7 @@ impl<'a> Gate<'a> {
     pub fn offer(&self, revision: &Revision, is_scheduled: bool) -> Result<()> {
         self.store.atomically(|| {
             let offer = self.freeze(revision)?;
+            self.store.withdraw_changed_draft(revision.id)?;
             tell_owner(
                 &notices::new_draft(revision, &offer, is_scheduled, self.config)?,
                 self.config,
@@ -49,14 +50,21 @@ impl<'a> Gate<'a> {
         })
     }
 
-    /// Offers `draft` as the next revision, provided that `base` is still the current one. `why` heads the
-    /// owner's mail.
-    pub fn offer_revision(&self, base: &Revision, draft: Draft, why: String) -> Result<Revision> {
+    /// Offers `draft` as the next revision, provided that `base` is still the current one. Its mail waits, and
+    /// takes the place of one that still does, so that several changes in a row bring one.
+    pub fn offer_revision(&self, base: &Revision, mut draft: Draft, edit: Edit) -> Result<Revision> {
+        draft.review.change = Some(edit);
+        draft.signature = self.config.signature();
         self.store.atomically(|| {
             let base = current::open_revision(self.store, base.id, base.number)?;
             let revision = self.store.save_revision(&base, draft)?;
             let offer = self.freeze(&revision)?;
-            tell_owner(&notices::draft_again(&revision, &offer, why, self.config)?, self.config, self.store)?;
+            let first = self.store.withdraw_changed_draft(revision.id)?.unwrap_or(revision.number);
+            let untold = self.store.revisions(revision.id)?.into_iter().filter(|other| other.number >= first);
+            let done: Vec<String> =
+                untold.filter_map(|other| Some(other.draft.review.change?.done)).collect();
+            let notice = notices::draft_again(&revision, &offer, done.join(" "), self.config)?;
+            tell_of_changes(&notice, revision.id, first, self.config, self.store)?;
             Ok(revision)
         })
     }
@@ -77,6 +85,7 @@ impl<'a> Gate<'a> {
             match reach::compare(&revision, self.config, self.store)? {
                 Reach { offer: Some(offer), recipients, channels, added } if added.is_empty() => {
                     self.store.save_approval(&offer, &recipients, &channels, actor, clock::now())?;
+                    self.store.withdraw_changed_draft(id)?;
                     if self.config.mail.is_none() {
                         self.store.allow_files(id)?;
                     }
@@ -97,6 +106,7 @@ impl<'a> Gate<'a> {
         self.store.atomically(|| {
             let revision = current::open_revision(self.store, id, number)?;
             feedback::remember_reason(&revision, reason, None, self.store)?;
+            self.store.withdraw_changed_draft(id)?;
             self.store.save_rejection(id, reason, actor, clock::now())
         })
     }
@@ -114,17 +124,14 @@ impl<'a> Gate<'a> {
         let language = revision.draft.language;
         let names = added.join(", ");
         let next = format!("{}@{}", revision.id, revision.number + 1);
-        let why = say!(
-            language,
-            "recipients were added since the draft was made ({names}); {next} has the new list",
-            "草稿生成后新增了收件人（{names}），{next} 已使用新名单"
-        );
-        self.offer_revision(revision, revision.draft.clone(), not_done(&why, language))?;
+        let why = say!(language, "review.recipients_were_added", names, next);
+        self.offer_revision(revision, revision.draft.clone(), Edit::described(not_done(&why, language)))?;
+        self.store.release_changed_draft(revision.id)?;
         Ok(why)
     }
 }
 
 /// Tells the owner why something that they asked for was refused.
 pub fn not_done(why: &str, language: Language) -> String {
-    say!(language, "Nothing was done: {why}.", "未执行任何操作：{why}。")
+    say!(language, "review.nothing_done", why)
 }

@@ -3,14 +3,21 @@
 
 mod change;
 pub mod current;
+mod editing;
 pub mod edits;
 pub mod feedback;
 pub mod files;
+mod finding;
 mod gate;
+mod placing;
+pub mod preview;
 pub mod reach;
 pub mod reminders;
+mod sentences;
 
 pub use self::{
     change::Change,
+    editing::story_of,
+    finding::ITEM,
     gate::{Approved, Gate, not_done},
 };

@@ -7,6 +7,7 @@ use crate::{
     editor::Candidate,
     model::{
         draft::Draft,
+        draft::Edit,
         fault::FaultKind,
         review::{DraftState, Revision},
         schedule::SlotState,
@@ -26,6 +27,7 @@ impl Run<'_> {
         let mut report = Report {
             run: self.id,
             window: self.window,
+            language: draft.language,
             outcome,
             editor: review.editor.clone(),
             warning: review.warning.clone(),
@@ -69,8 +71,8 @@ impl Run<'_> {
             Cause::Redo { .. } if is_empty => return Ok(None),
             Cause::Redo { base, .. } => {
                 draft.note = base.draft.note.clone();
-                let why = say!(draft.language, "The draft was written again.", "草稿已重写。");
-                gate.offer_revision(base, draft, why)?
+                let why = say!(draft.language, "run.draft_written_again");
+                gate.offer_revision(base, draft, Edit::described(why))?
             }
             Cause::Asked | Cause::Slot(_) if is_empty => {
                 tell_owner(&notices::empty_draft(&draft, is_scheduled, config)?, config, store)?;

@@ -30,7 +30,12 @@ impl Run<'_> {
             window: self.window,
             verifier: Verifier { models: &selected.models, zone: self.window.zone },
         };
-        let shortlist = shortlist::candidates(&selected.selection.stories, &assignment, &access)?;
+        let shortlist = shortlist::candidates(
+            &selected.selection.stories,
+            self.request.briefing.also,
+            &assignment,
+            &access,
+        )?;
         let edited =
             editor::edit(&shortlist, &assignment, &access, self.config.model.as_ref(), selected.spent)
                 .await?;

@@ -25,28 +25,14 @@ fn withheld_link(item: &Item, language: Language) -> Option<String> {
     let url = link::unwrapped(&item.posting.link)?;
     let source = &item.origin.name;
     if item.public_link().is_empty() {
-        return Some(say!(
-            language,
-            "Readers get no link to {source}: its links hold the key in its address.",
-            "读者不会收到 {source} 的链接：其链接含有该来源地址中的密钥。"
-        ));
+        return Some(say!(language, "run.readers_get_no", source));
     }
     let host = url.host_str()?;
-    (!hosts::has_public_host(&url)).then(|| {
-        say!(
-            language,
-            "Readers get no link to {source}: it links to {host}, which is a private address.",
-            "读者不会收到 {source} 的链接：它指向私有地址 {host}。"
-        )
-    })
+    (!hosts::has_public_host(&url)).then(|| say!(language, "run.readers_get_no_link", source, host))
 }
 
 fn cut_text(item: &Item, language: Language) -> Option<String> {
     let article = item.article.as_ref().filter(|article| !article.text.is_empty())?;
     let (title, problem) = (&item.posting.title, article.problem.as_ref()?);
-    Some(say!(
-        language,
-        "The document behind “{title}” was cut: {problem}.",
-        "“{title}”的文档未读完：{problem}。"
-    ))
+    Some(say!(language, "run.document_behind_cut", title, problem))
 }

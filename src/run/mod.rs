@@ -34,6 +34,7 @@ use crate::{
     },
     review::{Change, current, edits},
     store::Store,
+    text::language::{Language, say},
 };
 
 pub async fn run(request: &Request, config: &Config, store: &Store) -> Result<Report> {
@@ -57,9 +58,10 @@ pub async fn change_draft(
 ) -> Result<Revision> {
     let base = current::open_revision(store, id, number)?;
     let Change::Redo { wish } = change else { return edits::apply(change, &base, config, store).await };
+    let language = base.draft.language;
     match run(&Request::redo(base, wish, config)?, config, store).await?.revision {
         Some(revision) => Ok(revision),
-        None => bail!(BadInput("the redo gave no entries, so the draft stays as it was".into())),
+        None => bail!(BadInput(say!(language, "run.redo_gave_no"))),
     }
 }
 
@@ -67,6 +69,7 @@ pub async fn change_draft(
 pub struct Report {
     pub run: RunId,
     pub window: Window,
+    pub language: Language,
     pub outcome: RunOutcome,
     pub editor: String,
     /// Why the model was stopped. It is also the first of the notes.
@@ -86,7 +89,8 @@ impl Report {
         if self.outcome != RunOutcome::Failed {
             return None;
         }
-        let mut why = self.warning.clone().unwrap_or("Most sources could not be read:".into());
+        let unread = || say!(self.language, "run.most_sources_could");
+        let mut why = self.warning.clone().unwrap_or_else(unread);
         let faults = self.sources.iter().filter_map(|source| Some((&source.name, source.error.as_ref()?)));
         for (name, error) in faults.take(SOURCES_NAMED) {
             why += &format!("\n  {name}: {error}");

@@ -92,11 +92,7 @@ impl<'a> Preparation<'a> {
             }
             Err(error) => {
                 let fault: Fault = error.downcast()?;
-                self.notes.push(say!(
-                    self.language,
-                    "No examples were written for the interests outside the catalogue: {fault}.",
-                    "未能为目录之外的关注方向生成示例：{fault}。"
-                ));
+                self.notes.push(say!(self.language, "run.no_examples_were", fault));
             }
         }
         Ok(())
@@ -123,11 +119,7 @@ impl<'a> Preparation<'a> {
             }
             Err(error) => {
                 let fault: Fault = error.downcast()?;
-                self.notes.push(say!(
-                    self.language,
-                    "The model did not go through the week's headlines, so it saw only the shortlist: {fault}.",
-                    "模型未能通览本周标题，只看到了候选列表：{fault}。"
-                ));
+                self.notes.push(say!(self.language, "run.model_did_not", fault));
                 Ok(Vec::new())
             }
         }

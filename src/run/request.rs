@@ -11,7 +11,7 @@ use crate::{
     editor::{Guidance, OwnerWish},
     error::BadInput,
     model::{review::Revision, time::Window},
-    render::local_time,
+    render::time_name,
     store::Store,
     text::language::say,
 };
@@ -52,11 +52,7 @@ impl Request {
         let mut request = Self { expect: Expect::Feed, cause, ..Self::standalone(briefing, Vec::new(), now) };
         request.sources = config.sources_of(briefing);
         if config.uses_starter_feeds {
-            request.notes.push(say!(
-                language,
-                "No source is configured, so the starter feeds of AI news were read.",
-                "未配置来源，因此读取了内置的 AI 新闻源。"
-            ));
+            request.notes.push(say!(language, "run.no_source_configured_starter"));
             if briefing.interests.is_empty() {
                 request.briefing.interests = starter_interests();
             }
@@ -64,12 +60,8 @@ impl Request {
         if let Cause::Slot(slot) = request.cause
             && now - slot > LATE
         {
-            let due = local_time(slot, config.timezone);
-            request.notes.push(say!(
-                language,
-                "This run is late: it was due on {due}. It covers the window shown, and no earlier days.",
-                "本次运行晚于计划时间（{due}），只覆盖所示时间范围，更早的日子未覆盖。"
-            ));
+            let due = time_name(slot, config.timezone, language);
+            request.notes.push(say!(language, "run.run_late_due", due));
         }
         request
     }
@@ -97,11 +89,7 @@ impl Request {
         let cause = Cause::Redo { base: Box::new(base), wish: wish.to_owned() };
         let mut request = Self::as_configured(briefing, config, now, cause);
         if !wish.is_empty() && config.model.is_none() {
-            request.notes.push(say!(
-                briefing.language,
-                "The builtin editor cannot follow a wish; a [model] can.",
-                "内置编辑无法理解修改要求，需配置 [model]。"
-            ));
+            request.notes.push(say!(briefing.language, "run.builtin_editor_cannot"));
         }
         Ok(request)
     }

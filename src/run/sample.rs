@@ -14,7 +14,7 @@ use crate::{
 pub fn briefing(base: &Briefing) -> Briefing {
     Briefing {
         name: "sample".into(),
-        title: Some(base.language.pick("AI weekly", "AI 周报").into()),
+        title: Some(base.language.words("run.ai_weekly").into()),
         language: base.language,
         interests: ["open-weight model releases", "AI 编程工具", "AI coding assistant security"]
             .map(Interest::from)

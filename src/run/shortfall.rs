@@ -21,11 +21,7 @@ pub fn explain(
     let mut sentences = Vec::new();
     sentences.extend(unread_sources(sources, language));
     if edited.hit_limit {
-        sentences.push(say!(
-            language,
-            "The work stopped at a limit before it was done.",
-            "工作因达到限额而中止，尚未完成。"
-        ));
+        sentences.push(say!(language, "shortfall.work_stopped_at"));
     }
     sentences.push(what_was_found(funnel, language));
     sentences.extend(left_out(funnel, edited, language));
@@ -42,52 +38,39 @@ fn unread_sources(sources: &[SourceReport], language: Language) -> Option<String
     let all = sources.len();
     let of_all = counted(all, "source");
     let names = failed.join(language.pick(", ", "、"));
-    Some(say!(
-        language,
-        "{count} of {of_all} could not be read: {names}.",
-        "{all} 个来源中有 {count} 个未能读取：{names}。"
-    ))
+    Some(say!(language, "shortfall.could_not_read", count, of_all, names, all))
 }
 
 fn what_was_found(funnel: &Funnel, language: Language) -> String {
     let Funnel { items, in_window, events, .. } = *funnel;
     if items == 0 {
-        return say!(language, "The sources that were read held no items.", "已读取的来源中没有任何条目。");
+        return say!(language, "shortfall.sources_were_read");
     }
     if in_window == 0 {
         let found = counted(items, "item");
-        return say!(
-            language,
-            "Of {found}, none was first published in this window.",
-            "{items} 个条目中，没有一个首发于本期时间范围内。"
-        );
+        return say!(language, "shortfall.none_first_published", found, items);
     }
     let held = counted(in_window, "item");
     let distinct = counted(events, "distinct event");
-    say!(language, "{held} held {distinct}.", "{in_window} 个条目共涉及 {events} 个不同事件。")
+    say!(language, "shortfall.held_held_distinct", held, distinct, in_window, events)
 }
 
 fn left_out(funnel: &Funnel, edited: &Edited, language: Language) -> Option<String> {
     let unreadable = edited.unreadable.len();
     let passed_over = funnel.relevant.saturating_sub(edited.entries.len() + unreadable);
+    let said = |count: usize, words: &dyn Fn(usize) -> String| (count > 0).then(|| words(count));
     let reasons = [
-        (unreadable, "story", "with no text that could be read", "个事件未能读到正文"),
-        (funnel.off_topic, "story", "outside the interests", "个事件与关注方向无关"),
-        (funnel.avoided, "story", "on an avoided topic", "个事件属于回避话题"),
-        (funnel.already_told, "story", "already told", "个事件此前已发过"),
-        (funnel.retold, "retelling", "of older news", "个事件是旧闻重提"),
-        (funnel.roundups, "roundup", "", "篇新闻汇总"),
-        (passed_over, "story", "passed over", "个事件未被选用"),
-        (funnel.old, "item", "from before the window", "个条目早于本期"),
-        (funnel.future, "item", "dated in the future", "个条目的日期在未来"),
-        (funnel.undated, "item", "with no date", "个条目日期不明"),
+        said(unreadable, &|count| say!(language, "shortfall.story_with_no", count)),
+        said(funnel.off_topic, &|count| say!(language, "shortfall.story_outside_interests", count)),
+        said(funnel.avoided, &|count| say!(language, "shortfall.story_on_avoided", count)),
+        said(funnel.already_told, &|count| say!(language, "shortfall.story_already_told", count)),
+        said(funnel.retold, &|count| say!(language, "shortfall.retelling_older_news", count)),
+        said(funnel.roundups, &|count| say!(language, "shortfall.count_roundup", count)),
+        said(passed_over, &|count| say!(language, "shortfall.story_passed_over", count)),
+        said(funnel.old, &|count| say!(language, "shortfall.item_from_before", count)),
+        said(funnel.future, &|count| say!(language, "shortfall.item_dated_future", count)),
+        said(funnel.undated, &|count| say!(language, "shortfall.item_with_no", count)),
     ];
-    let named = reasons.iter().filter(|reason| reason.0 > 0).map(|&(count, noun, english, chinese)| {
-        language.pick(
-            format!("{} {english}", counted(count, noun)).trim_end().to_owned(),
-            format!("{count} {chinese}"),
-        )
-    });
-    let list = named.collect::<Vec<_>>().join(language.pick(", ", "，"));
-    (!list.is_empty()).then(|| say!(language, "Left out: {list}.", "未采用：{list}。"))
+    let list = reasons.into_iter().flatten().collect::<Vec<_>>().join(language.pick(", ", "，"));
+    (!list.is_empty()).then(|| say!(language, "shortfall.left_out", list))
 }

@@ -21,6 +21,7 @@ const QUOTABLE_WEIGHT: usize = 160;
 
 pub fn candidates(
     stories: &[Story],
+    also: usize,
     assignment: &Assignment,
     access: &SourceAccess,
 ) -> Result<Vec<Candidate>> {
@@ -28,7 +29,7 @@ pub fn candidates(
         .store
         .atomically(|| stories.iter().take(LENGTH).map(|story| candidate(story, access)).collect())?;
     // Naming is slow, so it stops after those that the owner will see: the entries and the near misses.
-    let mut unnamed = assignment.max_entries + NEAR_MISSES;
+    let mut unnamed = assignment.max_entries + NEAR_MISSES.max(also);
     for candidate in &mut candidates {
         if unnamed > 0 && name_as_entry(candidate, assignment) {
             unnamed -= 1;
@@ -73,7 +74,9 @@ fn candidate(story: &Story, access: &SourceAccess) -> Result<Candidate> {
         is_update: story.is_update,
         is_doubtful: story.is_doubtful,
         affects_readers: story.affects_readers,
+        outlets: story.outlets,
         why: story.why.clone(),
+        why_in_words: Some(story.why_in_words.clone()),
         items: story.fresh().map(|index| items[index].id).collect(),
         links: links.filter(|link| !link.is_empty() && seen.insert(link.clone())).collect(),
         core,

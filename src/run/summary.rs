@@ -11,7 +11,7 @@ use crate::{
     editor::{Candidate, Edited},
     model::{
         document::Document,
-        draft::{Aside, Draft, Funnel, Review, RunOutcome},
+        draft::{Aside, Draft, Funnel, Mention, Review, RunOutcome},
         ids::ItemId,
         item::Item,
         reason::{Reason, ReasonKind},
@@ -38,6 +38,9 @@ impl Run<'_> {
         let draft = Draft {
             title: briefing.title().to_owned(),
             note: None,
+            subject: None,
+            signature: self.config.signature(),
+            also: summary.also(),
             language: briefing.language,
             window: self.window,
             sample: self.request.sample,
@@ -79,8 +82,7 @@ impl Summary<'_> {
     fn review(&self) -> Result<Review> {
         let edited = self.edited;
         let model = self.run.config.model.as_ref().filter(|_| edited.usage.is_some());
-        let unreadable =
-            edited.unreadable.iter().map(|&place| self.shortlist[place].aside(self.why_unreadable(place)));
+        let unreadable = edited.unreadable.iter().map(|&place| self.unreadable(place));
         Ok(Review {
             run: self.run.id,
             editor: edited.editor.name().into(),
@@ -95,6 +97,7 @@ impl Summary<'_> {
             undated: self.undated(),
             removed: edited.removed.clone(),
             sources: self.collected.sources.clone(),
+            change: None,
         })
     }
 
@@ -104,7 +107,33 @@ impl Summary<'_> {
                 && candidate.items.iter().all(|&item| self.entry_with(item).is_none())
         };
         let left = self.shortlist.iter().enumerate().filter(is_left);
-        left.take(NEAR_MISSES).map(|(_, candidate)| candidate.aside(candidate.why.clone())).collect()
+        left.take(NEAR_MISSES)
+            .map(|(_, story)| Aside {
+                in_words: story.why_in_words.clone(),
+                ..story.aside(story.why.clone())
+            })
+            .collect()
+    }
+
+    /// The best of the other stories that pass the floor, and that no editor has set aside.
+    fn also(&self) -> Vec<Mention> {
+        let briefing = &self.run.request.briefing;
+        let is_left = |story: &&Candidate| {
+            !story.is_doubtful
+                && story.items.iter().all(|&item| self.entry_with(item).is_none())
+                && self.edited.set_aside.iter().all(|aside| aside.story != story.id())
+                && !(briefing.only_my_language && Language::detect(&story.title) != self.language)
+        };
+        let count = if self.edited.entries.is_empty() { 0 } else { briefing.also };
+        self.shortlist.iter().filter(is_left).filter_map(Candidate::mention).take(count).collect()
+    }
+
+    fn unreadable(&self, place: usize) -> Aside {
+        let story = &self.shortlist[place];
+        let reason = self.why_unreadable(place);
+        let is_technical = story.problem.as_ref() == Some(&reason);
+        let in_words = is_technical.then(|| say!(self.language, "run.page_could_not"));
+        Aside { in_words, ..story.aside(reason) }
     }
 
     fn undated(&self) -> Vec<Aside> {
@@ -113,12 +142,14 @@ impl Summary<'_> {
         }
         let aside = |item: &Item| {
             let source = &item.origin.name;
-            let reason = say!(
-                self.language,
-                "from {source}; --allow-undated would let it in",
-                "来自 {source}；加 --allow-undated 可纳入"
-            );
-            Aside { story: None, title: item.posting.title.clone(), link: item.public_link(), reason }
+            let reason = say!(self.language, "run.from_allow_undated", source);
+            Aside {
+                story: None,
+                title: item.posting.title.clone(),
+                link: item.public_link(),
+                reason,
+                in_words: None,
+            }
         };
         let undated =
             self.collected.items.iter().filter(|item| item.published(self.run.window.zone).is_none());
@@ -134,11 +165,7 @@ impl Summary<'_> {
             if let Some(poll) = self.run.store.last_good_poll(source)?.filter(|poll| *poll > window.from) {
                 let name = &source.name;
                 let day = day_name(poll.with_timezone(&window.zone).date_naive(), self.language);
-                notes.push(say!(
-                    self.language,
-                    "{name} is covered only up to {day}.",
-                    "{name} 只覆盖到{day}。"
-                ));
+                notes.push(say!(self.language, "run.covered_only_up", name, day));
             }
         }
         Ok(notes)
@@ -147,26 +174,14 @@ impl Summary<'_> {
     fn note_on_local_models(&self) -> Option<String> {
         let language = self.language;
         if !self.run.config.local_models.enabled {
-            return Some(say!(
-                language,
-                "Merged, ranked and checked by words alone: the local models are switched off.",
-                "本地模型已关闭，合并、排序和核对仅依据字面。"
-            ));
+            return Some(say!(language, "run.merged_ranked_checked"));
         }
         let models = &self.selected.models;
         let problem = models.problem.as_ref()?;
         Some(match (models.can_embed(), models.can_entail()) {
-            (true, _) => say!(language, "Checked by words alone: {problem}.", "核对仅依据字面：{problem}。"),
-            (false, true) => say!(
-                language,
-                "Merged and ranked by words alone: {problem}.",
-                "合并和排序仅依据字面：{problem}。"
-            ),
-            (false, false) => say!(
-                language,
-                "Merged, ranked and checked by words alone: {problem}.",
-                "合并、排序和核对仅依据字面：{problem}。"
-            ),
+            (true, _) => say!(language, "run.checked_by_words", problem),
+            (false, true) => say!(language, "run.merged_ranked_by", problem),
+            (false, false) => say!(language, "run.merged_ranked_checked_by", problem),
         })
     }
 
@@ -220,28 +235,14 @@ impl Summary<'_> {
     fn why_unreadable(&self, place: usize) -> String {
         let candidate = &self.shortlist[place];
         if self.edited.poorly_told.contains(&place) {
-            return say!(
-                self.language,
-                "no sentence of its sources says plainly what happened",
-                "来源中没有一句话能说清发生了什么"
-            );
+            return say!(self.language, "run.no_sentence_sources");
         }
         let is_foreign_text =
             |report: &Document| report.language() != self.language && report.passages.len() > 1;
         if self.run.request.briefing.only_my_language && candidate.documents.iter().any(is_foreign_text) {
-            return say!(
-                self.language,
-                "it has no text in English, and only_my_language is set",
-                "没有中文正文，且已设置 only_my_language"
-            );
+            return say!(self.language, "run.has_no_text");
         }
-        let only_headlines = || {
-            say!(
-                self.language,
-                "its sources gave no whole sentence beyond a headline",
-                "来源只有标题，没有完整的正文句子"
-            )
-        };
+        let only_headlines = || say!(self.language, "run.sources_gave_no");
         candidate.problem.clone().unwrap_or_else(only_headlines)
     }
 }

@@ -25,7 +25,9 @@ pub fn of_site(item: &Item, site: &str, is_own_feed: bool) -> String {
     if let Some(outlet) = outlet(item) {
         return outlet.name(Language::En).to_owned();
     }
-    if link::unwrapped(&item.posting.link).is_some_and(|url| !hosts::has_public_host(&url)) {
+    if link::unwrapped(&item.posting.link).is_some_and(|url| !hosts::has_public_host(&url))
+        && !source.is_empty()
+    {
         return of_source(item);
     }
     // The feed of a project's releases is named after its contents.

@@ -17,10 +17,7 @@ use crate::{
         memory::MemoryKind,
         reason::{Reason, ReasonKind},
     },
-    text::{
-        self, cues,
-        language::{counted, say},
-    },
+    text::{self, cues, language::say},
 };
 
 /// The builtin editor leaves a story out, however thin the week, when the chance that it is on an interest is
@@ -122,7 +119,9 @@ impl Ranker<'_> {
             ("you_use_it", if affects_readers { AFFECTS_READERS } else { 0.0 }),
         ]);
         story.score = story.parts.iter().map(|(_, part)| part).sum();
+        story.outlets = coverage.outlets;
         story.why = self.why(&story, &verdict, &coverage);
+        story.why_in_words = self.why_in_words(&story, &verdict);
         Scored { out: self.why_out(&story, &verdict, fit), story }
     }
 
@@ -164,35 +163,61 @@ impl Ranker<'_> {
         let fit = story.fit();
         let mut why = Vec::new();
         if let Some(id) = verdict.memory.map(|memory| memory.id) {
-            why.push(say!(language, "raised by memory {id}", "因记忆 {id} 而提前"));
+            why.push(say!(language, "reasons.raised_by_memory", id));
         }
         if let Some(name) = verdict.harms {
-            why.push(say!(language, "it affects {name}, which you use", "涉及你们在用的 {name}"));
+            why.push(say!(language, "reasons.affects_which_you", name));
         }
         if let Some(interest) = self.interest_of(story) {
+            let shown = format!("{fit:.2}");
             if fit >= FLOOR {
-                why.push(say!(language, "fits “{interest}” ({fit:.2})", "符合“{interest}”（{fit:.2}）"));
+                why.push(say!(language, "reasons.fits_interest_shown", interest, shown));
             } else if why.is_empty() {
-                why.push(say!(
-                    language,
-                    "may not fit “{interest}” ({fit:.2})",
-                    "未必符合“{interest}”（{fit:.2}）"
-                ));
+                why.push(say!(language, "reasons.may_not_fit", interest, shown));
             }
         }
-        for (count, english, chinese) in [
-            (coverage.outlets, "publisher", "个发布方"),
-            (coverage.forum_posts, "forum post", "个论坛帖子"),
-            (story.follow_ups.len(), "follow-up", "项后续"),
+        for (count, words) in [
+            (coverage.outlets, say!(language, "reasons.count_publisher", count = coverage.outlets)),
+            (coverage.forum_posts, say!(language, "reasons.forum_post", count = coverage.forum_posts)),
+            (story.follow_ups.len(), say!(language, "reasons.follow_up", count = story.follow_ups.len())),
         ] {
             if count > 0 {
-                why.push(language.pick(counted(count, english), format!("{count} {chinese}")));
+                why.push(words);
             }
         }
         if story.core.iter().any(|&member| self.week.pool[member].origin.primary) {
-            why.push(say!(language, "a primary source", "有一手来源"));
+            why.push(say!(language, "reasons.primary_source"));
         }
         why.join(language.pick("; ", "；"))
+    }
+
+    fn why_in_words(&self, story: &Story, verdict: &Verdict) -> String {
+        let language = self.criteria.language;
+        let mut why = Vec::new();
+        if verdict.memory.is_some() {
+            why.push(say!(language, "reasons.you_asked_for"));
+        }
+        if let Some(name) = verdict.harms {
+            why.push(say!(language, "reasons.affects_which_you_use", name));
+        }
+        match self.interest_of(story) {
+            Some(interest) if story.fit() >= FLOOR => {
+                why.push(say!(language, "reasons.about_interest", interest))
+            }
+            Some(interest) if why.is_empty() => {
+                why.push(say!(language, "reasons.perhaps_not_about", interest));
+            }
+            _ => {}
+        }
+        why.push(match story.outlets {
+            0 => say!(language, "reasons.only_forums_far"),
+            1 => say!(language, "reasons.one_outlet_has"),
+            count => say!(language, "reasons.outlets_have", count),
+        });
+        if story.core.iter().any(|&member| self.week.pool[member].origin.primary) {
+            why.push(say!(language, "reasons.first_hand"));
+        }
+        why.join(language.pick(" ", ""))
     }
 }
 

@@ -33,7 +33,10 @@ pub struct Story {
     pub signals: Vec<Signal>,
     /// What each signal added to the score.
     pub parts: Vec<Signal>,
+    pub outlets: usize,
+    /// Why it stands where it does: with the figures, and in plain words.
     pub why: String,
+    pub why_in_words: String,
 }
 
 impl Story {

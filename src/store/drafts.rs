@@ -6,7 +6,7 @@ use rusqlite::{Row, params};
 
 use super::{Json, Store, json};
 use crate::model::{
-    draft::{Draft, Entry},
+    draft::{Draft, Entry, Mention},
     ids::{DraftId, RunId},
     review::{DraftState, Revision},
 };
@@ -60,18 +60,30 @@ impl Store {
         self.first(&sql, params![id, number], read_revision)
     }
 
+    /// All of a draft's revisions, oldest first.
+    pub fn revisions(&self, id: DraftId) -> Result<Vec<Revision>> {
+        self.all(&format!("{REVISIONS} WHERE id = ? ORDER BY number"), params![id], read_revision)
+    }
+
     /// The latest revision of each draft, newest first.
     pub fn drafts(&self, briefing: Option<&str>) -> Result<Vec<Revision>> {
         let sql = format!("{REVISIONS} WHERE {IS_LATEST} AND (?1 IS NULL OR briefing = ?1) ORDER BY id DESC");
         self.all(&sql, params![briefing], read_revision)
     }
 
-    /// The entries that readers were sent.
+    /// The entries that readers were sent. A story that only had its headline is an entry without claims.
     pub fn told_since(&self, briefing: &str, since: DateTime<Utc>) -> Result<Vec<Entry>> {
         let sql =
             format!("{REVISIONS} WHERE {IS_LATEST} AND state = 'approved' AND briefing = ? AND created >= ?");
         let revisions = self.all(&sql, params![briefing, since.timestamp()], read_revision)?;
-        Ok(revisions.into_iter().flat_map(|revision| revision.draft.entries).collect())
+        let mut told = Vec::new();
+        for Revision { draft, .. } in revisions {
+            told.extend(draft.entries);
+            for Mention { title, link, items, .. } in draft.also {
+                told.push(Entry { title, links: vec![link], items, ..Entry::default() });
+            }
+        }
+        Ok(told)
     }
 }
 

@@ -171,6 +171,12 @@ impl Store {
         self.first(&format!("{ITEMS} WHERE id = ?"), params![id], |row| read_item(row, &origin))
     }
 
+    pub fn item_with_key(&self, source: &Source, key: &str) -> Result<Option<Item>> {
+        let origin = self.origin(source)?;
+        let sql = format!("{ITEMS} WHERE source = ? AND key = ?");
+        self.first(&sql, params![source.key(), key], |row| read_item(row, &origin))
+    }
+
     fn origin(&self, source: &Source) -> Result<Origin> {
         Ok(Origin { title: self.value(&title_key(source))?, ..source.origin() })
     }

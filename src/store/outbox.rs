@@ -29,6 +29,40 @@ impl Store {
         self.queue_for_owner(notice, Some("owner"), now)
     }
 
+    /// Queues the mail on a draft's changes from revision `first` on, to go at `due`.
+    pub fn queue_changed_draft(
+        &self,
+        notice: &Letter,
+        draft: DraftId,
+        first: u32,
+        due: DateTime<Utc>,
+    ) -> Result<()> {
+        self.execute(
+            "INSERT INTO outbox (notice, changed, since, due, nonce, about_draft, from_revision)
+             VALUES (?1, ?2, ?2, ?2, ?3, ?4, ?5)",
+            params![Json(notice), due.timestamp(), new_token()?, draft, first],
+        )?;
+        Ok(())
+    }
+
+    /// Takes back the waiting mail on this draft's changes, and any on a draft that is closed. Returns the
+    /// first revision that this draft's told of.
+    pub fn withdraw_changed_draft(&self, draft: DraftId) -> Result<Option<u32>> {
+        let sql = "SELECT from_revision FROM outbox WHERE state = 'queued' AND about_draft = ?";
+        let first = self.first(sql, params![draft], |row| row.get(0))?;
+        let sql = "DELETE FROM outbox WHERE state = 'queued'
+                   AND about_draft IN (SELECT id FROM drafts WHERE id = ? OR state != 'open')";
+        self.execute(sql, params![draft])?;
+        Ok(first)
+    }
+
+    /// Lets the mail on a draft's changes go at once.
+    pub fn release_changed_draft(&self, draft: DraftId) -> Result<()> {
+        let sql = "UPDATE outbox SET due = 0 WHERE state = 'queued' AND detail IS NULL AND about_draft = ?";
+        self.execute(sql, params![draft])?;
+        Ok(())
+    }
+
     fn queue_for_owner(&self, notice: &Letter, channel: Option<&str>, now: DateTime<Utc>) -> Result<()> {
         self.execute(
             "INSERT INTO outbox (notice, channel, changed, since, nonce) VALUES (?1, ?2, ?3, ?3, ?4)",

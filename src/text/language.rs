@@ -1,8 +1,10 @@
 //! The two languages that briefd writes in.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
-use super::is_cjk;
+use super::{is_cjk, messages};
 
 /// How much of a text's start is looked at to tell its language.
 const SAMPLE_CHARACTERS: usize = 600;
@@ -36,6 +38,17 @@ impl Language {
         self.pick("English", "Simplified Chinese")
     }
 
+    /// A message that has no values.
+    pub fn words(self, key: &str) -> &'static str {
+        let (english, chinese) = messages::both(key);
+        self.pick(english, chinese)
+    }
+
+    /// Call it through [`say!`].
+    pub fn say(self, key: &str, values: &[(&str, &dyn Display)]) -> String {
+        messages::filled(self.words(key), values)
+    }
+
     pub fn pick<T>(self, english: T, chinese: T) -> T {
         match self {
             Self::En => english,
@@ -44,13 +57,12 @@ impl Language {
     }
 }
 
-/// Formats the English or the Chinese wording, so that neither can be forgotten.
+/// A message of `messages.toml` with its values: `say!(language, "key", name, other = value)`.
 macro_rules! say {
-    ($language:expr, $english:literal, $chinese:literal) => {
-        match $language {
-            $crate::text::language::Language::En => format!($english),
-            $crate::text::language::Language::Zh => format!($chinese),
-        }
+    (@value $name:ident) => { $name };
+    (@value $name:ident $value:expr) => { $value };
+    ($language:expr, $key:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        $language.say($key, &[$((stringify!($name), &say!(@value $name $($value)?))),*])
     };
 }
 pub(crate) use say;

@@ -10,6 +10,7 @@ pub mod hosts;
 pub mod language;
 pub mod link;
 pub mod link_keys;
+mod messages;
 mod months;
 mod numerals;
 pub mod outlets;

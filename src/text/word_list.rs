@@ -64,7 +64,7 @@ impl WordList {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use std::{
         fs,
         path::{Path, PathBuf},
@@ -73,7 +73,7 @@ mod tests {
     use super::*;
     use crate::text::pattern;
 
-    fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    pub fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
         let mut found = Vec::new();
         for entry in fs::read_dir(folder).unwrap() {
             let path = entry.unwrap().path();

@@ -1,28 +1,41 @@
-//! The forms. Each needs a choice that a scanner, posting the defaults, does not make.
+//! Does what the forms ask for.
 
-use anyhow::Result;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
 use axum::{
     Form,
     extract::{Path, State},
     http::StatusCode,
     response::{IntoResponse, Redirect},
 };
-use serde::Deserialize;
+use serde_json::json;
+use tokio::task::JoinHandle;
 
 use super::{
+    changes::Progress,
+    draft_page::{self, Setback},
+    form::{Action, Fields, Unsaved},
+    lists,
     site::Site,
-    visit::{Page, Visit},
+    visit::{Page, UNSAVED_COOKIE, Visit},
 };
 use crate::{
     deliver::subscribers,
+    error::{Refused, is_for_user},
     model::{
-        ids::DraftId,
-        memory::MemoryKind,
+        ids::{DraftId, MemoryId},
         outbox::Stopped,
         review::{Actor, Way},
     },
-    review::{Change, Gate, feedback},
+    review::{Change, Gate, current, feedback, preview},
+    text::language::say,
 };
+
+/// A slow change that takes longer goes on in the background, and the page says so.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// How long a browser keeps what was typed while its sign-in had expired.
+const UNSAVED_SECONDS: u32 = 3600;
 
 /// Does what a form on a draft's page asks for, and shows the draft again.
 pub async fn act(
@@ -31,35 +44,111 @@ pub async fn act(
     visit: Visit,
     Form(fields): Form<Fields>,
 ) -> Page {
-    if !fields.is_from(&visit) {
-        return visit.not_signed_in(StatusCode::FORBIDDEN);
+    let unsaved = Unsaved::new(id, fields.clone());
+    if visit.session.is_none() {
+        return keep_until_signed_in(&visit, id, unsaved);
     }
-    let revision = fields.revision;
-    let Some(action) = fields.into_action() else { return visit.unconfirmed() };
-    let config = visit.config.clone();
-    let actor = Actor { who: config.owner().to_owned(), how: Way::Web };
-    let done: Result<()> = match action {
-        Action::Approve => Gate::new(&config, &visit.store).approve(id, revision, &actor).map(|_approved| ()),
-        Action::Reject { reason } => Gate::new(&config, &visit.store).reject(id, revision, &reason, &actor),
-        Action::Wish { kind, entry } => return remember_wish(&visit, id, revision, entry, kind),
-        Action::Change(change) => site.worker.change(id, revision, &change, &config).await,
+    let language = visit.language_of(id)?;
+    let refuse =
+        |visit: &Visit, status, why| draft_page::after_setback(visit, id, status, Setback { why, unsaved });
+    if !visit.made(&fields) {
+        let why = say!(language, "page.page_from_earlier");
+        return refuse(&visit, StatusCode::FORBIDDEN, why);
+    }
+    let Some(action) = fields.action() else {
+        return refuse(&visit, StatusCode::BAD_REQUEST, say!(language, "page.tick_box_first"));
     };
-    match done {
-        Ok(()) => Ok(Redirect::to(&format!("/drafts/{id}")).into_response()),
-        Err(error) => visit.refusal(error, id),
+    let draft = format!("/drafts/{id}");
+    let next = match carry_out(action, id, &fields, &site, &visit) {
+        Ok(Next::Feedback) => return lists::feedback_page(&visit, Some(id)),
+        Ok(Next::Draft) => Ok(draft),
+        Ok(Next::Preview) => Ok(format!("{draft}/preview?mailed=true")),
+        Ok(Next::Work { work, is_slow }) => wait_for(work, is_slow).await.map(|()| draft),
+        Err(error) => Err(error),
+    };
+    match next {
+        Ok(next) => Ok(visit.with_cookie(Redirect::to(&next).into_response(), UNSAVED_COOKIE, "", 0)?),
+        Err(error) if is_for_user(&error) => refuse(&visit, StatusCode::CONFLICT, error.to_string()),
+        Err(error) => {
+            tracing::error!("A form failed: {error:#}");
+            let why = say!(language, "page.something_failed_services");
+            refuse(&visit, StatusCode::INTERNAL_SERVER_ERROR, why)
+        }
     }
 }
 
-fn remember_wish(visit: &Visit, id: DraftId, revision: u32, entry: usize, kind: MemoryKind) -> Page {
-    let Some(shown) = visit.store.revision(id, Some(revision))? else { return visit.unconfirmed() };
-    match feedback::remember_wish(&shown, entry, kind, Way::Web, &visit.store) {
-        Ok(_) => visit.message(
-            StatusCode::OK,
-            "Saved. `briefd memory` lists it.",
-            "已保存，可用 `briefd memory` 查看。",
-        ),
-        Err(error) => visit.refusal(error, id),
+/// The page to show after a form, or the work that comes before the draft's.
+enum Next {
+    Draft,
+    Feedback,
+    Preview,
+    Work { work: JoinHandle<Result<()>>, is_slow: bool },
+}
+
+fn carry_out(action: Action, id: DraftId, fields: &Fields, site: &Site, visit: &Visit) -> Result<Next> {
+    let (config, store, number) = (&visit.config, &visit.store, fields.revision);
+    let (gate, actor) = (Gate::new(config, store), Actor { who: config.owner().to_owned(), how: Way::Web });
+    let shown = || store.revision(id, Some(number))?.map_or_else(|| current::latest_revision(store, id), Ok);
+    match action {
+        Action::Approve => gate.approve(id, number, &actor).map(|_approved| Next::Draft),
+        Action::Reject { reason } => gate.reject(id, number, &reason, &actor).map(|()| Next::Draft),
+        Action::Wish { kind, entry } => {
+            feedback::remember_wish(&shown()?, entry, kind, Way::Web, store).map(|_memory| Next::Feedback)
+        }
+        Action::MailCopy => preview::mail_to_owner(&shown()?, config, store).map(|()| Next::Preview),
+        Action::Change(change) => begin(change, id, fields, site, visit),
     }
+}
+
+/// Has the worker make the change, which outlasts the request.
+fn begin(change: Change, id: DraftId, fields: &Fields, site: &Site, visit: &Visit) -> Result<Next> {
+    let revision = fields.revision;
+    let language = current::open_revision(&visit.store, id, revision)?.draft.language;
+    if !site.changes.begin(id) {
+        bail!(Refused(say!(language, "page.your_last_change")));
+    }
+    let is_slow = change.is_slow();
+    let (site, config, unsaved) = (site.clone(), visit.config.clone(), Unsaved::new(id, fields.clone()));
+    let runtime = tokio::runtime::Handle::current();
+    let work = tokio::task::spawn_blocking(move || {
+        let made = runtime.block_on(site.worker.change(id, revision, &change, &config));
+        let failure = made.as_ref().err().map(|error| Progress::Failed {
+            revision,
+            why: error.to_string(),
+            unsaved: unsaved.map(Box::new),
+        });
+        site.changes.end(id, failure);
+        made
+    });
+    Ok(Next::Work { work, is_slow })
+}
+
+async fn wait_for(work: JoinHandle<Result<()>>, is_slow: bool) -> Result<()> {
+    if !is_slow {
+        return work.await?;
+    }
+    match tokio::time::timeout(PATIENCE, work).await {
+        Ok(ended) => ended?,
+        Err(_still_running) => Ok(()),
+    }
+}
+
+/// Shows what was typed, and has the browser keep it for the draft's page.
+fn keep_until_signed_in(visit: &Visit, id: DraftId, unsaved: Option<Unsaved>) -> Page {
+    let content = json!({"sign_in": true, "next": format!("/drafts/{id}"), "unsaved": unsaved});
+    let page = visit.page(StatusCode::FORBIDDEN, "message.html", visit.language(), content)?;
+    match unsaved.and_then(|unsaved| unsaved.to_cookie()) {
+        Some(kept) => Ok(visit.with_cookie(page, UNSAVED_COOKIE, &kept, UNSAVED_SECONDS.into())?),
+        None => Ok(page),
+    }
+}
+
+pub async fn forget(Path(id): Path<MemoryId>, visit: Visit, Form(fields): Form<Fields>) -> Page {
+    if !visit.made(&fields) {
+        return visit.ask_to_sign_in(StatusCode::FORBIDDEN, "/feedback");
+    }
+    visit.store.forget(id)?;
+    Ok(Redirect::to("/feedback").into_response())
 }
 
 /// Stops a reader's mail. RFC 8058 lets the body be urlencoded or multipart, and forbids a redirect.
@@ -72,58 +161,7 @@ pub async fn unsubscribe(Path(token): Path<String>, visit: Visit, body: String) 
         return visit.unconfirmed();
     };
     subscribers::stop(&subscriber, Stopped::Unsubscribed, &visit.config, &visit.store)?;
-    visit.message(StatusCode::OK, "You are unsubscribed.", "你已退订。")
-}
-
-/// The fields of all forms. Each form sends those that it needs.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Fields {
-    csrf: String,
-    confirm: String,
-    action: String,
-    revision: u32,
-    entry: usize,
-    claim: usize,
-    near_miss: usize,
-    text: String,
-}
-
-/// What a form on a draft's page asks for.
-enum Action {
-    Approve,
-    Reject { reason: String },
-    Wish { kind: MemoryKind, entry: usize },
-    Change(Change),
-}
-
-impl Fields {
-    /// The form's box was ticked.
-    pub fn is_confirmed(&self) -> bool {
-        self.confirm == "yes"
-    }
-
-    /// The form is from a page that was made for this signed-in browser.
-    pub fn is_from(&self, visit: &Visit) -> bool {
-        visit.csrf().is_some_and(|expected| expected == self.csrf)
-    }
-
-    /// None for an unknown action, or a decision whose box is not ticked.
-    fn into_action(self) -> Option<Action> {
-        let is_confirmed = self.is_confirmed();
-        let Self { action, entry, claim, near_miss, text, .. } = self;
-        Some(match action.as_str() {
-            "approve" if is_confirmed => Action::Approve,
-            "reject" if is_confirmed => Action::Reject { reason: text },
-            "more" => Action::Wish { kind: MemoryKind::More, entry },
-            "less" => Action::Wish { kind: MemoryKind::Less, entry },
-            "drop" => Action::Change(Change::Drop { entry, reason: text }),
-            "swap" => Action::Change(Change::Swap { entry, near_miss }),
-            "headline" => Action::Change(Change::Headline { entry, text }),
-            "claim" => Action::Change(Change::Claim { entry, claim, text }),
-            "note" => Action::Change(Change::Note { text }),
-            "redo" => Action::Change(Change::Redo { wish: text }),
-            _ => return None,
-        })
-    }
+    let language =
+        visit.config.briefing(Some(&subscriber.briefing)).map_or(visit.language(), |own| own.language);
+    visit.message(StatusCode::OK, language, say!(language, "page.you_unsubscribed"))
 }

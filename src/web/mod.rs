@@ -1,8 +1,12 @@
 //! The review page, rendered on the server. GET changes nothing, and a draft's secret link only displays.
 
 mod actions;
+mod changes;
 mod draft_page;
+mod draft_tools;
+mod form;
 mod guard;
+mod lists;
 mod pages;
 mod sign_in;
 mod site;
@@ -21,7 +25,7 @@ use tokio::net::TcpListener;
 
 use crate::config::Config;
 
-pub use self::{sign_in::sign_in_link, site::Site};
+pub use self::{changes::Changes, sign_in::sign_in_link, site::Site};
 
 /// Bounds the body of a request, in bytes.
 const LARGEST_FORM: usize = 64 << 10;
@@ -35,11 +39,18 @@ pub async fn listen(config: &Config) -> Result<TcpListener> {
 
 pub async fn serve(listener: TcpListener, site: Site) -> Result<()> {
     let router = Router::new()
-        .route("/", get(pages::home))
+        .route("/", get(lists::home))
+        .route("/feedback", get(lists::feedback))
+        .route("/feedback/{id}", post(actions::forget))
         .route("/d/{token}", get(pages::by_secret_link))
-        .route("/drafts/{id}", get(pages::draft).post(actions::act))
+        .route("/drafts/{id}", get(draft_page::latest).post(actions::act))
+        .route("/drafts/{id}/preview", get(draft_tools::preview))
+        .route("/drafts/{id}/mail/{revision}", get(draft_tools::mail))
+        .route("/drafts/{id}/history", get(draft_tools::history))
+        .route("/drafts/{id}/entries/{entry}", get(draft_tools::evidence))
+        .route("/drafts/{id}/find", get(draft_tools::find))
         .route("/signin", post(sign_in::mail_link))
-        .route("/signin/{code}", get(pages::sign_in).post(sign_in::sign_in))
+        .route("/signin/{code}", get(sign_in::question).post(sign_in::sign_in))
         .route("/signout", post(sign_in::sign_out))
         .route("/unsubscribe/{token}", get(pages::unsubscribe).post(actions::unsubscribe))
         .route("/style.css", get(async || ([(header::CONTENT_TYPE, "text/css")], include_str!("style.css"))))

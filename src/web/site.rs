@@ -4,6 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use tokio::sync::watch;
 
+use super::changes::Changes;
 use crate::{config::Config, ops::health::DatabaseFault, worker::Worker};
 
 #[derive(Clone)]
@@ -11,5 +12,6 @@ pub struct Site {
     pub config: watch::Receiver<Arc<Config>>,
     pub state: PathBuf,
     pub worker: Worker,
+    pub changes: Changes,
     pub database_fault: DatabaseFault,
 }

@@ -81,11 +81,7 @@ async fn scheduled_run(
         Request::as_configured(config.briefing(Some(name))?, &config, clock::now(), Cause::Slot(slot));
     if words_only {
         config.local_models.enabled = false;
-        request.notes.push(say!(
-            request.briefing.language,
-            "The first try ran out of memory, so this one did without the local models.",
-            "首次尝试内存不足，本次未使用本地模型。"
-        ));
+        request.notes.push(say!(request.briefing.language, "run.first_try_ran"));
     }
     let report = run::run(&request, &config, store).await?;
     if let Some(why) = report.failure() {

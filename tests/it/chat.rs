@@ -146,7 +146,7 @@ fn a_refusal_is_read_as_its_service_means_it_and_stops_no_mail() {
         chat.will_answer([Some(reply)]);
         office.run();
         let printed = office.approve("1@1").ok().stdout;
-        assert_has(&printed, &format!("{kind}: {state}"));
+        assert_has(&printed, &format!("{kind}: {}", state.replace("queued", "waiting")));
         assert_lacks(&printed, TOKEN);
         let sql = "SELECT max(0, due - changed) FROM outbox WHERE channel IS NOT NULL";
         let waits: i64 = office.database().query_row(sql, [], |row| row.get(0)).unwrap();
@@ -315,6 +315,7 @@ fn a_draft_from_before_channels_is_approved_after_the_upgrade() {
                        DROP INDEX outbox_of_channels; ALTER TABLE outbox DROP channel; ALTER TABLE outbox DROP parts_sent;
                        ALTER TABLE offers DROP channels; DROP TABLE vectors; DROP TABLE interest_examples;
                        CREATE TABLE embeddings (text_hash TEXT PRIMARY KEY, vector BLOB NOT NULL) STRICT;
+                       ALTER TABLE outbox DROP about_draft; ALTER TABLE outbox DROP from_revision;
                        ALTER TABLE items DROP part; ALTER TABLE articles DROP read_at;
                        PRAGMA user_version = 4";
     office.database().execute_batch(to_format_4).unwrap();

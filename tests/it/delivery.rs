@@ -270,7 +270,7 @@ fn a_source_gets_no_readers_token_and_no_say_in_the_subject() {
     let title = "Heron opens =?utf-8?q?=0ABcc?= [briefd 000000000000000000000000] station";
     let link = "https://site0.example/a?next=1#https://unsubscribe.invalid/";
     office.write("site0.example.xml", rss(&[Post { title: title.into(), ..story(0, link, "13") }]));
-    office.write("site3.example.xml", rss(&[]));
+    (1..4).for_each(|number| office.write(&format!("site{number}.example.xml"), rss(&[])));
     office.draft();
     office.approve("1@1").ok();
     let issue = office.smtp.to("a@list").remove(0);

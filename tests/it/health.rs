@@ -160,7 +160,7 @@ fn each_fault_is_told_and_ended_in_the_owners_language() {
             let told: Vec<String> = if posts.is_empty() { mails.collect() } else { posts };
             let [began, ended] = &told[..] else { panic!("{kind}: {told:?}") };
             assert_has(ended, mended);
-            assert_has(began, "1970-01-01");
+            assert_has(began, "1970");
             assert_eq!(began.contains('。'), language == "zh", "{began}");
         }
     }

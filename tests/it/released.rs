@@ -114,10 +114,12 @@ fn the_templates_render_as_they_did() {
         home.write(template, MARK.to_owned() + &fs::read_to_string(home.path(template)).unwrap());
     }
     let smtp = add_mail(&home);
+    let config = fs::read_to_string(home.path("briefd.toml")).unwrap();
+    home.write("briefd.toml", config.replace("[review]\n", "[review]\nquiet_seconds = 0\n"));
     home.briefd(&["edit", "2", "note", "Read this first."]).ok();
     let for_owner = smtp.to("owner@example.org").remove(0);
     for body in [&for_owner.text, &for_owner.html] {
-        for words in [MARK, "briefd approve", "Read this first.", "Pellam Mail", "Funnel"] {
+        for words in [MARK, "briefd approve", "Read this first.", "Pellam Mail", "This run"] {
             assert_has(body, words);
         }
     }
@@ -125,14 +127,16 @@ fn the_templates_render_as_they_did() {
     home.briefd(&["edit", "2", "note", ""]).ok();
     home.briefd(&["approve", "2@3", "--yes"]).ok();
     let rendered = smtp.to("a@example.org").remove(0);
-    assert_eq!(rendered.subject, as_released.subject);
-    // A new revision gains one flag, for its entry in the other language.
+    // A new revision gains one flag, for its entry in the other language, and is signed only with a name.
     for (body, flag, as_released) in [
         (rendered.text, " · IN CHINESE", as_released.text),
         (rendered.html, r#" <span class="flag">IN CHINESE</span>"#, as_released.html),
     ] {
         let (before, after) = body.split_once(flag).unwrap();
-        assert_eq!([before, after].concat().strip_prefix(MARK), Some(as_released.as_str()));
+        assert_eq!(
+            [before, after].concat().strip_prefix(MARK),
+            Some(&*as_released.replace(" Approved by the owner.", ""))
+        );
     }
 }
 

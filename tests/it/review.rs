@@ -83,7 +83,7 @@ fn each_change_makes_a_revision_and_new_wording_is_checked() {
     assert_eq!(edit(&["note", "Read 1 today."])["revision"], 6);
     assert_eq!(office.briefd(&["edit", "1", "drop", "9"]).code, 2);
     let offered = office.smtp.to(OWNER).pop().unwrap();
-    ["The owner’s own words: Heron opened 12", "OWNER’S HEADLINE", "Owner’s note: Read 1 today."]
+    ["The editor adds: Heron opened 12", "EDITOR’S HEADLINE", "From the editor: Read 1 today."]
         .iter()
         .for_each(|words| assert_has(&offered.text, words));
     assert_lacks(&offered.html, "<b>cheese");
@@ -150,7 +150,7 @@ fn a_great_deal_of_evidence_still_fits_a_mail_with_the_actions_first() {
     office.briefd(&["edit", "1", "note", "x"]).ok();
     let mail = office.smtp.to(OWNER).pop().unwrap();
     assert!(draft.to_string().len() > 150_000 && mail.raw.len() < 100_000, "{}", mail.raw.len());
-    assert!(mail.html.find("briefd approve").unwrap() < mail.html.find("<h1>").unwrap());
+    assert!(mail.html.find("open the review page").unwrap() < mail.html.find("<h1>").unwrap());
 }
 
 #[test]

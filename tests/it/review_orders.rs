@@ -169,7 +169,7 @@ impl Owner {
         for recipient in ["a@list", "b@list", "c@list"] {
             let mails = self.office.smtp.to(recipient);
             let mut received: Vec<&str> =
-                mails.iter().map(|mail| between(&mail.text, "note: <", ">")).collect();
+                mails.iter().map(|mail| between(&mail.text, "editor: <", ">")).collect();
             received.sort();
             assert_eq!(received, approved, "{recipient}");
         }

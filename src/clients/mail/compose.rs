@@ -26,6 +26,7 @@ pub struct Unsubscribe {
 
 pub struct Addressing<'a> {
     pub from: &'a str,
+    pub from_name: Option<&'a str>,
     pub to: &'a str,
     pub reply_to: Option<&'a str>,
     pub nonce: &'a str,
@@ -37,7 +38,7 @@ pub fn message(letter: &Letter, addressing: &Addressing) -> Result<Vec<u8>> {
     let from = address(addressing.from)?;
     let mut builder = Message::builder()
         .message_id(Some(format!("<{}.briefd@{}>", addressing.nonce, from.domain())))
-        .from(Mailbox::from(from))
+        .from(Mailbox::new(addressing.from_name.map(str::to_owned), from))
         .to(address(addressing.to)?.into())
         .raw_header(subject_header(text::one_line(&letter.subject)));
     if let Some(reply_to) = addressing.reply_to {

@@ -113,11 +113,7 @@ fn described(title: &str, mut all: Vec<Occurrence>, zone: Tz, now: DateTime<Utc>
         let local = one.start.with_timezone(&zone);
         let (day, time) =
             (local.format(language.pick("%A %-d %B %Y", "%Y年%-m月%-d日")), local.format("%H:%M"));
-        if one.all_day {
-            day.to_string()
-        } else {
-            say!(language, "{day} at {time} ({zone})", "{day} {time}（{zone}）")
-        }
+        if one.all_day { day.to_string() } else { say!(language, "questions.day_at_time", day, time, zone) }
     };
     let (past, coming) =
         all.split_at(all.partition_point(|one| one.start + Duration::days(one.all_day.into()) < now));
@@ -125,24 +121,16 @@ fn described(title: &str, mut all: Vec<Occurrence>, zone: Tz, now: DateTime<Utc>
     let mut lines = Vec::new();
     if let Some(next) = next {
         let at = when(next);
-        lines.push(say!(language, "The next {title} is on {at}.", "下一次{title}的时间是{at}。"));
+        lines.push(say!(language, "questions.next_on", title, at));
         lines.push(match &next.place {
-            Some(place) => say!(language, "The place of the {title} is {place}.", "{title}的地点是{place}。"),
-            None => say!(
-                language,
-                "The calendar gives no place for the {title}.",
-                "日历中没有写明{title}的地点。"
-            ),
+            Some(place) => say!(language, "questions.the_place_of", title, place),
+            None => say!(language, "questions.calendar_gives_no", title),
         });
     } else if let Some(at) = past.iter().rfind(|one| !one.is_cancelled).map(when) {
-        lines.push(say!(
-            language,
-            "The calendar has no coming {title}; one was on {at}.",
-            "日历中没有即将举行的{title}，此前有一次在{at}。"
-        ));
+        lines.push(say!(language, "questions.calendar_has_no", title, at));
     }
     let cancelled = coming.iter().take_while(|one| one.is_cancelled).take(2).map(when);
-    lines.extend(cancelled.map(|at| say!(language, "There is no {title} on {at}.", "{at}没有{title}。")));
+    lines.extend(cancelled.map(|at| say!(language, "questions.there_no_on", title, at)));
     lines.join("\n")
 }
 

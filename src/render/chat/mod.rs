@@ -13,7 +13,7 @@ use serde_json::Value;
 use self::{dialects::Dialect, line::Line, packing::packed};
 use super::{
     layout::{Audience, Layout},
-    view::{EntryView, SourceView, View},
+    view::{EntryView, LinkView, SourceView, View},
 };
 use crate::{
     config::ChannelKind,
@@ -30,6 +30,28 @@ pub fn issue(kind: ChannelKind, draft: &Draft, id: DraftId, briefing: &str) -> V
     match Dialect::for_channel(kind) {
         Some(dialect) => packed(&dialect, &draft.title, lines),
         None => vec![webhook::issue(draft, id, briefing, &lines)],
+    }
+}
+
+/// The words of a message as they are sent, with the service's own markup.
+pub fn words_of(message: &Value) -> String {
+    match message {
+        Value::Array(parts) => {
+            parts.iter().map(words_of).filter(|words| !words.is_empty()).collect::<Vec<_>>().join("\n")
+        }
+        // Slack's own `text` only stands in for the blocks in a notification.
+        Value::Object(fields) => {
+            let inside = ["blocks", "text", "markdown", "content", "post", "zh_cn"];
+            let words = inside.iter().find_map(|&name| fields.get(name)).map(words_of).unwrap_or_default();
+            // Feishu keeps a title, and a link's address, beside the words.
+            match (message["title"].as_str(), message["href"].as_str()) {
+                (Some(title), _) if message["content"].is_array() => format!("{title}\n{words}"),
+                (_, Some(address)) => format!("{words} {address}"),
+                _ => words,
+            }
+        }
+        Value::String(words) => words.clone(),
+        _ => String::new(),
     }
 }
 
@@ -58,6 +80,12 @@ fn issue_lines(draft: &Draft) -> Vec<Line> {
     for (number, entry) in (1..).zip(&view.entries) {
         lines.extend(entry_lines(number, entry, &view));
     }
+    if !view.also.is_empty() {
+        lines.push(Line { is_heading: true, ..Line::apart(view.also_heading) });
+    }
+    for LinkView { title, outlet, link } in &view.also {
+        lines.push(Line { link: Some(link.clone()), ..Line::plain(format!("{title} · {outlet}")) });
+    }
     if let Some(shortfall) = &view.shortfall {
         lines.push(Line::apart(shortfall));
     }
@@ -82,19 +110,20 @@ fn entry_lines(number: usize, entry: &EntryView, view: &View) -> Vec<Line> {
         cited.extend(paragraph.sources.iter().copied());
     }
     for number in cited {
-        lines.extend(source_lines(number, &view.sources[number - 1], entry));
+        lines.extend(source_lines(number, &view.sources[number - 1]));
+    }
+    lines.extend(entry.coverage.as_ref().map(Line::plain));
+    for more in &entry.more_links {
+        lines.push(Line { link: Some(more.link.clone()), ..Line::plain(&more.outlet) });
     }
     lines
 }
 
 /// A source, with those of its quotes that the entry does not already give word for word.
-fn source_lines(number: usize, source: &SourceView, entry: &EntryView) -> Vec<Line> {
+fn source_lines(number: usize, source: &SourceView) -> Vec<Line> {
     let name = format!("[{number}] {}", source.name);
     let mut lines = vec![Line { link: source.link.clone(), ..Line::plain(name) }];
-    for quote in &source.quotes {
-        if entry.paragraphs.iter().any(|paragraph| paragraph.text.contains(&quote.text)) {
-            continue;
-        }
+    for quote in &source.differing_quotes {
         lines.push(Line::plain(format!("“{}”", text::shortened(&quote.text, LONGEST_QUOTE))));
         if let Some(translation) = &quote.translation {
             lines.push(Line::plain(text::shortened(translation, LONGEST_QUOTE)));

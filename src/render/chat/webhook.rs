@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     model::{
-        draft::{Claim, Draft, Entry, Evidence},
+        draft::{Claim, Draft, Entry, Evidence, Mention},
         entry_date::EntryDate,
         ids::DraftId,
     },
@@ -26,6 +26,7 @@ pub fn issue(draft: &Draft, id: DraftId, briefing: &str, lines: &[Line]) -> Valu
         "title": without_mentions(&draft.title),
         "text": plain_text(&draft.title, lines),
         "entries": entries,
+        "also": draft.also.iter().map(mention_data).collect::<Vec<_>>(),
     })
 }
 
@@ -42,6 +43,14 @@ fn entry_data(entry: &Entry, zone: Tz) -> Value {
         "language": entry.language(),
         "act_by": entry.act_by,
         "claims": entry.claims.iter().map(claim_data).collect::<Vec<_>>(),
+    })
+}
+
+fn mention_data(mention: &Mention) -> Value {
+    json!({
+        "title": without_mentions(&mention.title),
+        "link": public(&mention.link),
+        "publisher": without_mentions(&mention.publisher),
     })
 }
 

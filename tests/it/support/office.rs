@@ -34,7 +34,7 @@ impl Office {
     pub fn new() -> Self {
         let office = Self { home: Home::new(), smtp: Smtp::start(), web_port: free_port() };
         let tables = format!(
-            "[[briefing]]\nrecipients = ['a@list.example', 'b@list.example', 'c@list.example']\n[review]\nowner = '{OWNER}'\n\
+            "[[briefing]]\nrecipients = ['a@list.example', 'b@list.example', 'c@list.example']\n[review]\nowner = '{OWNER}'\nquiet_seconds = 0\n\
              [web]\nlisten = '127.0.0.1:{}'\n[mail]\nfrom = 'briefd@own.example'\nhost = '127.0.0.1'\nport = {}\ntls = 'none'\npassword_env = 'MODEL_KEY'",
             office.web_port, office.smtp.port
         );
