@@ -106,7 +106,7 @@ impl Answer {
     /// Answers with the passages that were found, best first. The story has a document for each item found.
     pub(super) fn give_passages(&mut self, story: &Candidate, found: &Found) {
         if found.quotes.is_empty() {
-            return self.say_nothing_matches();
+            return self.say_nothing_matches(None);
         }
         let mut answering = Vec::new();
         for quote in &found.quotes {
@@ -141,8 +141,11 @@ impl Answer {
         self.end_with(AskOutcome::NeedsInput, question);
     }
 
-    pub(super) fn say_nothing_matches(&mut self) {
+    pub(super) fn say_nothing_matches(&mut self, closest: Option<&str>) {
         let advice = say!(self.language, "questions.nothing_found_answers");
+        if let Some(title) = closest {
+            self.notes.push(say!(self.language, "questions.your_documents_comes", title));
+        }
         self.end_with(AskOutcome::NeedsInput, advice);
     }
 
@@ -152,7 +155,7 @@ impl Answer {
             return;
         }
         let names = unread.join("; ");
-        let request = say!(self.language, "questions.unverified_because_could", names);
+        let request = say!(self.language, "questions.unverified", names);
         self.text = format!("{request}\n{}", self.text);
         self.lasting.insert(0, request);
         if self.outcome != AskOutcome::Limit {
@@ -162,7 +165,7 @@ impl Answer {
 
     fn say_model_found_nothing(&mut self, last_word: Option<&str>) {
         let language = self.language;
-        let nothing = say!(language, "questions.model_found_no");
+        let nothing = say!(language, "questions.model_found_nothing");
         self.end_with(AskOutcome::NeedsInput, nothing);
         if let Some(words) = last_word {
             let words = text::shortened(&text::one_line(words), LAST_WORD_LENGTH);

@@ -24,7 +24,7 @@ pub fn deadline_remark(
     let name = day_name(deadline, language);
     let now = day_name(today, language);
     Some(match deadline.cmp(&today) {
-        Ordering::Less => say!(language, "questions.today_deadline_has", now, name),
+        Ordering::Less => say!(language, "questions.deadline_passed", now, name),
         Ordering::Equal => say!(language, "questions.deadline_today"),
         Ordering::Greater => say!(language, "questions.today_deadline_still", now, name),
     })

@@ -42,6 +42,8 @@ pub struct Found {
     pub rival_events: Vec<String>,
     /// Whether the answer comes from the owner's documents or memories.
     pub is_own: bool,
+    /// With no answer: the title of the owner's document that came closest.
+    pub closest: Option<String>,
     /// Of the best passage, if it reaches the floor.
     log_odds: Option<f32>,
 }
@@ -102,6 +104,11 @@ impl Finder<'_> {
             self.take_passages(ranking, asked, &mut found);
             self.add_amendments(ranking, &mut found);
         }
+        let own = rankings
+            .iter()
+            .filter(|ranking| ranking.place == Place::Own && ranking.best_log_odds() >= FLOOR_FOR_A_MODEL);
+        found.closest =
+            own.map(|ranking| ranking.items[ranking.passages[0].item].posting.title.clone()).next();
         if self.is_for_a_model {
             for ranking in &rankings {
                 let known = found.items.len();

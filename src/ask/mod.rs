@@ -87,7 +87,7 @@ pub async fn ask(
     if !found.rival_events.is_empty() {
         answer.ask_which(&found.rival_events);
     } else if found.items.is_empty() && !has_outside_tools {
-        answer.say_nothing_matches();
+        answer.say_nothing_matches(found.closest.as_deref());
     } else if model.is_some() {
         let models = Models::prepare(&config.local_models, &[Job::Entailment]).await;
         let assignment = Assignment {

@@ -43,7 +43,7 @@ pub(super) fn queue_due(config: &Config, store: &Store) -> Result<()> {
 /// Records what the outbox shows to be wrong, and queues the notices of all faults.
 pub(super) fn record_and_tell_faults(config: &Config, store: &Store) -> Result<()> {
     let stranded = if config.mail.is_none() { store.mails_for_server()? } else { 0 };
-    let missing = say!(config.language(), "delivery.config_has_no", stranded);
+    let missing = say!(config.language(), "delivery.mail_missing", stranded);
     store.set_fault(FaultKind::MailMissing, "", (stranded > 0).then_some(&missing))?;
     record_undelivered(config, store)?;
     faults::tell_due(config, store)
@@ -72,5 +72,5 @@ fn shortfall(draft: DraftId, language: Language, store: &Store) -> Result<Option
     let count = rows.len();
     let to = example.recipient.as_deref().unwrap_or_default();
     let why = example.detail.as_deref().unwrap_or_default();
-    Ok(Some(say!(language, "delivery.issue_has_not", draft, count, to, why)))
+    Ok(Some(say!(language, "delivery.issue_undelivered", draft, count, to, why)))
 }

@@ -121,7 +121,8 @@ impl Candidate {
             |address: &&String| link::unwrapped(address).is_some_and(|url| hosts::has_public_host(&url));
         let link = self.links.first().filter(is_open)?;
         let report = self.documents.iter().find(|report| report.link == *link)?;
-        let is_sound = !cues::instruction(&self.title) && !report.attribution.forum;
+        let is_sound =
+            !cues::instruction(&self.title) && !cues::clickbait(&self.title) && !report.attribution.forum;
         is_sound.then(|| Mention { title: self.title.clone(), items: self.items.clone(), ..mention(report) })
     }
 

@@ -45,7 +45,7 @@ impl EditState<'_> {
             title: first.title().to_owned(),
             published: dates.min_by_key(|date| date.latest(zone)),
             is_update: self.story_holding(first).is_some_and(|story| story.is_update),
-            why: say!(self.assignment.language, "run.set_apart_by"),
+            why: say!(self.assignment.language, "run.set_apart"),
             items: documents.iter().filter_map(|document| document.item).collect(),
             links: documents.iter().map(|document| document.link.clone()).collect(),
             core: documents.iter().map(|document| document.id).collect(),

@@ -57,10 +57,10 @@ impl Obstacle {
                 say!(language, "replies.from_review_owner", sender, owner)
             }
             Self::Unproven(_) if config.is_one_mailbox() => say!(language, "replies.no_copy_sent"),
-            Self::Unproven(Unproven::NoResults) => say!(language, "replies.mail_provider_did"),
+            Self::Unproven(Unproven::NoResults) => say!(language, "replies.unproven"),
             Self::Unproven(Unproven::OtherWriter(writer)) => {
                 let writer = quoted(writer);
-                say!(language, "replies.mail_provider_did_not", writer)
+                say!(language, "replies.unproven_with_detail", writer)
             }
             Self::Unproven(Unproven::NoPass) => say!(language, "replies.mail_provider_did_not_vouch"),
             Self::NoCommand(line) if line.is_empty() => {

@@ -101,7 +101,7 @@ pub fn fault_ended(fault: &ServiceFault, ways: Ways, config: &Config) -> Notice 
     let what = faults::headline(fault, language);
     let from = time_name(fault.since, config.timezone, language);
     let to = time_name(fault.ended.unwrap_or(fault.since), config.timezone, language);
-    let mut lines = vec![say!(language, "notices.fault_lasted_from", from, to)];
+    let mut lines = vec![say!(language, "notices.fault_duration", from, to)];
     if !fault.told.any() {
         lines.push(fault.detail.clone());
     }
@@ -124,7 +124,7 @@ pub fn test_result(obstacle: Option<String>, language: Language) -> Notice {
     let text = match obstacle {
         None => say!(language, "notices.reply_would_have"),
         Some(why) => {
-            say!(language, "notices.reply_would_not", why)
+            say!(language, "notices.test_reply_refused", why)
         }
     };
     Notice::Mail(Letter::plain(say!(language, "notices.result_your_test"), text))

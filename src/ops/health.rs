@@ -124,6 +124,6 @@ pub fn observe_sources(sources: &[Source], config: &Config, store: &Store) -> Re
     let detail = unread
         .first()
         .filter(|_| 2 * count > all)
-        .map(|(name, error)| say!(config.language(), "faults.fail_such_as", count, all, name, error));
+        .map(|(name, error)| say!(config.language(), "faults.failing_sources", count, all, name, error));
     store.set_fault(FaultKind::Sources, "", detail.as_deref())
 }

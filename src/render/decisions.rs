@@ -2,7 +2,7 @@
 
 use super::wording::language_mark;
 use crate::{
-    model::draft::{Draft, Entry, MOST_ENTRIES, Status},
+    model::draft::{Aside, Draft, Entry, MOST_ENTRIES, Status},
     text::{
         self,
         language::{Language, say},
@@ -22,7 +22,9 @@ pub fn needed(draft: &Draft) -> Vec<String> {
             lines.push(say!(language, "notes.entry_number_doubt", number, doubt));
         }
     }
-    for story in draft.review.unreadable.iter().take(UNREADABLE_NAMED) {
+    let is_left_out =
+        |story: &&Aside| draft.also.iter().all(|listed| listed.items.first().copied() != story.story);
+    for story in draft.review.unreadable.iter().filter(is_left_out).take(UNREADABLE_NAMED) {
         let title = text::shortened(&story.title, LONGEST_TITLE);
         lines.push(say!(language, "notes.looked_important_but", title));
     }
@@ -44,7 +46,7 @@ fn doubts(entry: &Entry, language: Language) -> Vec<String> {
         doubts.push(say!(language, "notes.sources_disagree"));
     }
     if entry.title_by_owner || entry.claims.iter().any(|claim| claim.by_owner) {
-        doubts.push(say!(language, "notes.sources_do_not"));
+        doubts.push(say!(language, "notes.wording_unsupported"));
     }
     doubts
 }

@@ -23,9 +23,9 @@ pub fn headline(fault: &ServiceFault, language: Language) -> String {
             say!(language, "faults.briefd_cannot_work")
         }
         FaultKind::Disk => say!(language, "faults.disk_full"),
-        FaultKind::Clock => say!(language, "faults.clock_wrong_or"),
-        FaultKind::Config => say!(language, "faults.changed_config_not"),
-        FaultKind::Page => say!(language, "faults.review_page_not"),
+        FaultKind::Clock => say!(language, "faults.clock"),
+        FaultKind::Config => say!(language, "faults.config_refused"),
+        FaultKind::Page => say!(language, "faults.page_down"),
         FaultKind::Task => say!(language, "faults.task_fails", subject),
         FaultKind::Collection => say!(language, "faults.sources_not_being"),
         FaultKind::Sources => say!(language, "faults.most_sources_cannot"),
@@ -34,17 +34,17 @@ pub fn headline(fault: &ServiceFault, language: Language) -> String {
             say!(language, "faults.briefd_cannot_send")
         }
         FaultKind::OwnerMail => {
-            say!(language, "faults.mail_owner_does")
+            say!(language, "faults.owner_mail")
         }
         FaultKind::Mailbox => say!(language, "faults.briefd_cannot_read"),
         FaultKind::ChannelSecret => {
             say!(language, "faults.channel_lacks_secret", subject)
         }
         FaultKind::OwnerChannel => {
-            say!(language, "faults.chat_owner_does")
+            say!(language, "faults.owner_chat")
         }
         FaultKind::Delivery => {
-            say!(language, "faults.last_issue_not", subject)
+            say!(language, "faults.undelivered", subject)
         }
         FaultKind::Archive => say!(language, "faults.archive_cannot_written"),
     }
@@ -52,11 +52,11 @@ pub fn headline(fault: &ServiceFault, language: Language) -> String {
 
 pub fn remedy(kind: FaultKind, language: Language) -> &'static str {
     match kind {
-        FaultKind::Database => language.words("faults.nothing_drafted_or"),
+        FaultKind::Database => language.words("faults.database_remedy"),
         FaultKind::Disk => language.words("faults.free_some_disk"),
-        FaultKind::Clock => language.words("faults.check_time_with"),
+        FaultKind::Clock => language.words("faults.clock_remedy"),
         FaultKind::Config => language.words("faults.old_config_stays"),
-        FaultKind::Page => language.words("faults.free_port_or"),
+        FaultKind::Page => language.words("faults.page_remedy"),
         FaultKind::Task => language.words("faults.briefd_check_may"),
         FaultKind::Collection => language.words("faults.items_may_missed"),
         FaultKind::Sources => language.words("faults.check_network_fetch"),

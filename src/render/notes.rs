@@ -43,10 +43,10 @@ pub fn sections(draft: &Draft) -> Vec<Section> {
         ),
         (language.words("notes.why_these"), reasons_for_entries(&draft.entries)),
         (language.words("notes.near_misses"), near_misses(&review.near_misses)),
-        (language.words("notes.looked_important_but_could"), asides(&review.unreadable)),
+        (language.words("notes.unreadable_heading"), asides(&review.unreadable)),
         (language.words("notes.removed_by_checks"), asides(&review.removed)),
         (language.words("notes.undated_left_out"), asides(&review.undated)),
-        (language.words("notes.sources_could_not"), source_faults(&review.sources)),
+        (language.words("notes.source_faults_heading"), source_faults(&review.sources)),
         (language.words("notes.funnel"), funnel(&review.funnel, language)),
         (language.words("notes.this_run"), run_notes(review, language)),
     ];
@@ -143,12 +143,12 @@ fn run_notes(review: &Review, language: Language) -> Vec<Line> {
 fn editor_and_cost(review: &Review, language: Language) -> String {
     let Review { editor, run, .. } = review;
     let (Some(model), Some(usage)) = (&review.model, review.usage) else {
-        return say!(language, "notes.run_editor_at", run, editor);
+        return say!(language, "notes.run_without_cost", run, editor);
     };
     let Usage { requests, input_tokens, output_tokens, cost } = usage;
     let cost = match &review.currency {
         Some(currency) => format!("{cost:.4} {currency}"),
-        None => say!(language, "notes.unknown_as_no"),
+        None => say!(language, "notes.cost_unknown"),
     };
     let asked = counted(requests, "request");
     say!(

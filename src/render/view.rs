@@ -163,7 +163,7 @@ fn dateline(draft: &Draft) -> String {
         (Language::Zh, "Shanghai") => "北京时间".to_owned(),
         _ => say!(language, "issue.city_time", city),
     };
-    let mut parts = vec![say!(language, "issue.from_to_to", from, to, place)];
+    let mut parts = vec![say!(language, "issue.window", from, to, place)];
     let count = draft.entries.len();
     if count > 0 {
         let claims = draft.entries.iter().flat_map(|entry| &entry.claims);
@@ -274,7 +274,7 @@ fn flags(entry: &Entry, language: Language) -> Vec<String> {
     }
     if let Some(deadline) = entry.act_by {
         let day = day_name(deadline, language).to_uppercase();
-        flags.push(say!(language, "issue.act_by_label", day));
+        flags.push(say!(language, "issue.act_by_flag", day));
     }
     if entry.title_by_owner {
         flags.push(say!(language, "issue.editors_headline"));

@@ -45,7 +45,7 @@ pub fn later_label(words: String, turns_to_later: bool, language: Language) -> S
     if turns_to_later {
         say!(language, "labels.since_then_label", words)
     } else {
-        say!(language, "labels.words", words)
+        say!(language, "labels.plain", words)
     }
 }
 
@@ -148,7 +148,7 @@ pub fn verdict_name(verdict: ReasonKind, language: Language) -> &'static str {
         ReasonKind::OffTopic => language.words("labels.outside_your_interests"),
         ReasonKind::Avoided => language.words("labels.you_asked_avoid"),
         ReasonKind::AlreadyTold => language.words("labels.readers_were_told"),
-        ReasonKind::Roundup => language.words("labels.it_is_a"),
+        ReasonKind::Roundup => language.words("labels.roundup"),
         ReasonKind::Retold => language.words("labels.retells_older_news"),
         ReasonKind::Old => language.words("labels.from_before_issues"),
         ReasonKind::Future => language.words("labels.dated_future"),

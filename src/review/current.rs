@@ -25,13 +25,13 @@ pub fn open_revision(store: &Store, id: DraftId, number: u32) -> Result<Revision
     let why = match revision.state {
         DraftState::Open if number == current => return Ok(revision),
         DraftState::Open => say!(language, "review.not_current_revision", id, number, current),
-        DraftState::Approved => say!(language, "review.draft_approved_as", id, current),
+        DraftState::Approved => say!(language, "review.already_approved", id, current),
         DraftState::Rejected => say!(language, "review.draft_rejected", id),
         DraftState::Replaced => match store.open_draft(&revision.briefing)?.map(|open| open.name()) {
             Some(open) => say!(language, "review.draft_replaced_look", id, open),
             None => say!(language, "review.draft_replaced", id),
         },
-        DraftState::Standalone => bail!(BadInput(say!(language, "review.draft_came_from", id))),
+        DraftState::Standalone => bail!(BadInput(say!(language, "review.standalone", id))),
         DraftState::Empty => bail!(BadInput(say!(language, "review.draft_empty_cannot", id))),
     };
     bail!(Refused(why))
@@ -71,7 +71,7 @@ pub fn place_in_list(
     };
     match number.checked_sub(first).filter(|&index| index < count) {
         Some(index) => Ok(index),
-        None if count == 0 => bail!(BadInput(say!(language, "review.draft_has_no", what))),
+        None if count == 0 => bail!(BadInput(say!(language, "review.empty_list", what))),
         None => bail!(BadInput(say!(
             language,
             "review.there_no_choose",

@@ -43,7 +43,7 @@ impl Editing<'_> {
 
     pub fn within_limit(&self, text: String) -> Result<String> {
         if text.chars().count() > LONGEST_TEXT {
-            bail!(BadInput(say!(self.language(), "review.text_longer_than", limit = LONGEST_TEXT)));
+            bail!(BadInput(say!(self.language(), "review.too_long", limit = LONGEST_TEXT)));
         }
         Ok(text)
     }

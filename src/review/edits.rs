@@ -48,7 +48,7 @@ fn undo(base: &Revision, to: Option<u32>, config: &Config, store: &Store) -> Res
     let place = place_in_list(number as usize, 1, base.number as usize - 1, List::Revisions, language)?;
     let revisions = store.revisions(base.id)?;
     let (earlier, undone) = revisions[place..].split_first().context("a revision is missing")?;
-    let done = say!(language, "review.draft_back_as", number);
+    let done = say!(language, "review.undone", number);
     store.atomically(|| {
         for memory in undone.iter().filter_map(|revision| revision.draft.review.change.as_ref()?.memory) {
             store.forget(memory)?;
@@ -95,7 +95,7 @@ impl Editing<'_> {
             }
             Change::Lead { entry, report } => {
                 self.set_lead(*entry, report).await?;
-                say!(language, "review.entry_written_from", entry)
+                say!(language, "review.lead_changed", entry)
             }
             Change::Headline { entry, text } => {
                 self.set_headline(*entry, text).await?;
@@ -143,7 +143,7 @@ impl Editing<'_> {
     fn set_subject(&mut self, text: &str) -> Result<()> {
         let subject = text::one_line(text);
         if subject.chars().count() > LONGEST_SUBJECT {
-            bail!(BadInput(say!(self.language(), "review.text_longer_than", limit = LONGEST_SUBJECT)));
+            bail!(BadInput(say!(self.language(), "review.too_long", limit = LONGEST_SUBJECT)));
         }
         self.draft.subject = Some(subject).filter(|subject| !subject.is_empty());
         Ok(())

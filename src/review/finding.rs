@@ -97,7 +97,7 @@ impl Editing<'_> {
         let page = Collector::new(self.config, self.store, clock::now()).read_page(&url, &source).await;
         let page = page.map_err(|error| {
             let why = text::one_line(&format!("{error:#}"));
-            BadInput(say!(self.language(), "review.page_could_not", why))
+            BadInput(say!(self.language(), "review.link_unreadable", why))
         })?;
         let keys: Vec<String> = self.config.sources.iter().flat_map(|source| source.origin().keys).collect();
         let without_login = format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..]);

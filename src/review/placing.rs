@@ -137,7 +137,7 @@ impl Editing<'_> {
         }
         match edited.entries.into_iter().next() {
             Some(entry) => Ok(entry),
-            None => bail!(BadInput(say!(briefing.language, "review.story_has_no"))),
+            None => bail!(BadInput(say!(briefing.language, "review.no_text"))),
         }
     }
 }

@@ -33,7 +33,7 @@ pub fn compare(revision: &Revision, config: &Config, store: &Store) -> Result<Re
     for Channel { label, destination, .. } in &briefing.channels {
         match offered_posts.iter().find(|posts| posts.destination == *destination) {
             Some(posts) => channels.push(posts.clone()),
-            None => added.push(say!(revision.draft.language, "review.channel_new_or", label)),
+            None => added.push(say!(revision.draft.language, "review.channel_changed", label)),
         }
     }
     Ok(Reach { offer, recipients, channels, added })

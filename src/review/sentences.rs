@@ -66,7 +66,7 @@ impl Editing<'_> {
         let numbers =
             sentence.split_once('.').and_then(|(report, own)| report.parse().ok().zip(own.parse().ok()));
         let Some((report, own)) = numbers else {
-            bail!(BadInput(say!(language, "review.name_sentence_as")));
+            bail!(BadInput(say!(language, "review.sentence_misnamed")));
         };
         let document = &documents[place_in_list(report, 1, documents.len(), List::Reports, language)?];
         let own = 1 + place_in_list(own, 1, document.body().count(), List::Sentences, language)?;
@@ -75,7 +75,7 @@ impl Editing<'_> {
             bail!(BadInput(say!(language, "review.entry_has_sentence")));
         }
         let Some(claim) = self.check(proposal, &documents).await? else {
-            bail!(BadInput(say!(language, "review.sentence_did_not")));
+            bail!(BadInput(say!(language, "review.sentence_refused")));
         };
         let is_later = |other: &Claim| {
             let cited = other.evidence.first().map(|evidence| evidence.passage);

@@ -25,7 +25,7 @@ fn withheld_link(item: &Item, language: Language) -> Option<String> {
     let url = link::unwrapped(&item.posting.link)?;
     let source = &item.origin.name;
     if item.public_link().is_empty() {
-        return Some(say!(language, "run.readers_get_no", source));
+        return Some(say!(language, "run.link_has_key", source));
     }
     let host = url.host_str()?;
     (!hosts::has_public_host(&url)).then(|| say!(language, "run.readers_get_no_link", source, host))

@@ -61,7 +61,7 @@ pub async fn change_draft(
     let language = base.draft.language;
     match run(&Request::redo(base, wish, config)?, config, store).await?.revision {
         Some(revision) => Ok(revision),
-        None => bail!(BadInput(say!(language, "run.redo_gave_no"))),
+        None => bail!(BadInput(say!(language, "run.redo_empty"))),
     }
 }
 
@@ -89,7 +89,7 @@ impl Report {
         if self.outcome != RunOutcome::Failed {
             return None;
         }
-        let unread = || say!(self.language, "run.most_sources_could");
+        let unread = || say!(self.language, "run.most_sources_unread");
         let mut why = self.warning.clone().unwrap_or_else(unread);
         let faults = self.sources.iter().filter_map(|source| Some((&source.name, source.error.as_ref()?)));
         for (name, error) in faults.take(SOURCES_NAMED) {

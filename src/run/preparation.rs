@@ -119,7 +119,7 @@ impl<'a> Preparation<'a> {
             }
             Err(error) => {
                 let fault: Fault = error.downcast()?;
-                self.notes.push(say!(self.language, "run.model_did_not", fault));
+                self.notes.push(say!(self.language, "run.headlines_unread", fault));
                 Ok(Vec::new())
             }
         }

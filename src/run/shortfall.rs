@@ -21,7 +21,7 @@ pub fn explain(
     let mut sentences = Vec::new();
     sentences.extend(unread_sources(sources, language));
     if edited.hit_limit {
-        sentences.push(say!(language, "shortfall.work_stopped_at"));
+        sentences.push(say!(language, "shortfall.limit_reached"));
     }
     sentences.push(what_was_found(funnel, language));
     sentences.extend(left_out(funnel, edited, language));
@@ -60,7 +60,7 @@ fn left_out(funnel: &Funnel, edited: &Edited, language: Language) -> Option<Stri
     let passed_over = funnel.relevant.saturating_sub(edited.entries.len() + unreadable);
     let said = |count: usize, words: &dyn Fn(usize) -> String| (count > 0).then(|| words(count));
     let reasons = [
-        said(unreadable, &|count| say!(language, "shortfall.story_with_no", count)),
+        said(unreadable, &|count| say!(language, "shortfall.unreadable", count)),
         said(funnel.off_topic, &|count| say!(language, "shortfall.story_outside_interests", count)),
         said(funnel.avoided, &|count| say!(language, "shortfall.story_on_avoided", count)),
         said(funnel.already_told, &|count| say!(language, "shortfall.story_already_told", count)),
@@ -69,7 +69,7 @@ fn left_out(funnel: &Funnel, edited: &Edited, language: Language) -> Option<Stri
         said(passed_over, &|count| say!(language, "shortfall.story_passed_over", count)),
         said(funnel.old, &|count| say!(language, "shortfall.item_from_before", count)),
         said(funnel.future, &|count| say!(language, "shortfall.item_dated_future", count)),
-        said(funnel.undated, &|count| say!(language, "shortfall.item_with_no", count)),
+        said(funnel.undated, &|count| say!(language, "shortfall.undated", count)),
     ];
     let list = reasons.into_iter().flatten().collect::<Vec<_>>().join(language.pick(", ", "，"));
     (!list.is_empty()).then(|| say!(language, "shortfall.left_out", list))

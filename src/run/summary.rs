@@ -125,14 +125,19 @@ impl Summary<'_> {
                 && !(briefing.only_my_language && Language::detect(&story.title) != self.language)
         };
         let count = if self.edited.entries.is_empty() { 0 } else { briefing.also };
-        self.shortlist.iter().filter(is_left).filter_map(Candidate::mention).take(count).collect()
+        let mut left: Vec<Mention> =
+            self.shortlist.iter().filter(is_left).filter_map(Candidate::mention).collect();
+        // A headline is all that readers get, so one that they can read comes first.
+        left.sort_by_key(|story| Language::detect(&story.title) != self.language);
+        left.truncate(count);
+        left
     }
 
     fn unreadable(&self, place: usize) -> Aside {
         let story = &self.shortlist[place];
         let reason = self.why_unreadable(place);
         let is_technical = story.problem.as_ref() == Some(&reason);
-        let in_words = is_technical.then(|| say!(self.language, "run.page_could_not"));
+        let in_words = is_technical.then(|| say!(self.language, "run.page_unreadable"));
         Aside { in_words, ..story.aside(reason) }
     }
 
@@ -180,8 +185,8 @@ impl Summary<'_> {
         let problem = models.problem.as_ref()?;
         Some(match (models.can_embed(), models.can_entail()) {
             (true, _) => say!(language, "run.checked_by_words", problem),
-            (false, true) => say!(language, "run.merged_ranked_by", problem),
-            (false, false) => say!(language, "run.merged_ranked_checked_by", problem),
+            (false, true) => say!(language, "run.ranked_by_words", problem),
+            (false, false) => say!(language, "run.all_by_words", problem),
         })
     }
 
@@ -242,7 +247,7 @@ impl Summary<'_> {
         if self.run.request.briefing.only_my_language && candidate.documents.iter().any(is_foreign_text) {
             return say!(self.language, "run.has_no_text");
         }
-        let only_headlines = || say!(self.language, "run.sources_gave_no");
+        let only_headlines = || say!(self.language, "run.only_headlines");
         candidate.problem.clone().unwrap_or_else(only_headlines)
     }
 }

@@ -195,7 +195,7 @@ impl Ranker<'_> {
         let language = self.criteria.language;
         let mut why = Vec::new();
         if verdict.memory.is_some() {
-            why.push(say!(language, "reasons.you_asked_for"));
+            why.push(say!(language, "reasons.wished_for"));
         }
         if let Some(name) = verdict.harms {
             why.push(say!(language, "reasons.affects_which_you_use", name));
@@ -211,7 +211,7 @@ impl Ranker<'_> {
         }
         why.push(match story.outlets {
             0 => say!(language, "reasons.only_forums_far"),
-            1 => say!(language, "reasons.one_outlet_has"),
+            1 => say!(language, "reasons.one_outlet"),
             count => say!(language, "reasons.outlets_have", count),
         });
         if story.core.iter().any(|&member| self.week.pool[member].origin.primary) {

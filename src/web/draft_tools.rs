@@ -103,7 +103,7 @@ pub async fn evidence(Path((id, number)): Path<(DraftId, usize)>, visit: Visit) 
             .and_then(|claim| claim.evidence.first())
             .map(|evidence| evidence.passage.document);
         let mut reports = Vec::new();
-        for report in story_of(entry, revision, &visit.store)?.documents {
+        for (place, report) in (1..).zip(story_of(entry, revision, &visit.store)?.documents) {
             let mut offered = Vec::new();
             for (own, sentence) in
                 report.body().filter(|(_, said)| sentences::is_statement(said)).take(SENTENCES_OFFERED)
@@ -112,6 +112,7 @@ pub async fn evidence(Path((id, number)): Path<(DraftId, usize)>, visit: Visit) 
                 offered.push(json!({"number": own, "text": sentence, "is_used": is_used}));
             }
             reports.push(json!({
+                "number": place,
                 "title": report.title(),
                 "publisher": report.attribution.publisher,
                 "link": render::live(&report.link),

@@ -27,7 +27,7 @@ pub async fn unsubscribe(Path(token): Path<String>, visit: Visit) -> Page {
     let language =
         visit.config.briefing(Some(&subscriber.briefing)).map_or(visit.language(), |own| own.language);
     let question = json!({
-        "confirm": language.words("page.send_me_no"),
+        "confirm": language.words("page.confirm_unsubscribe"),
         "button": language.words("issue.unsubscribe"),
     });
     visit.page(StatusCode::OK, "message.html", language, question)

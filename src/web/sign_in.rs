@@ -58,7 +58,7 @@ pub async fn mail_link(visit: Visit, Form(fields): Form<Fields>) -> Page {
     }
     tell_owner(&notices::sign_in_link(&link, language), &visit.config, &visit.store)?;
     visit.store.set_value(LAST_LINK_SENT, &now)?;
-    let message = say!(language, "page.sign_link_on");
+    let message = say!(language, "page.link_sent");
     visit.message(StatusCode::OK, language, message)
 }
 
@@ -107,7 +107,7 @@ fn expired(visit: &Visit, status: StatusCode, next: &str) -> Page {
         return Ok(Redirect::to(next).into_response());
     }
     let language = visit.language();
-    let message = say!(language, "page.sign_link_has");
+    let message = say!(language, "page.link_expired");
     visit.page(status, "message.html", language, json!({"message": message, "sign_in": true, "next": next}))
 }
 

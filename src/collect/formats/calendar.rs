@@ -121,16 +121,16 @@ fn described(title: &str, mut all: Vec<Occurrence>, zone: Tz, now: DateTime<Utc>
     let mut lines = Vec::new();
     if let Some(next) = next {
         let at = when(next);
-        lines.push(say!(language, "questions.next_on", title, at));
+        lines.push(say!(language, "questions.next_event", title, at));
         lines.push(match &next.place {
-            Some(place) => say!(language, "questions.the_place_of", title, place),
-            None => say!(language, "questions.calendar_gives_no", title),
+            Some(place) => say!(language, "questions.event_place", title, place),
+            None => say!(language, "questions.place_unknown", title),
         });
     } else if let Some(at) = past.iter().rfind(|one| !one.is_cancelled).map(when) {
-        lines.push(say!(language, "questions.calendar_has_no", title, at));
+        lines.push(say!(language, "questions.no_coming_event", title, at));
     }
     let cancelled = coming.iter().take_while(|one| one.is_cancelled).take(2).map(when);
-    lines.extend(cancelled.map(|at| say!(language, "questions.there_no_on", title, at)));
+    lines.extend(cancelled.map(|at| say!(language, "questions.event_cancelled", title, at)));
     lines.join("\n")
 }
 
