@@ -58,7 +58,8 @@ pub fn reprinted_from(line: &str) -> Option<String> {
     let name = captured_name(notice, line)?;
     // A bare "source" is as often the caption of a picture.
     let is_caption = pattern!("^[（(]?[来來]源").is_match(line) && outlets::named(&name).is_none();
-    (!is_caption).then_some(name)
+    let is_own_newsletter = line.contains(&format!("{name}, our "));
+    (!is_caption && !is_own_newsletter).then_some(name)
 }
 
 /// Whether a sentence tells the reader that it is hearsay.
@@ -86,6 +87,7 @@ mod tests {
             ("据《晨星报》报道，青石将裁员。", Some("晨星报")),
             ("路透社周二援引知情人士称，青石将裁员。", Some("Reuters")),
             ("青石将裁员（财联社）", Some("Cailian Press")),
+            ("据悉路透社将裁员。", None),
             ("据外媒报道，青石将裁员。", None),
             ("Acme sold 40 boats, according to Acme.", None),
             ("Acme reported that its sales rose.", None),
@@ -100,6 +102,7 @@ mod tests {
         for (line, expected) in [
             ("本文来自微信公众号 “青石观察”（ID：qs），作者：林一。", Some("青石观察")),
             ("This story originally appeared in The Ledger.", Some("The Ledger")),
+            ("This story originally appeared in Tide Notes, our weekly newsletter.", None),
             ("来源：新华社", Some("新华社")),
             ("来源：招股书", None),
         ] {
