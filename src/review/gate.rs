@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::{
-    current, feedback,
+    corrections, current, feedback,
     reach::{self, Reach},
 };
 use crate::{
@@ -60,17 +60,15 @@ impl<'a> Gate<'a> {
             let revision = self.store.save_revision(&base, draft)?;
             let offer = self.freeze(&revision)?;
             let first = self.store.withdraw_changed_draft(revision.id)?.unwrap_or(revision.number);
-            let untold = self.store.revisions(revision.id)?.into_iter().filter(|other| other.number >= first);
-            let done: Vec<String> =
-                untold.filter_map(|other| Some(other.draft.review.change?.done)).collect();
-            let notice = notices::draft_again(&revision, &offer, done.join(" "), self.config)?;
+            let done = changes_since(first, &self.store.revisions(revision.id)?).join(" ");
+            let notice = notices::draft_again(&revision, &offer, done, self.config)?;
             tell_of_changes(&notice, revision.id, first, self.config, self.store)?;
             Ok(revision)
         })
     }
 
-    /// Stores the approval and its outbox rows together. If recipients were added since the offer, it offers a
-    /// new revision and refuses.
+    /// Stores the approval and its outbox rows together. If recipients were added or a source was corrected
+    /// since the offer, it offers a new revision and refuses.
     pub fn approve(&self, id: DraftId, number: u32, actor: &Actor) -> Result<Approved> {
         /// A refusal that is no error yet, so that its new revision is committed.
         enum Decision {
@@ -82,6 +80,13 @@ impl<'a> Gate<'a> {
                 return Ok(Decision::Approved(Approved::Before));
             }
             let revision = current::open_revision(self.store, id, number)?;
+            let language = revision.draft.language;
+            let next = format!("{id}@{}", number + 1);
+            let mut marked = revision.draft.clone();
+            if let Some(entry) = corrections::mark(&mut marked, self.store)? {
+                let why = say!(language, "review.source_was_corrected", entry, next);
+                return self.offer_again(&revision, marked, why).map(Decision::OfferedAgain);
+            }
             match reach::compare(&revision, self.config, self.store)? {
                 Reach { offer: Some(offer), recipients, channels, added } if added.is_empty() => {
                     self.store.save_approval(&offer, &recipients, &channels, actor, clock::now())?;
@@ -92,7 +97,8 @@ impl<'a> Gate<'a> {
                     Ok(Decision::Approved(Approved::Now))
                 }
                 Reach { added, .. } => {
-                    self.offer_with_new_list(&revision, &added).map(Decision::OfferedAgain)
+                    let why = say!(language, "review.recipients_were_added", names = added.join(", "), next);
+                    self.offer_again(&revision, revision.draft.clone(), why).map(Decision::OfferedAgain)
                 }
             }
         })?;
@@ -119,16 +125,29 @@ impl<'a> Gate<'a> {
         self.store.save_offer(revision, recipients, letter, issue::posts(revision, briefing), clock::now())
     }
 
-    /// Returns why the approval is refused.
-    fn offer_with_new_list(&self, revision: &Revision, added: &[String]) -> Result<String> {
-        let language = revision.draft.language;
-        let names = added.join(", ");
-        let next = format!("{}@{}", revision.id, revision.number + 1);
-        let why = say!(language, "review.recipients_were_added", names, next);
-        self.offer_revision(revision, revision.draft.clone(), Edit::described(not_done(&why, language)))?;
+    /// Mails `draft` at once, with why the approval is refused, and returns that.
+    fn offer_again(&self, revision: &Revision, draft: Draft, why: String) -> Result<String> {
+        let edit = Edit::described(not_done(&why, draft.language));
+        self.offer_revision(revision, draft, edit)?;
         self.store.release_changed_draft(revision.id)?;
         Ok(why)
     }
+}
+
+/// What was done in the revisions from number `first` on, leaving out what was undone among them.
+fn changes_since(first: u32, revisions: &[Revision]) -> Vec<&str> {
+    let mut number = revisions.last().map_or(0, |revision| revision.number);
+    let mut done = Vec::new();
+    for revision in revisions.iter().rev().take_while(|revision| revision.number >= first) {
+        let Some(change) = revision.draft.review.change.as_ref().filter(|_| revision.number == number) else {
+            continue;
+        };
+        number = change.restores.unwrap_or(number - 1);
+        if change.restores.is_none_or(|restored| restored < first) {
+            done.insert(0, change.done.as_str());
+        }
+    }
+    done
 }
 
 /// Tells the owner why something that they asked for was refused.

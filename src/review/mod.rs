@@ -2,6 +2,7 @@
 //! gets there.
 
 mod change;
+mod corrections;
 pub mod current;
 mod editing;
 pub mod edits;

@@ -71,6 +71,7 @@ impl Run<'_> {
             Cause::Redo { .. } if is_empty => return Ok(None),
             Cause::Redo { base, .. } => {
                 draft.note = base.draft.note.clone();
+                draft.subject = base.draft.subject.clone();
                 let why = say!(draft.language, "run.draft_written_again");
                 gate.offer_revision(base, draft, Edit::described(why))?
             }

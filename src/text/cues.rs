@@ -123,6 +123,11 @@ pub fn news(text: &str) -> bool {
     word_list!("cues.words.toml", "news").is_match(text)
 }
 
+/// It has a verb for something that somebody did, which may be more than [`news`].
+pub fn act(text: &str) -> bool {
+    news(text) || word_list!("cues.words.toml", "act").is_match(text)
+}
+
 /// A view, a lesson or a sales pitch, not a report.
 pub fn opinion(text: &str) -> bool {
     word_list!("cues.words.toml", "opinion").is_match(text)

@@ -173,7 +173,7 @@ fn several_edits_in_a_row_bring_one_mail_and_none_after_an_approval() {
     let office = Office::new();
     office.amend("quiet_seconds = 0", "");
     office.run();
-    for change in [&["drop", "2"][..], &["add", "4"], &["note", "Hello."]] {
+    for change in [&["drop", "2"][..], &["add", "4"], &["move", "3", "1"], &["undo"], &["note", "Hello."]] {
         edit(&office, change).ok();
     }
     assert_eq!((office.smtp.to(OWNER).len(), office.count("outbox WHERE state = 'queued'")), (1, 1));
@@ -183,7 +183,7 @@ fn several_edits_in_a_row_bring_one_mail_and_none_after_an_approval() {
     drop(service);
 
     edit(&office, &["note", ""]).ok();
-    office.approve("1@5").ok();
+    office.approve("1@7").ok();
     assert_eq!(office.count("outbox WHERE state = 'queued'"), 0);
     assert_eq!(office.smtp.to(OWNER).iter().filter(|mail| mail.subject.starts_with("Draft")).count(), 2);
 }
@@ -226,4 +226,50 @@ fn a_chinese_draft_refuses_in_chinese() {
             "{refusal}"
         );
     }
+}
+
+#[test]
+fn a_source_corrected_while_the_draft_waits_stops_one_approval() {
+    let office = Office::new();
+    let publish = |text: &str| {
+        office.write(
+            "site0.example.xml",
+            rss(&[Post { text: text.into(), ..story(0, "site0.example/a", "13") }]),
+        );
+        office.briefd(&["collect"]).ok();
+    };
+    publish("Heron has opened a tidal power station that cost $120 million to build.");
+    office.run();
+    assert_has(office.shown(), "$120 million");
+    publish("Heron has opened a tidal power station that cost $12 million to build.");
+
+    let refused = office.approve("1@1");
+    assert_eq!((refused.code, office.counts()), (5, [0; 3]));
+    assert_has(refused.stderr, "has changed since it was written; read 1@2");
+    office.wait_for_notice("now says: “Heron has opened");
+    office.approve("1@2").ok();
+    assert_eq!(office.counts(), [1; 3]);
+}
+
+#[test]
+fn a_source_that_was_only_reworded_stops_no_approval() {
+    let office = Office::new();
+    office.run();
+    assert_has(order(&office), "Heron");
+    let text = "Heron has opened its tidal power station off the north coast, 3 km out.".into();
+    office.write("site0.example.xml", rss(&[Post { text, ..story(0, "site0.example/a", "12") }]));
+    office.briefd(&["collect"]).ok();
+    office.approve("1@1").ok();
+}
+
+#[test]
+fn a_redo_keeps_the_owners_subject_and_note() {
+    let office = Office::new();
+    office.run();
+    for change in [&["subject", "Tides"][..], &["note", "Hello all."], &["redo"]] {
+        edit(&office, change).ok();
+    }
+    let copy = office.briefd(&["preview", "1"]).ok().stdout;
+    assert_has(&copy, "Subject: Tides");
+    assert_has(&copy, "Hello all.");
 }

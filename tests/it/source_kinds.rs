@@ -327,3 +327,33 @@ fn a_search_asks_for_news_and_names_the_engines_that_failed() {
     assert_has(request.path, "categories=news");
     assert_eq!(request.headers["accept-language"], "en");
 }
+
+#[test]
+fn a_changelog_file_is_named_for_its_project_and_opens_with_what_breaks() {
+    let home = Home::new();
+    home.write(
+        "docs/CHANGELOG.md",
+        "# Changelog\n\nAll notable changes to Tidebase are documented here.\n\n## [4.0.0] - 2026-06-12\n\
+         ### Added\n- Tide tables for 40 harbours\n### Removed\n- The v1 export format\n\n\
+         ## [3.9.1] - 2026-04-02\n### Fixed\n- A crash on start\n",
+    );
+    home.config("[[source]]\npath = 'docs/CHANGELOG.md'");
+    assert_eq!(
+        told(&home.run()),
+        ["Tidebase 4.0.0 | Tidebase: Removed: The v1 export format. Added: Tide tables for 40 harbours."]
+    );
+}
+
+#[test]
+fn a_newsletter_is_cut_although_its_name_runs_through_its_stories() {
+    let home = Home::new();
+    home.write(
+        "letter.eml",
+        "From: Harbour Postbag <news@postbag.example>\nSubject: Harbour Postbag #52: fines and ferries\n\
+         Date: Fri, 12 Jun 2026 08:00:00 +0000\nContent-Type: text/html\n\n\
+         <h2>Court fines Heron over oil spill</h2><p>A court fined Heron 2 million euros for a spill in the harbour.</p>\
+         <h2>Plover launches electric boat</h2><p>Plover launched an electric boat that crosses the harbour in six minutes.</p>",
+    );
+    home.config("[[source]]\npath = 'letter.eml'");
+    assert_eq!(entries(&home.run()).len(), 2);
+}

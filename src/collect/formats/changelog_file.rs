@@ -16,11 +16,29 @@ pub fn read(markdown: &str, address: &str) -> Option<Vec<Posting>> {
         return None;
     }
     // The folder is the project's, or the one above it where that is a branch.
-    let project =
-        path.find(|folder| !pattern!(r"^(?:main|master|HEAD|heads|refs|raw|blob|docs?|-)$").is_match(folder));
+    let is_branch =
+        |folder: &&str| pattern!(r"^(?:main|master|HEAD|heads|refs|raw|blob|docs?|-)$").is_match(folder);
+    let project = project_named_in(markdown).or(path.find(|folder| !is_branch(folder))).unwrap_or_default();
     let html = html::parse(&outline_as_html(markdown)).ok()?;
-    let entries = changelog::entries(&Layout::from_html(&html), address, project.unwrap_or_default());
+    let mut entries = changelog::entries(&Layout::from_html(&html), address, project);
+    // A file has no site to be known by, and its name says nothing.
+    if address.starts_with("file:") && !project.is_empty() {
+        for entry in &mut entries {
+            entry.publisher = Some(project.to_owned());
+        }
+    }
     Some(entries).filter(|entries| !entries.is_empty())
+}
+
+/// The name in "# Tide changelog" or "All notable changes to Tide are…", above the first release.
+fn project_named_in(markdown: &str) -> Option<&str> {
+    let opening = markdown.split("\n##").next()?;
+    let naming = pattern!(
+        r"(?mix) ^\#\ +(\w[\w.\ -]{0,30}?)\ *(?:change\ ?log|release\ notes|更新日志)\s*$
+        | (?:changes\ to|changelog\ for)\ [`*]*(\w[\w.\ -]{0,30}?)[`*]*(?:\ (?:are|will|is)\ |\s*$)"
+    );
+    let name = naming.captures(opening)?.iter().skip(1).flatten().next()?.as_str();
+    Some(name).filter(|name| !pattern!(r"(?i)^(?:this|the|our|full|project)\b|^项目$").is_match(name))
 }
 
 /// Only the blocks and their words are kept.

@@ -112,14 +112,9 @@ pub fn is_remark(sentence: &str) -> bool {
 pub fn heads_an_opinion(title: &str) -> bool {
     let first_word = |part: &str| cues::opinion(part.split(' ').next().unwrap_or_default());
     match Language::detect(title) {
-        Language::En if tells_an_act(title) => title.split(": ").any(first_word) || title.contains('?'),
+        Language::En if cues::act(title) => title.split(": ").any(first_word) || title.contains('?'),
         _ => title.split(": ").any(cues::opinion),
     }
-}
-
-/// It has a verb for something that somebody did.
-pub fn tells_an_act(text: &str) -> bool {
-    cues::news(text) || word_list!("flaws.words.toml", "act").is_match(text)
 }
 
 /// It is in Traditional characters, which a reader of Simplified ones reads less easily.

@@ -138,8 +138,7 @@ fn merit(next: &Sentence, chosen: &[&Sentence], gist: &Gist, shared: &SharedFact
         + points_if(shared.has_figure_of(text), 0.25)
         + points_if(calls_for_action(text), 0.8)
         + points_if(is_notice, 0.3);
-    let is_concrete =
-        adds_figure(next, chosen) || flaws::tells_an_act(text) || states_limit(next) || is_notice;
+    let is_concrete = adds_figure(next, chosen) || cues::act(text) || states_limit(next) || is_notice;
     let losses = points_if(cues::superlative(text) || cues::praise(text), 0.15)
         + points_if(!is_concrete, 0.1)
         + points_if(next.weight() < LIGHTEST_FACT && !is_notice && !states_limit(next), 0.5)

@@ -55,7 +55,7 @@ pub fn headlines<'a>(
         let gains = 0.6 * gist.share_of(&terms)
             + share_told
             + points_if(is_lead, 0.25)
-            + points_if(flaws::tells_an_act(&text) && !flaws::is_blurb(&text), 0.6);
+            + points_if(cues::act(&text) && !flaws::is_blurb(&text), 0.6);
         let losses = points_if(!is_plain, 1.0)
             + points_if(cues::superlative(&text) || cues::praise(&text), 0.3)
             + points_if(cues::rumour(&text) != is_hearsay, 0.4)
@@ -83,7 +83,7 @@ fn without_flourish(title: String, told: &TermSet) -> String {
 
 /// Whether a clause is a plain statement by itself.
 fn can_head(clause: &str) -> bool {
-    flaws::tells_an_act(clause)
+    cues::act(clause)
         && PLAIN_LENGTH.contains(&text::weight(clause))
         && !clause.starts_with(char::is_lowercase)
         && !word_list!("flaws.words.toml", "open_clause").is_match(clause)

@@ -49,7 +49,7 @@ pub fn merit(report: &Document, gist: &Gist, language: Language) -> Option<f32> 
     let gains = 0.08 * sentences.len().min(3) as f32
         + 0.8 * gist.share_in(title)
         + points_if(report.language() == language, 1.5)
-        + points_if(flaws::tells_an_act(title), 0.2)
+        + points_if(cues::act(title), 0.2)
         + points_if(report.attribution.primary, 0.5)
         + points_if(cues::correction(title) || cues::correction(&first.text), 1.0);
     let losses = points_if(report.attribution.forum, 3.0)
@@ -130,7 +130,7 @@ fn signals_of_wording(sentence: &Sentence) -> [Signal; 13] {
     [
         ("in_chinese", f32::from(Language::detect(text) == Language::Zh)),
         ("too_short", (FULL_SENTENCE / weight).ln().max(0.0)),
-        ("tells_act", f32::from(flaws::tells_an_act(text))),
+        ("tells_act", f32::from(cues::act(text))),
         ("tells_news", f32::from(cues::news(text))),
         ("names_speaker", f32::from(cues::attribution(text))),
         ("names_day", f32::from(names_its_day(text))),

@@ -81,6 +81,7 @@ pub(super) fn is_notice(report: &Document) -> bool {
 /// Its notes were put in order of importance when they were read.
 pub(super) fn is_release(report: &Document) -> bool {
     platforms::released_project(&report.link).is_some()
+        || pattern!(r"(?i)/(?:change.?log|changes|release.?notes|releases)\.md$").is_match(&report.link)
 }
 
 /// Its title is its first sentence, with the full stop that no headline has.

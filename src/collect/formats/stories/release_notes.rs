@@ -26,17 +26,19 @@ pub fn changes(layout: &Layout, lines: Range<usize>) -> String {
     let levels = heading_levels(layout);
     let (is_listed, is_code) = (lines_inside("li", layout), lines_inside("pre", layout));
     let mut section = None;
+    let mut heading = "";
     let mut changes = Vec::new();
     for index in lines.filter(|&index| !is_code[index]) {
         let line = &layout.lines[index].text;
         let is_label = !is_listed[index] && pattern!(r"^[^.。]{0,30}[^.。!！]$").is_match(line);
         if levels[index].is_some() || is_label {
-            section = kind_of_section(line);
+            (section, heading) = (kind_of_section(line), line);
             continue;
         }
         let kind = kind_of_change(line, section, is_listed[index]);
         if kind != Kind::Housekeeping {
-            changes.push((kind, as_sentence(line, is_listed[index])));
+            let change = as_sentence(line, is_listed[index]);
+            changes.push((kind, if is_listed[index] { with_verb(change, heading) } else { change }));
         }
     }
     changes.retain(|(_, change)| change.contains(char::is_alphabetic));
@@ -92,6 +94,15 @@ fn kind_of_change(line: &str, section: Option<Kind>, is_listed: bool) -> Kind {
         None if word_list!("stories.words.toml", "feature").is_match(line) => Kind::Feature,
         None => Kind::Other,
     }
+}
+
+/// Under "Removed", a change may only name the thing, and would then read as its opposite.
+fn with_verb(change: String, heading: &str) -> String {
+    let is_verb = pattern!(r"^(?:Added|Removed|Deprecated|Fixed)$").is_match(heading);
+    let has_own = pattern!(
+        r"(?i)^\w+ed |\b(?:add|remov|deprecat|fix|drop)|\b(?:is|are|was|were|has|have|can|will|now|no longer)\b|\p{Han}"
+    );
+    if is_verb && !has_own.is_match(&change) { format!("{heading}: {change}") } else { change }
 }
 
 /// Without the type of commit, its author, its number and its hash.

@@ -64,7 +64,7 @@ pub fn stories(
     medium: Medium,
 ) -> Vec<Posting> {
     let (opening, sections) = sections(layout, first_line);
-    if !is_bundle(&whole.title, &sections, medium) {
+    if !is_bundle(&whole, &sections, medium) {
         return vec![whole];
     }
     let base = link::web_url(&whole.link);
@@ -126,7 +126,7 @@ fn sections<'a>(layout: &'a Layout, first_line: usize) -> (Vec<&'a Line>, Vec<Se
     (opening, sections)
 }
 
-fn is_bundle(title: &str, sections: &[Section], medium: Medium) -> bool {
+fn is_bundle(whole: &Posting, sections: &[Section], medium: Medium) -> bool {
     let most = |holds: &dyn Fn(&Section) -> bool| {
         2 * sections.iter().filter(|one| holds(one)).count() > sections.len()
     };
@@ -139,23 +139,25 @@ fn is_bundle(title: &str, sections: &[Section], medium: Medium) -> bool {
         let opens_with_news = sentences::split(&text).first().is_some_and(|first| cues::news(first));
         // The parts of an essay tell of acts too, in the first person.
         let is_personal = word_list!("stories.words.toml", "first_person").is_match(&text);
-        (cues::news(&section.head.title) || opens_with_news) && !is_personal
+        (cues::act(&section.head.title) || opens_with_news) && !is_personal
     });
-    let are_unrelated = !share_subject(title, sections);
+    let are_unrelated = !share_subject(whole, sections);
     match medium {
-        _ if is_named_as_roundup(title) => are_linked || are_unrelated || tell_acts,
+        _ if is_named_as_roundup(&whole.title) => are_linked || are_unrelated || tell_acts,
         Medium::Mail => are_linked || (tell_acts && are_unrelated),
         Medium::Feed => are_linked && tell_acts && are_unrelated,
     }
 }
 
 /// Whether a term of the title runs through two thirds of the sections, as it does in one article.
-fn share_subject(title: &str, sections: &[Section]) -> bool {
+/// The publisher's name is not the subject: every story in "Harbour News" may be about a harbour.
+fn share_subject(whole: &Posting, sections: &[Section]) -> bool {
     let said: Vec<terms::TermSet> =
         sections.iter().map(|one| terms::term_set(&format!("{}\n{}", one.head.title, one.text()))).collect();
     let runs_through =
         |term: &String| 3 * said.iter().filter(|terms| terms.contains(term)).count() >= 2 * said.len();
-    terms::term_set(title).iter().any(runs_through)
+    let name = terms::term_set(whole.publisher.as_deref().unwrap_or_default());
+    terms::term_set(&whole.title).difference(&name).any(runs_through)
 }
 
 fn story(section: &Section, whole: &Posting, base: Option<&Url>, writer: &str) -> Posting {
