@@ -119,7 +119,12 @@ impl<J> Service<J> {
         // On a full disk it can still be read, and may hold the mail login.
         let readable = Store::open(&self.state).ok();
         let notice = notices::fault_began(&fault, Ways::ALL, config);
-        match unqueued::tell_owner(&notice, config, readable.as_ref()).await {
+        let sent = match unqueued::tell_owner(&notice, config, readable.as_ref()).await {
+            // To try again could bring the owner the same mail every few minutes.
+            Err(error) if error.is::<unqueued::MayHaveArrived>() => Ok(Ways { mail: true, chat: false }),
+            sent => sent,
+        };
+        match sent {
             Ok(told) => {
                 let told = ServiceFault { told, ..fault };
                 let _ = store::save_database_fault(&self.state, &told);

@@ -8,7 +8,6 @@ use crate::{
     clock,
     config::{Channel, Config},
     model::{
-        fault::FaultKind,
         letter::Letter,
         outbox::{Delivery, OutboxRow},
     },
@@ -48,7 +47,7 @@ impl<'a> Sender<'a> {
             }
         }
         if row.draft.is_none() {
-            self.store.end_fault(FaultKind::OwnerChannel, "")?;
+            self.note_owner_reached(row)?;
         }
         self.advance(row, Delivery::Claimed, Delivery::Sent, None)
     }

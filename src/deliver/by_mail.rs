@@ -133,7 +133,7 @@ impl Sender<'_> {
                 self.store.release_mail()?;
             }
             if row.draft.is_none() {
-                self.store.end_fault(FaultKind::OwnerMail, "")?;
+                self.note_owner_reached(row)?;
             }
             Ok(())
         })?;

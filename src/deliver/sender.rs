@@ -53,6 +53,14 @@ impl Sender<'_> {
         Ok(())
     }
 
+    /// Ends the fault of the way by which a notice has arrived, and sends what that fault cost.
+    pub(super) fn note_owner_reached(&self, notice: &OutboxRow) -> Result<()> {
+        if self.store.end_fault(fault_of_way(notice), "")? {
+            self.store.resend_notices(notice.channel.is_some(), clock::now())?;
+        }
+        Ok(())
+    }
+
     /// Fails a row that was refused in the state `reached`, or puts it off.
     pub(super) fn record_refusal(
         &self,
@@ -64,8 +72,7 @@ impl Sender<'_> {
         let now = clock::now();
         let said = refusal.said();
         if row.draft.is_none() && shows_broken_way(row, refusal) {
-            let kind = if row.channel.is_some() { FaultKind::OwnerChannel } else { FaultKind::OwnerMail };
-            self.store.note_fault(kind, "", said)?;
+            self.store.note_fault(fault_of_way(row), "", said)?;
         }
         let backoff = (SHORTEST_BACKOFF * 2_i32.pow(row.attempts.min(16))).min(LONGEST_BACKOFF);
         match refusal {
@@ -117,6 +124,10 @@ impl Sender<'_> {
         self.put_off(row, reached, until, said)?;
         self.store.hold_mail(until, said)
     }
+}
+
+fn fault_of_way(notice: &OutboxRow) -> FaultKind {
+    if notice.channel.is_some() { FaultKind::OwnerChannel } else { FaultKind::OwnerMail }
 }
 
 /// Whether a notice that met this refusal will not reach the owner soon.

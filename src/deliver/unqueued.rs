@@ -13,11 +13,24 @@ use crate::{
         },
     },
     config::{Channel, Config, Mail},
-    model::{fault::Ways, letter::Letter},
+    model::{
+        fault::Ways,
+        letter::{Letter, Refusal},
+    },
     notify::{Notice, Routed},
     render,
     store::{Store, new_token},
 };
+
+/// The server took a mail's body, and gave no answer.
+#[derive(Debug)]
+pub struct MayHaveArrived;
+
+impl std::fmt::Display for MayHaveArrived {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the notice may not have been accepted")
+    }
+}
 
 /// Sends the notice by each of its ways, and returns those that worked. Fails if it has ways, and none did.
 /// `store` is None when the database itself is what failed.
@@ -34,7 +47,7 @@ pub async fn tell_owner(notice: &Notice, config: &Config, store: Option<&Store>)
     if let Some((letter, channel)) = by_chat.zip(config.review.channel.as_ref()) {
         match post(&by_chat::under_own_name(letter.clone()), channel).await {
             Ok(()) => worked.chat = true,
-            Err(error) => failure = Some(error),
+            Err(error) => failure = failure.or(Some(error)),
         }
     }
     match failure {
@@ -71,5 +84,8 @@ async fn send_mail(letter: &Letter, mail: &Mail, to: &str, store: Option<&Store>
         refused => refused,
     };
     connection.close().await;
-    sent.map_err(|refusal| anyhow!("the notice was not accepted: {}", refusal.said()))
+    sent.map_err(|refusal| match refusal {
+        Refusal::Unknown(_) => anyhow!("{}", refusal.said()).context(MayHaveArrived),
+        _ => anyhow!("the notice was not accepted: {}", refusal.said()),
+    })
 }

@@ -27,6 +27,10 @@ pub fn tell_due(config: &Config, store: &Store) -> Result<()> {
         let faults = store.faults()?;
         for fault in &faults {
             if let Some(notice) = last_notice(fault, config) {
+                // The owner still believes that it lasts, so its end waits for a way to them.
+                if fault.told.any() && config.review.email_draft && !notice.ways(config).any() {
+                    continue;
+                }
                 tell_owner(&notice, config, store)?;
             }
             if fault.ended.is_some() {
@@ -45,7 +49,9 @@ pub fn tell_of_failed_run(briefing: &Briefing, why: &str, config: &Config, store
     let notice = notices::run_failed(briefing, why);
     store.atomically(|| {
         store.note_fault(FaultKind::Run, &briefing.name, why)?;
-        store.mark_fault_told(FaultKind::Run, &briefing.name, notice.ways(config))?;
+        if notice.ways(config).any() {
+            store.mark_fault_told(FaultKind::Run, &briefing.name, notice.ways(config))?;
+        }
         tell_owner(&notice, config, store)
     })
 }
@@ -71,11 +77,17 @@ fn first_notice(
     Some(notices::fault_began(fault, ways, config)).filter(|notice| notice.ways(config).any())
 }
 
-/// The end goes by the ways that the beginning went. A fault that could not be told is told now.
+/// The end goes by the ways that the beginning went, or by any if the config has lost those. A fault that could
+/// not be told is told now.
 fn last_notice(fault: &ServiceFault, config: &Config) -> Option<Notice> {
     let lasted = (fault.ended? - fault.since).abs();
     if fault.told.any() {
-        return Some(notices::fault_ended(fault, fault.told, config));
+        let notice = notices::fault_ended(fault, fault.told, config);
+        return Some(if notice.ways(config).any() {
+            notice
+        } else {
+            notices::fault_ended(fault, Ways::ALL, config)
+        });
     }
     let is_news = fault.kind != FaultKind::Delivery && lasted >= patience(fault.kind).max(BRIEF);
     is_news.then(|| notices::fault_ended(fault, Ways::ALL, config))

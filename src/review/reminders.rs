@@ -14,8 +14,13 @@ use crate::{
 pub fn send_due(config: &Config, store: &Store, now: DateTime<Utc>) -> Result<()> {
     for offer in store.unanswered_offers(now - Duration::hours(config.review.remind_after_hours))? {
         let revision = current::latest_revision(store, offer.draft)?;
+        let reminder = notices::reminder(&revision, &offer, config)?;
+        // It waits for a way to the owner, who may then hear of the draft for the first time.
+        if !reminder.ways(config).any() {
+            continue;
+        }
         store.atomically(|| {
-            tell_owner(&notices::reminder(&revision, &offer, config)?, config, store)?;
+            tell_owner(&reminder, config, store)?;
             store.mark_reminded(offer.draft)
         })?;
     }

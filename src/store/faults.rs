@@ -86,7 +86,11 @@ impl Store {
     pub fn end_own_fault(&self, fault: &ServiceFault) -> Result<()> {
         let ServiceFault { kind, detail, since, told, .. } = fault;
         let values = params![kind, detail, since.timestamp(), clock::now().timestamp(), told.mail, told.chat];
-        self.execute("INSERT OR REPLACE INTO faults VALUES (?, '', ?, ?, ?, ?, ?)", values)?;
+        // An earlier one whose end is still untold is taken to have lasted until now.
+        let sql = "INSERT INTO faults VALUES (?1, '', ?2, ?3, ?4, ?5, ?6)
+                   ON CONFLICT DO UPDATE SET detail = ?2, ended = ?4, told_by_mail = told_by_mail OR ?5,
+                                             told_by_chat = told_by_chat OR ?6";
+        self.execute(sql, values)?;
         let _ = fs::remove_file(self.folder.join(UNUSABLE));
         Ok(())
     }

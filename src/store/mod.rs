@@ -58,6 +58,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/008_faults.sql"),
     include_str!("../../migrations/009_parts.sql"),
     include_str!("../../migrations/010_edits.sql"),
+    include_str!("../../migrations/011_resent_notices.sql"),
 ];
 
 /// One connection to the database. Each file of this folder adds the methods for its tables.

@@ -229,6 +229,14 @@ impl Store {
         })
     }
 
+    /// Queues the notices that failed by chat, or else by mail. Each gets one such try, as it may itself be the cause.
+    pub fn resend_notices(&self, by_chat: bool, now: DateTime<Utc>) -> Result<()> {
+        let sql = "UPDATE outbox SET state = 'queued', resent = 1, attempts = 0, due = 0, since = ?
+                   WHERE state = 'failed' AND approval IS NULL AND NOT resent AND (channel IS NOT NULL) = ?";
+        self.execute(sql, params![now.timestamp(), by_chat])?;
+        Ok(())
+    }
+
     pub fn letter_of(&self, row: OutboxRowId) -> Result<Option<Letter>> {
         let sql = "SELECT coalesce(notice, issue) AS letter
                    FROM outbox LEFT JOIN approvals ON approvals.draft = approval
