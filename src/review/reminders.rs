@@ -16,7 +16,7 @@ pub fn send_due(config: &Config, store: &Store, now: DateTime<Utc>) -> Result<()
         let revision = current::latest_revision(store, offer.draft)?;
         let reminder = notices::reminder(&revision, &offer, config)?;
         // It waits for a way to the owner, who may then hear of the draft for the first time.
-        if !reminder.ways(config).any() {
+        if config.review.email_draft && !reminder.ways(config).any() {
             continue;
         }
         store.atomically(|| {

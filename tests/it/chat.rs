@@ -317,6 +317,7 @@ fn a_draft_from_before_channels_is_approved_after_the_upgrade() {
                        CREATE TABLE embeddings (text_hash TEXT PRIMARY KEY, vector BLOB NOT NULL) STRICT;
                        ALTER TABLE outbox DROP about_draft; ALTER TABLE outbox DROP from_revision;
                        ALTER TABLE items DROP part; ALTER TABLE articles DROP read_at;
+                       ALTER TABLE outbox DROP resent;
                        PRAGMA user_version = 4";
     office.database().execute_batch(to_format_4).unwrap();
     assert_has(office.approve("1@1").ok().stdout, "3 of 3 sent");
