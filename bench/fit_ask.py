@@ -28,6 +28,7 @@ SILENT_SHARE = 0.8
 # A weight may only point the way that its signal's meaning does. Unlisted signals count for a passage.
 AGAINST = {"is_own_title", "words_missing", "name_missing", "lacks_figure", "lacks_other_fact"}
 EITHER_WAY = {"base", "is_news", "other_language", "meaning_of_title"}
+REREAD = {"relevance", "relevance_alone"}
 STEPS = 1500
 STEP_SIZE = 0.05
 
@@ -65,14 +66,16 @@ def measured(home: Home, folder: Path, with_models: bool) -> list[Json]:
     return passages
 
 
-def gather(home: Home, with_models: bool) -> tuple[list[str], list[Question]]:
+def gather(measurements: dict[Path, list[Json]], is_reread: bool) -> tuple[list[str], list[Question]]:
+    """Only the passages that the relevance model has read have its signals."""
     names: list[str] = []
     questions = []
     for folder in FOLDERS:
         passages = defaultdict(list)
-        for passage in measured(home, folder, with_models):
-            passages[passage["id"]].append(passage)
-            names = list(passage["signals"])
+        for passage in measurements[folder]:
+            if not is_reread or REREAD <= set(passage["signals"]):
+                passages[passage["id"]].append(passage)
+                names = [name for name in passage["signals"] if is_reread or name not in REREAD]
         for row in read_questions(folder):
             if scored := passages[row["id"]]:
                 signals = np.array([[passage["signals"][name] for name in names] for passage in scored])
@@ -134,9 +137,11 @@ def main() -> None:
     home = Home(args.briefd, args.work, args.season, args.weeks, args.kept)
     weights = json.loads(SHIPPED.read_text())
     for way, with_models in WAYS.items():
-        names, questions = gather(home, with_models)
-        print(f"{way}, each folder left out: {report(names, questions)}", flush=True)
-        weights["answers"][way] = named(names, fit(names, questions))
+        measurements = {folder: measured(home, folder, with_models) for folder in FOLDERS}
+        for model in ["answers", "reread_answers"] if with_models else ["answers"]:
+            names, questions = gather(measurements, model == "reread_answers")
+            print(f"{model} {way}, each folder left out: {report(names, questions)}", flush=True)
+            weights[model][way] = named(names, fit(names, questions))
     save(weights, SHIPPED if args.write else args.work / "weights.json")
 
 

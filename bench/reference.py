@@ -21,6 +21,7 @@ Json = dict[str, Any]
 FOLDER = Path(__file__).parents[1] / "tests/reference"
 EMBEDDING = "ibm-granite/granite-embedding-97m-multilingual-r2"
 ENTAILMENT = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+RELEVANCE = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
 def rewrite(name: str, expected: Callable[[Json], Json]) -> None:
@@ -59,6 +60,18 @@ def entailment() -> None:
     rewrite("entailment.jsonl", expected)
 
 
+def relevance() -> None:
+    tokenizer = published_tokenizer(RELEVANCE)
+    model = AutoModelForSequenceClassification.from_pretrained(RELEVANCE, dtype=torch.float32)
+
+    def expected(row: Json) -> Json:
+        tokens = tokenizer(row["question"], row["passage"], return_tensors="pt")
+        return {"log_odds": round(model(tokens["input_ids"]).logits.item(), 4)}
+
+    rewrite("relevance.jsonl", expected)
+
+
 if __name__ == "__main__":
     embeddings()
     entailment()
+    relevance()

@@ -131,8 +131,12 @@ impl Answer {
         self.notes.push(say!(self.language, "questions.these_best_matching"));
     }
 
-    pub(super) fn note_search_by_words(&mut self, problem: &str) {
-        self.notes.push(say!(self.language, "questions.search_by_words", problem));
+    pub(super) fn note_missing_model(&mut self, problem: &str, can_embed: bool) {
+        self.notes.push(if can_embed {
+            say!(self.language, "questions.search_without_relevance", problem)
+        } else {
+            say!(self.language, "questions.search_by_words", problem)
+        });
     }
 
     pub(super) fn ask_which(&mut self, events: &[String]) {

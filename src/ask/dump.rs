@@ -12,7 +12,8 @@ use super::{
     places::{Place, Places},
     question::Asked,
     read_folders,
-    scoring::rank,
+    rereading::reread,
+    scoring::{Ranking, rank},
 };
 use crate::{
     clients::local_models::{Job, Models},
@@ -41,21 +42,30 @@ pub async fn signals(
     let sources = config.sources_for_questions();
     read_folders(&sources, &Collector::new(config, store, now)).await?;
     let places = Places::new(config, &sources, store, Window::ending(now, WINDOW_DAYS, config.timezone))?;
-    let models = Models::prepare(&config.local_models, &[Job::Embedding]).await;
+    let models = Models::prepare(&config.local_models, &[Job::Embedding, Job::Relevance]).await;
     let embedder = Embedder { models: &models, store: Some(store) };
+    let mut asked = Vec::new();
     for line in questions.lines().filter(|line| !line.trim().is_empty()) {
         let Row { id, question } = serde_json::from_str(line).context("a line is not {id, question}")?;
-        let asked = Asked::new(&question);
+        asked.push((id, Asked::new(&question)));
+    }
+    // Stores their vectors in one batch, where each question would load the model for its own.
+    embedder.raw_vectors(&asked.iter().map(|(_, asked)| asked.text.as_str()).collect::<Vec<_>>())?;
+    let mut ids = Vec::new();
+    let mut rankings = Vec::new();
+    for (id, asked) in &asked {
         for place in [Place::Own, Place::SentIssues, Place::News] {
-            let ranking = rank(&asked, place, &places, &embedder)?;
-            for passage in &ranking.passages {
-                let signals: Map<_, _> =
-                    passage.signals.iter().map(|&(name, value)| (name.into(), json!(value))).collect();
-                let link = &ranking.items[passage.item].posting.link;
-                write(
-                    json!({"id": id, "place": place, "link": link, "text": passage.text, "signals": signals}),
-                )?;
-            }
+            ids.push(id);
+            rankings.push(rank(asked, place, &places, &embedder)?);
+        }
+    }
+    reread(&mut rankings, &models)?;
+    for (id, Ranking { place, items, passages, .. }) in ids.into_iter().zip(rankings) {
+        for passage in passages {
+            let signals: Map<_, _> =
+                passage.signals.iter().map(|&(name, value)| (name.into(), json!(value))).collect();
+            let link = &items[passage.item].posting.link;
+            write(json!({"id": id, "place": place, "link": link, "text": passage.text, "signals": signals}))?;
         }
     }
     Ok(())

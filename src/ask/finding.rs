@@ -6,6 +6,7 @@ use super::{
     later,
     places::{Place, Places},
     question::Asked,
+    rereading::reread,
     scoring::{Ranking, Scored, rank},
     words::share_held,
 };
@@ -127,11 +128,15 @@ impl Finder<'_> {
     /// The places that were searched. If any has an answer, it comes first.
     fn rankings(&self, asked: &Asked) -> Result<Vec<Ranking>> {
         let search = |place| rank(asked, place, self.places, self.embedder);
-        let own = search(Place::Own)?;
+        let mut first = [search(Place::Own)?];
+        reread(&mut first, self.embedder.models)?;
+        let [own] = first;
         if own.best_log_odds() >= FLOOR {
             return Ok(vec![own]);
         }
-        let (sent, news) = (search(Place::SentIssues)?, search(Place::News)?);
+        let mut others = [search(Place::SentIssues)?, search(Place::News)?];
+        reread(&mut others, self.embedder.models)?;
+        let [sent, news] = others;
         Ok(if sent.best_log_odds() >= FLOOR.max(news.best_log_odds() - CLEARLY_BETTER) {
             vec![sent, own, news]
         } else if news.best_log_odds() >= FLOOR {

@@ -2,7 +2,7 @@
 //!
 //! 1. `question` reads what is asked: its `words`, and the kinds of fact that it wants.
 //! 2. `places` gives the items to read: the owner's documents and memories, the sent issues, the news.
-//! 3. `scoring` scores their passages.
+//! 3. `scoring` scores their passages, and `rereading` the best of them again.
 //! 4. `finding` takes the first place whose best passage reaches the floor, and `later` looks for a change to it.
 //! 5. `answer` words the result for the owner, and `notice` for others.
 
@@ -15,6 +15,7 @@ mod later;
 mod notice;
 mod places;
 mod question;
+mod rereading;
 pub mod saving;
 mod scoring;
 mod unread;
@@ -66,8 +67,8 @@ pub async fn ask(
     let model = config.model.as_ref().filter(|model| model.editor != EditorKind::Builtin);
 
     let places = Places::new(config, &sources, store, window)?;
-    let embedding = Models::prepare(&config.local_models, &[Job::Embedding]).await;
-    let embedder = Embedder { models: &embedding, store: Some(store) };
+    let for_search = Models::prepare(&config.local_models, &[Job::Embedding, Job::Relevance]).await;
+    let embedder = Embedder { models: &for_search, store: Some(store) };
     let finder = Finder { places: &places, embedder: &embedder, is_for_a_model: model.is_some() };
     let questions: Vec<&str> = earlier.iter().map(|turn| turn.question.as_str()).collect();
     let found = finder.find(text, &questions)?;
@@ -104,8 +105,8 @@ pub async fn ask(
         answer.give_passages(&story, &found);
     }
     answer.warn_of_unread(&unread);
-    if let Some(problem) = &embedding.problem {
-        answer.note_search_by_words(problem);
+    if let Some(problem) = &for_search.problem {
+        answer.note_missing_model(problem, for_search.can_embed());
     }
 
     earlier.push(Exchange {

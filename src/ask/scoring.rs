@@ -45,12 +45,15 @@ pub struct Scored {
     /// As in the item's [`Document`].
     pub number: usize,
     pub text: String,
+    /// The title, and then the text.
+    pub under_title: String,
     pub vector: Option<Vector>,
     pub signals: Vec<Signal>,
     pub log_odds: f32,
 }
 
 pub struct Ranking {
+    pub question: String,
     pub place: Place,
     pub items: Vec<Item>,
     /// Best first.
@@ -67,7 +70,7 @@ pub fn rank(asked: &Asked, place: Place, places: &Places, embedder: &Embedder) -
     let limits = if place == Place::Own { OWN_LIMITS } else { NEWS_LIMITS };
     let mut readings: Vec<Reading> = places.items(place, asked)?.into_iter().map(Reading::new).collect();
     if readings.is_empty() || asked.words.is_empty() {
-        return Ok(Ranking { place, items: Vec::new(), passages: Vec::new() });
+        return Ok(Ranking { question: asked.text.clone(), place, items: Vec::new(), passages: Vec::new() });
     }
     let words = weighed_words(asked, place, &readings, places)?;
     if readings.len() > limits.items {
@@ -87,20 +90,28 @@ pub fn rank(asked: &Asked, place: Place, places: &Places, embedder: &Embedder) -
     let question = vectors.pop().flatten();
 
     let mut passages = Vec::new();
-    for ((item, number), vectors) in chosen.into_iter().zip(vectors.as_chunks::<3>().0) {
+    for (((item, number), vectors), [_, under_title, _]) in
+        chosen.into_iter().zip(vectors.as_chunks::<3>().0).zip(texts)
+    {
         let meanings = vectors.each_ref().map(|vector| closeness(question.as_ref(), vector.as_ref()));
         let signals = readings[item].signals(number, asked, &words, place, meanings);
         passages.push(Scored {
             item,
             number,
             text: readings[item].passages[number].clone(),
+            under_title,
             vector: vectors[0].clone(),
             log_odds: ANSWERS.log_odds(&signals, question.is_some()),
             signals,
         });
     }
     passages.sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
-    Ok(Ranking { place, items: readings.into_iter().map(|reading| reading.item).collect(), passages })
+    Ok(Ranking {
+        question: asked.text.clone(),
+        place,
+        items: readings.into_iter().map(|reading| reading.item).collect(),
+        passages,
+    })
 }
 
 /// The question's words, each weighed by how rare it is: among the owner's documents, or else in the news.

@@ -37,10 +37,18 @@ pub enum Command {
     },
     /// Measure each sentence that could open an entry, in JSON lines of {id, event, title, text}: {id, text, signals}
     Openings { file: PathBuf },
+    /// Tell the stories on each stored draft's shortlist as the builtin editor would: {draft, place, waits, entry}
+    Entries {
+        /// How many stories of each shortlist
+        #[arg(long, default_value_t = 8)]
+        first: usize,
+    },
     /// Embed JSON lines of {id, text}: {id, vector}
     Vectors { file: PathBuf },
     /// Ask the entailment model alone about JSON lines of {id, document, claim}: {id, follows, contradicts}
     Entailment { file: PathBuf },
+    /// Ask the relevance model alone about JSON lines of {id, question, passage}: {id, log_odds}
+    Relevance { file: PathBuf },
     /// Print what a stage of the ranking measures on the stored items: {model, signals, …}
     Signals {
         stage: Stage,
@@ -73,8 +81,10 @@ pub async fn inspect(command: Command, context: &Context) -> Result<()> {
         Command::Events { file, signals } => inspect::events(&file, signals, config, write).await,
         Command::Claims { file, signals } => inspect::claims(&file, signals.as_deref(), config, write).await,
         Command::Openings { file } => inspect::openings(&file, write),
+        Command::Entries { first } => inspect::entries(first, config, &context.store()?, write).await,
         Command::Vectors { file } => inspect::embeddings(&file, config, write).await,
         Command::Entailment { file } => inspect::entailment(&file, config, write).await,
+        Command::Relevance { file } => inspect::relevance(&file, config, write).await,
         Command::Signals { stage, now } => {
             inspect::signals(stage, now.unwrap_or_else(Utc::now), config, &context.store()?, write).await
         }

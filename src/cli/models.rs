@@ -7,11 +7,11 @@ use super::{
     context::Context,
     output::{print, print_json},
 };
-use crate::clients::local_models::files::{EMBEDDING, ENTAILMENT};
+use crate::clients::local_models::files::{EMBEDDING, ENTAILMENT, RELEVANCE};
 
 #[derive(Clone, Copy, PartialEq, clap::Subcommand)]
 pub enum Command {
-    /// Download what is missing (0.8 GB in all) and check its hashes
+    /// Download what is missing (1.3 GB in all) and check its hashes
     Fetch,
     /// Say where each model is kept, and whether it is there
     List,
@@ -20,7 +20,7 @@ pub enum Command {
 pub async fn models(command: Command, context: &Context) -> Result<()> {
     let settings = &context.config.local_models;
     let mut rows = Vec::new();
-    for model in [&EMBEDDING, &ENTAILMENT] {
+    for model in [&EMBEDDING, &ENTAILMENT, &RELEVANCE] {
         let folder =
             if command == Command::Fetch { model.ensure(settings).await? } else { model.folder(settings)? };
         let ready = model.is_ready(&folder);

@@ -73,7 +73,7 @@ fn is_told<'a>(candidate: &Candidate, mut entries: impl Iterator<Item = &'a Entr
 }
 
 /// Its reports have text, and none says what happened. Harm to what the readers use is told all the same.
-fn is_poorly_told(candidate: &Candidate, assignment: &Assignment) -> bool {
+pub fn is_poorly_told(candidate: &Candidate, assignment: &Assignment) -> bool {
     let opens_poorly = |telling: Telling| !excerpt::opens_well(telling.lead, &telling.gist);
     !candidate.affects_readers && Telling::choose(candidate, assignment).is_some_and(opens_poorly)
 }

@@ -31,7 +31,7 @@ mod workflow;
 
 pub use self::{
     assignment::{Assignment, Exchange, Guidance, OwnerWish, Question, Task},
-    builtin::name_as_entry,
+    builtin::{is_poorly_told, name_as_entry, write as write_by_quoting},
     candidate::{Candidate, FollowUp},
     choice::edit,
     edited::Edited,

@@ -13,13 +13,14 @@ use crate::{
     clock,
     collect::{feed, page::Page, read_file},
     config::Config,
-    editor::{Gist, measured_openings},
+    editor::{self, Assignment, Candidate, Gist, Guidance, Task, measured_openings},
     error::BadInput,
     model::{
         document::Document,
         item::{Item, Posting},
         time::Window,
     },
+    review::stored_stories,
     select::{
         Criteria,
         dump::{Stage, dump, dump_item_pairs},
@@ -29,7 +30,7 @@ use crate::{
     },
     store::Store,
     text::{self, dates, published::Published},
-    verify::{Case, support::judge_by},
+    verify::{Case, Verifier, support::judge_by},
 };
 
 /// Takes each row as soon as it is made.
@@ -154,6 +155,33 @@ pub fn openings(file: &Path, write: WriteRow<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Writes the first `count` stories of each stored draft's shortlist as the builtin editor would tell them.
+pub async fn entries(count: usize, config: &Config, store: &Store, write: WriteRow<'_>) -> Result<()> {
+    let models = models_for(Job::Entailment, config).await;
+    for revision in store.drafts(None)? {
+        let Ok(briefing) = config.briefing(Some(&revision.briefing)) else { continue };
+        let window = revision.draft.window;
+        let assignment = Assignment {
+            task: Task::Briefing(&Guidance::new(briefing)),
+            language: briefing.language,
+            max_entries: 1,
+            window,
+            verifier: Verifier { models: &models, zone: window.zone },
+        };
+        for (place, (story, documents)) in (1..).zip(stored_stories(&revision, store)?).take(count) {
+            let story = Candidate { documents: store.documents(&documents)?, ..story };
+            write(json!({
+                "draft": revision.id,
+                "briefing": briefing.name,
+                "place": place,
+                "waits": story.is_doubtful || editor::is_poorly_told(&story, &assignment),
+                "entry": editor::write_by_quoting(&story, &assignment)?,
+            }))?;
+        }
+    }
+    Ok(())
+}
+
 pub async fn embeddings(file: &Path, config: &Config, write: WriteRow<'_>) -> Result<()> {
     #[derive(Deserialize)]
     struct Row {
@@ -178,6 +206,24 @@ pub async fn entailment(file: &Path, config: &Config, write: WriteRow<'_>) -> Re
     let answers = models.entail(&pairs)?.ok_or_else(|| lacking(&models))?;
     for (question, answer) in questions.iter().zip(answers) {
         write(json!({"id": question.id, "follows": answer.follows, "contradicts": answer.contradicts}))?;
+    }
+    Ok(())
+}
+
+pub async fn relevance(file: &Path, config: &Config, write: WriteRow<'_>) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Row {
+        id: Value,
+        question: String,
+        passage: String,
+    }
+    let rows: Vec<Row> = json_lines(file, "{id, question, passage}")?;
+    let models = Models::prepare(&config.local_models, &[Job::Relevance]).await;
+    let pairs: Vec<(&str, &str)> =
+        rows.iter().map(|row| (row.question.as_str(), row.passage.as_str())).collect();
+    let answers = models.relevance(&pairs)?.ok_or_else(|| lacking(&models))?;
+    for (row, log_odds) in rows.iter().zip(answers) {
+        write(json!({"id": row.id, "log_odds": log_odds}))?;
     }
     Ok(())
 }

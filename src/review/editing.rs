@@ -50,10 +50,7 @@ impl Editing<'_> {
 }
 
 /// The draft's shortlist, and the stories that the owner has added, each with the ids of its documents.
-pub(super) fn stored_stories(
-    revision: &Revision,
-    store: &Store,
-) -> Result<Vec<(Candidate, Vec<DocumentId>)>> {
+pub fn stored_stories(revision: &Revision, store: &Store) -> Result<Vec<(Candidate, Vec<DocumentId>)>> {
     store.stories(revision.id)
 }
 

@@ -18,7 +18,7 @@ mod sentences;
 
 pub use self::{
     change::Change,
-    editing::story_of,
+    editing::{stored_stories, story_of},
     finding::ITEM,
     gate::{Approved, Gate, not_done},
 };

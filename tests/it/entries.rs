@@ -56,3 +56,15 @@ fn a_story_that_no_sentence_tells_gives_way_and_is_told_if_there_is_room() {
     home.feeds("", &items);
     assert_has(&entries(&home.run())[0]["title"], "Quillo");
 }
+
+#[test]
+fn inspect_tells_the_stories_that_got_no_place_too() {
+    let home = Home::new();
+    home.feeds("[[briefing]]\nmax_entries = 1", &[story(0, "one.example/a", "12"), story(1, "two.example/a", "12")]);
+    let report = home.run();
+    let printed = home.briefd(&["inspect", "entries"]).ok().stdout;
+    let rows: Vec<serde_json::Value> = printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let [first, second] = &rows[..] else { panic!("{printed}") };
+    assert_eq!(first["entry"]["claims"], entries(&report)[0]["claims"]);
+    assert_eq!(second["entry"]["title"], report["shortlist"][1]["title"]);
+}

@@ -148,3 +148,12 @@ fn entailment_agrees_with_the_reference() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the local models"]
+fn relevance_agrees_with_the_reference() {
+    for (expected, own) in beside_reference("relevance", &[]) {
+        let gap = expected["log_odds"].as_f64().unwrap() - own["log_odds"].as_f64().unwrap();
+        assert!(gap.abs() < 0.01, "{own} against {expected}");
+    }
+}

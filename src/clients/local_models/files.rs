@@ -82,6 +82,35 @@ pub const ENTAILMENT: ModelFiles = ModelFiles {
     ],
 };
 
+/// Only `ask` uses it.
+pub const RELEVANCE: ModelFiles = ModelFiles {
+    repository: "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    revision: "1427fd652930e4ba29e8149678df786c240d8825",
+    files: [
+        ModelFile {
+            name: "config.json",
+            content: Content {
+                bytes: 891,
+                sha256: "cc2cfe51aa3fd759d21d21acf5dfd6994aa67a3c9210636d22e143699d336c77",
+            },
+        },
+        ModelFile {
+            name: "tokenizer.json",
+            content: Content {
+                bytes: 17_082_660,
+                sha256: "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626",
+            },
+        },
+        ModelFile {
+            name: "model.safetensors",
+            content: Content {
+                bytes: 470_592_698,
+                sha256: "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+            },
+        },
+    ],
+};
+
 impl ModelFiles {
     pub fn folder(&self, settings: &LocalModels) -> Result<PathBuf> {
         if let Some(dir) = &settings.dir {

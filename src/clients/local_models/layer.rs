@@ -1,4 +1,4 @@
-//! What both transformers share. Texts are packed end to end, so no work goes into padding.
+//! What all the transformers share. Texts are packed end to end, so no work goes into padding.
 
 use rten_simd::SimdOp;
 use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};

@@ -1,11 +1,13 @@
-//! The two local models. Each is loaded for one batch and dropped, so only one is ever in memory.
+//! The local models. Each is loaded for one batch and dropped, so only one is ever in memory.
 
+mod bert;
 mod byte_pairs;
 mod entailment;
 pub mod files;
 mod granite;
 mod layer;
 mod quantized;
+mod relevance;
 mod unigram;
 mod weights;
 
@@ -16,7 +18,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use self::files::{EMBEDDING, ENTAILMENT, ModelFiles};
+use self::files::{EMBEDDING, ENTAILMENT, ModelFiles, RELEVANCE};
 use crate::config::LocalModels;
 
 pub use self::entailment::Entailment;
@@ -29,6 +31,7 @@ pub const WIDTH: usize = 384;
 pub enum Job {
     Embedding,
     Entailment,
+    Relevance,
 }
 
 /// The models that could be had. The default has none: words alone.
@@ -36,6 +39,7 @@ pub enum Job {
 pub struct Models {
     embedding: Option<PathBuf>,
     entailment: Option<PathBuf>,
+    relevance: Option<PathBuf>,
     /// Why a model that was wanted is missing.
     pub problem: Option<String>,
 }
@@ -51,6 +55,7 @@ impl Models {
             let (files, slot): (&ModelFiles, _) = match job {
                 Job::Embedding => (&EMBEDDING, &mut models.embedding),
                 Job::Entailment => (&ENTAILMENT, &mut models.entailment),
+                Job::Relevance => (&RELEVANCE, &mut models.relevance),
             };
             // After one failure the network is not tried again, but a model that is there is still used.
             if models.problem.is_some() {
@@ -81,6 +86,11 @@ impl Models {
     /// Whether each first text implies its second. None without the model.
     pub fn entail(&self, pairs: &[(&str, &str)]) -> Result<Option<Vec<Entailment>>> {
         self.run(self.entailment.as_deref(), pairs.is_empty(), |folder| entailment::judge(folder, pairs))
+    }
+
+    /// The log-odds that each second text answers its first, a question. None without the model.
+    pub fn relevance(&self, pairs: &[(&str, &str)]) -> Result<Option<Vec<f32>>> {
+        self.run(self.relevance.as_deref(), pairs.is_empty(), |folder| relevance::judge(folder, pairs))
     }
 
     fn run<T>(

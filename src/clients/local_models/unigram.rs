@@ -1,5 +1,5 @@
-//! SentencePiece Unigram, as the entailment model uses it. The `tokenizers` crate holds a vocabulary of this
-//! size in several hundred megabytes, which a small server cannot spare.
+//! SentencePiece Unigram, as the entailment and the relevance model use it. The `tokenizers` crate holds a
+//! vocabulary of this size in several hundred megabytes, which a small server cannot spare.
 
 use std::path::Path;
 

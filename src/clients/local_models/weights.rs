@@ -1,4 +1,4 @@
-//! Reads tensors from a safetensors file on demand. Most of either model is its vocabulary, of
+//! Reads tensors from a safetensors file on demand. Most of each model is its vocabulary, of
 //! which a batch needs few rows.
 
 use std::{fs::File, os::unix::fs::FileExt, path::Path};
