@@ -4,9 +4,10 @@
 usage: fit.py BRIEFD CORPORA WORK [STAGE...] [--write]        (needs: pip install numpy)
 
 The stages are kinds, events, stories, retellings, fit, examples and rank, each of which builds on
-those before it, and claims and openings. WORK keeps the vectors, so only the first trial is slow, and the trial's weights, which
-briefd uses when BRIEFD_WEIGHTS names them. --write ships them. The rank stage also leaves
-weights without each week and without each reader in WORK/without, for bench/season.py.
+those before it; openings and then entries; claims; and notices. WORK keeps the vectors, so only the
+first trial is slow, and the trial's weights, which briefd uses when BRIEFD_WEIGHTS names them. --write
+ships them. The rank stage also leaves weights without each week and without each reader in
+WORK/without, for bench/season.py.
 """
 
 from __future__ import annotations
@@ -16,9 +17,9 @@ import json
 import shutil
 from pathlib import Path
 
-from fitting import claims, openings, ranking, tables
+from fitting import claims, entries, notices, openings, ranking, tables
 from fitting.bench import Bench, Json
-from fitting.logistic import Floats, summary
+from fitting.logistic import Floats, Table, summary
 
 SHIPPED = Path(__file__).parents[1] / "src/fitted/weights.json"
 # Each stage's tables, and its penalty.
@@ -69,21 +70,37 @@ def fit_claims(bench: Bench, weights: Json, way: str) -> None:
     fitted[way] = named(checked.table.names, checked.table.fit(claims.PENALTY))
 
 
+def by_words_alone(table: Table, penalty: float) -> Json:
+    return {"with_model": {}, "by_words": named(table.names, table.fit(penalty))}
+
+
 def fit_openings(bench: Bench, weights: Json) -> None:
-    """No model reads these sentences."""
     sentences = openings.table(bench)
     print(f"opening, each story left out: {openings.report(sentences)}", flush=True)
-    weights["opening"] = {
-        "with_model": {},
-        "by_words": named(sentences.names, sentences.fit(openings.PENALTY)),
-    }
+    weights["opening"] = by_words_alone(sentences, openings.PENALTY)
+
+
+def fit_entries(bench: Bench, weights: Json) -> None:
+    told = entries.table(bench)
+    print(f"entry, {len(told.labels)} read, each week left out: {summary(told, told.held_out(entries.PENALTY))}")
+    weights["entry"] = by_words_alone(told, entries.PENALTY)
+
+
+def fit_notices(bench: Bench, weights: Json) -> None:
+    written = notices.Notices(bench)
+    print(f"amends, each set left out: {written.report()}", flush=True)
+    weights["amends"] = by_words_alone(written.table, notices.PENALTY)
+
+
+# No model reads these texts, so each has one set of weights.
+WORD_STAGES = {"openings": fit_openings, "entries": fit_entries, "notices": fit_notices}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("briefd", "corpora", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("stages", nargs="*", default=[*STAGES, "rank", "claims", "openings"])
+    parser.add_argument("stages", nargs="*", default=[*STAGES, "rank", "claims", *WORD_STAGES])
     parser.add_argument("--way", choices=WAYS, help="fit only these weights")
     parser.add_argument("--write", action="store_true")
     args = parser.parse_args()
@@ -91,11 +108,11 @@ def main() -> None:
     if not bench.weights_file.exists():
         shutil.copyfile(SHIPPED, bench.weights_file)
     weights = json.loads(bench.weights_file.read_text())
-    if "openings" in args.stages:
-        args.stages.remove("openings")
-        fit_openings(bench, weights)
-        save(weights, bench.weights_file)
     for stage in args.stages:
+        if stage in WORD_STAGES:
+            WORD_STAGES[stage](bench, weights)
+            save(weights, bench.weights_file)
+            continue
         for way in [args.way] if args.way else WAYS:
             if stage == "rank":
                 fit_ranking(bench, weights, way)

@@ -31,6 +31,13 @@ AGAINST = {
     *("drops_negation", "drops_plan", "drops_speaker"),
     *("depth", "told_before", "title_of_opinion", "too_short", "flaws", "leans_back"),
     *("comments", "opens_in_the_past", "gives_background"),
+    *("headline_of_opinion", "headline_shouts", "headline_guesses", "headline_in_parts"),
+    *("market_talk", "too_long", "praises", "in_traditional"),
+    *("no_subject_shared", "rival_subjects", "contrasted_titles", "has_own_topic", "offers_more"),
+    *("tells_progress", "many_kinds_differ", "many_new_of_kind", "another_is_announced", "many_facts_unannounced", "many_old_of_kind"),
+    *("paying_differs", "signing_up_differs", "ending_differs", "range_differs", "onset_differs"),
+    *("new_subject_words", "subject_of_own_topic", "clause_of_own_topic"),
+    *("rival_clauses", "sibling_clauses", "another_fits_better", "far_apart"),
 }
 EITHER_WAY = {
     "base",
@@ -42,6 +49,8 @@ EITHER_WAY = {
     "in_chinese",
     "in_order",
     "long_report",
+    "by_the_party",
+    *("is_amount", "is_place", "is_time"),
 }
 
 

@@ -37,12 +37,14 @@ pub enum Command {
     },
     /// Measure each sentence that could open an entry, in JSON lines of {id, event, title, text}: {id, text, signals}
     Openings { file: PathBuf },
-    /// Tell the stories on each stored draft's shortlist as the builtin editor would: {draft, place, waits, entry}
+    /// Tell the stories on each stored draft's shortlist as the builtin editor would: {draft, place, entry, tellings}
     Entries {
         /// How many stories of each shortlist
         #[arg(long, default_value_t = 8)]
         first: usize,
     },
+    /// Measure what a later notice may replace, in JSON lines of {id, first_title, first, later_title, later}: {id, old, new, signals}
+    Notices { file: PathBuf },
     /// Embed JSON lines of {id, text}: {id, vector}
     Vectors { file: PathBuf },
     /// Ask the entailment model alone about JSON lines of {id, document, claim}: {id, follows, contradicts}
@@ -82,6 +84,7 @@ pub async fn inspect(command: Command, context: &Context) -> Result<()> {
         Command::Claims { file, signals } => inspect::claims(&file, signals.as_deref(), config, write).await,
         Command::Openings { file } => inspect::openings(&file, write),
         Command::Entries { first } => inspect::entries(first, config, &context.store()?, write).await,
+        Command::Notices { file } => inspect::notices(&file, write),
         Command::Vectors { file } => inspect::embeddings(&file, config, write).await,
         Command::Entailment { file } => inspect::entailment(&file, config, write).await,
         Command::Relevance { file } => inspect::relevance(&file, config, write).await,

@@ -28,7 +28,7 @@ mod why;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Parser;
 
 use self::{
@@ -41,6 +41,7 @@ use crate::{
     config::Places,
     daemon,
     error::{BadInput, Refused},
+    fitted,
     model::memory::MemoryKind,
     store, worker,
 };
@@ -63,7 +64,15 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+/// Puts the weights of the file that `BRIEFD_WEIGHTS` names in place of the shipped ones.
+fn load_trial_weights() -> Result<()> {
+    let Some(file) = std::env::var_os("BRIEFD_WEIGHTS") else { return Ok(()) };
+    let load = || anyhow::Ok(fitted::use_for_trial(&std::fs::read_to_string(&file)?)?);
+    load().map_err(|error| anyhow!("cannot read the weights that BRIEFD_WEIGHTS names: {error}; unset it"))
+}
+
 fn run_to_the_end(cli: Cli) -> Result<Exit> {
+    load_trial_weights()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(dispatch(cli));
     // A name lookup that hangs must not keep the process alive.

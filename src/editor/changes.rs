@@ -22,6 +22,10 @@ use crate::{
 const MOST_RIVALS: usize = 2;
 /// A later opening with this share of its terms in the entry tells the same news again.
 const MOST_TOLD_ALREADY: f32 = 0.4;
+/// A development holds this share of the story's gist, and this share of what is left without the main name.
+/// With less it is other news of the same firm.
+const ON_THE_STORY: f32 = 0.45;
+const BESIDE_THE_NAME: f32 = 0.25;
 
 /// A later report that opens by changing a figure or a date of this story.
 pub fn later_change<'a>(
@@ -74,8 +78,11 @@ pub fn development<'a>(
         let (passage, log_odds) =
             usable.filter_map(|report| excerpt::opening(report, &gist)).max_by(|a, b| a.1.total_cmp(&b.1))?;
         let sentence = passage.text();
-        let matters = (follow_up.reports >= 2 || cues::change(sentence)) && main.share_in(sentence) >= 0.45;
+        let matters = follow_up.reports >= 2 || cues::change(sentence);
+        let is_on_the_story =
+            main.share_in(sentence) >= ON_THE_STORY && main.share_beside_name(sentence) >= BESIDE_THE_NAME;
         (matters
+            && is_on_the_story
             && log_odds >= 0.0
             && !cues::continuation(sentence)
             && coverage(&term_set(sentence), &known) < MOST_TOLD_ALREADY)

@@ -10,7 +10,7 @@ pub struct Edited {
     pub entries: Vec<Entry>,
     /// Places on the shortlist whose story had no usable text.
     pub unreadable: Vec<usize>,
-    /// Those of them that had text, but no sentence that says what happened.
+    /// Places whose story gave way to one further down that is told better.
     pub poorly_told: Vec<usize>,
     /// Claims that the verifier refused.
     pub removed: Vec<Aside>,

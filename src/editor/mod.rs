@@ -25,15 +25,17 @@ mod regroup;
 mod state;
 mod submission;
 mod submit;
+mod telling;
 mod tools;
 pub mod triage;
 mod workflow;
 
 pub use self::{
     assignment::{Assignment, Exchange, Guidance, OwnerWish, Question, Task},
-    builtin::{is_poorly_told, name_as_entry, write as write_by_quoting},
+    builtin::{name_as_entry, write as write_by_quoting},
     candidate::{Candidate, FollowUp},
     choice::edit,
     edited::Edited,
     excerpt::{Gist, measured_openings},
+    telling::Telling,
 };

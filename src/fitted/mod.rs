@@ -1,18 +1,11 @@
 //! Small logistic models over named signals. `bench/fit.py` fits them, and writes `weights.json`.
 
-use std::{
-    collections::HashMap,
-    sync::{LazyLock, OnceLock},
-};
+use std::{collections::HashMap, sync::OnceLock};
 
-use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
 /// Something that was measured, under the name that its weight has.
 pub type Signal = (&'static str, f32);
-
-/// Names a file to use in place of the shipped weights, so that a trial needs no build.
-const TRIAL_WEIGHTS: &str = "BRIEFD_WEIGHTS";
 
 #[derive(Deserialize)]
 struct Weights {
@@ -20,20 +13,17 @@ struct Weights {
     by_words: HashMap<String, f32>,
 }
 
-static WEIGHTS: LazyLock<Result<HashMap<String, Weights>, String>> = LazyLock::new(|| {
-    let content = match std::env::var_os(TRIAL_WEIGHTS) {
-        Some(file) => std::fs::read_to_string(file).map_err(|error| error.to_string())?,
-        None => include_str!("weights.json").to_owned(),
-    };
-    serde_json::from_str(&content).map_err(|error| error.to_string())
-});
+static WEIGHTS: OnceLock<HashMap<String, Weights>> = OnceLock::new();
 
-/// Fails if the weights of a trial cannot be read.
-pub fn check() -> Result<()> {
-    match &*WEIGHTS {
-        Ok(_) => Ok(()),
-        Err(error) => Err(anyhow!("cannot read the weights that {TRIAL_WEIGHTS} names: {error}; unset it")),
-    }
+/// Uses these weights in place of the shipped ones, so that a trial needs no build. Call it before any is used.
+pub fn use_for_trial(json: &str) -> serde_json::Result<()> {
+    let weights = serde_json::from_str(json)?;
+    WEIGHTS.get_or_init(|| weights);
+    Ok(())
+}
+
+fn shipped_weights() -> HashMap<String, Weights> {
+    serde_json::from_str(include_str!("weights.json")).expect("every test of a decision reads them")
 }
 
 /// One model, under its name in `weights.json`.
@@ -63,7 +53,7 @@ impl Fitted {
 
     /// A signal that has no weight counts for nothing.
     fn look_up_weights(&self, signals: &[Signal], has_model: bool) -> Vec<f32> {
-        let own = WEIGHTS.as_ref().ok().and_then(|all| all.get(self.name));
+        let own = WEIGHTS.get_or_init(shipped_weights).get(self.name);
         let own = own.map(|own| if has_model { &own.with_model } else { &own.by_words });
         let weight = |name: &str| own.and_then(|own| own.get(name)).copied();
         debug_assert!(

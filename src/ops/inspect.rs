@@ -13,7 +13,7 @@ use crate::{
     clock,
     collect::{feed, page::Page, read_file},
     config::Config,
-    editor::{self, Assignment, Candidate, Gist, Guidance, Task, measured_openings},
+    editor::{self, Assignment, Candidate, Gist, Guidance, Task, Telling, measured_openings},
     error::BadInput,
     model::{
         document::Document,
@@ -29,7 +29,12 @@ use crate::{
         topics::vectors,
     },
     store::Store,
-    text::{self, dates, published::Published},
+    text::{
+        self,
+        amendments::{Notice, measured_pairs},
+        dates,
+        published::Published,
+    },
     verify::{Case, Verifier, support::judge_by},
 };
 
@@ -170,13 +175,47 @@ pub async fn entries(count: usize, config: &Config, store: &Store, write: WriteR
         };
         for (place, (story, documents)) in (1..).zip(stored_stories(&revision, store)?).take(count) {
             let story = Candidate { documents: store.documents(&documents)?, ..story };
+            let tellings: Vec<Value> = Telling::all(&story, &assignment).iter().map(telling_row).collect();
             write(json!({
                 "draft": revision.id,
                 "briefing": briefing.name,
+                "week": window.today(),
                 "place": place,
-                "waits": story.is_doubtful || editor::is_poorly_told(&story, &assignment),
+                "is_doubtful": story.is_doubtful,
                 "entry": editor::write_by_quoting(&story, &assignment)?,
+                "tellings": tellings,
             }))?;
+        }
+    }
+    Ok(())
+}
+
+fn telling_row(telling: &Telling) -> Value {
+    let sentences = telling.sentences.iter().map(|passage| text::sentences::tidied(passage.text()));
+    json!({
+        "headline": telling.headline,
+        "sentences": sentences.collect::<Vec<_>>(),
+        "points": telling.points,
+        "chance": telling.chance(),
+        "signals": telling.signals,
+    })
+}
+
+/// Writes what is measured on each value of a notice and each that a later notice may put in its place.
+pub fn notices(file: &Path, write: WriteRow<'_>) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Row {
+        id: Value,
+        first_title: String,
+        first: String,
+        later_title: String,
+        later: String,
+    }
+    for row in json_lines::<Row>(file, "{id, first_title, first, later_title, later}")? {
+        let first = Notice::read(&Document::cut(&row.first_title, &row.first), None);
+        let later = Notice::read(&Document::cut(&row.later_title, &row.later), None);
+        for ([old, new], signals) in measured_pairs(&first, &later) {
+            write(json!({"id": row.id, "old": old, "new": new, "signals": signals}))?;
         }
     }
     Ok(())

@@ -107,12 +107,14 @@ impl Summary<'_> {
                 && candidate.items.iter().all(|&item| self.entry_with(item).is_none())
         };
         let left = self.shortlist.iter().enumerate().filter(is_left);
-        left.take(NEAR_MISSES)
-            .map(|(_, story)| Aside {
-                in_words: story.why_in_words.clone(),
-                ..story.aside(story.why.clone())
-            })
-            .collect()
+        let near_miss = |(place, story): (usize, &Candidate)| {
+            let mut aside = Aside { in_words: story.why_in_words.clone(), ..story.aside(story.why.clone()) };
+            if self.edited.poorly_told.contains(&place) {
+                aside.in_words = Some(say!(self.language, "run.poorly_told"));
+            }
+            aside
+        };
+        left.take(NEAR_MISSES).map(near_miss).collect()
     }
 
     /// The best of the other stories that pass the floor, and that no editor has set aside.
@@ -211,6 +213,10 @@ impl Summary<'_> {
                     (_, Some(_)) if self.edited.unreadable.contains(&place) => {
                         (ReasonKind::Unreadable, self.why_unreadable(place))
                     }
+                    (_, Some(_)) if self.edited.poorly_told.contains(&place) => {
+                        let detail = format!("its sources' own words would make a poor entry; {standing}");
+                        (ReasonKind::Shortlisted, detail)
+                    }
                     (_, Some(_)) => {
                         (ReasonKind::Shortlisted, format!("offered to the editor and not picked; {standing}"))
                     }
@@ -239,9 +245,6 @@ impl Summary<'_> {
 
     fn why_unreadable(&self, place: usize) -> String {
         let candidate = &self.shortlist[place];
-        if self.edited.poorly_told.contains(&place) {
-            return say!(self.language, "run.no_sentence_sources");
-        }
         let is_foreign_text =
             |report: &Document| report.language() != self.language && report.passages.len() > 1;
         if self.run.request.briefing.only_my_language && candidate.documents.iter().any(is_foreign_text) {

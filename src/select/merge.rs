@@ -14,7 +14,7 @@ use super::{
     profile::{Profile, Profiles},
     similarity::{chance, is_copy},
 };
-use crate::{fitted, model::item::Item};
+use crate::model::item::Item;
 
 /// Two groups are one event from this average chance on.
 const JOINS: f32 = 0.38;
@@ -47,7 +47,6 @@ impl Merged {
 
 /// Groups the items that report one event. `fresh` says of each whether it is in the window.
 pub fn cluster_events(items: &[&Item], fresh: &[bool], zone: Tz, embedder: &Embedder) -> Result<Merged> {
-    fitted::check()?;
     let mut profiles = Profiles::build(items, zone);
     let pairs = neighbours(&profiles);
     measure_crowding(&mut profiles.all, &pairs);

@@ -40,7 +40,8 @@ fn without_suffix(title: &str) -> &str {
 
 /// "没戏了？青石推迟发布新品": a short cry or question, and then the news.
 fn without_teaser(title: &str) -> &str {
-    match pattern!(r"^[^！？!?“「《]+[！？!?]+").find(title) {
+    match pattern!(r"^(?:[^！？!?“「《]|[“「《][^！？!?”」》]*[”」》])+[！？!?]+").find(title)
+    {
         Some(teaser) if title.contains(is_cjk) && teaser.len() < title.len() - teaser.len() => {
             &title[teaser.end()..]
         }

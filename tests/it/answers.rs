@@ -173,3 +173,11 @@ fn an_old_document_of_a_large_folder_is_found_by_its_words() {
     }
     assert_first(&ask(&home, &["What is the fee for the pottery workshop?"]), "pottery.md", "35 euros");
 }
+
+#[test]
+#[ignore = "needs the local models"]
+fn a_question_that_shares_no_word_with_its_answer_finds_it() {
+    let home = Home::with_models(true);
+    fill(&home);
+    assert_first(&ask(&home, &["Which day do the singers practise?"]), "choir.md", "Tuesdays");
+}

@@ -51,7 +51,8 @@ fn a_story_that_no_sentence_tells_gives_way_and_is_told_if_there_is_room() {
     let report = home.run();
     assert_has(&report["shortlist"][0]["title"], "Quillo");
     assert_has(&entries(&report)[0]["title"], "Heron");
-    assert_has(home.why("https://one.example/a"), "says plainly what happened");
+    assert_has(home.why("https://one.example/a"), "would make a poor entry");
+    assert_has(&report["draft"]["review"]["near_misses"][0]["title"], "Quillo");
 
     home.feeds("", &items);
     assert_has(&entries(&home.run())[0]["title"], "Quillo");
@@ -60,11 +61,15 @@ fn a_story_that_no_sentence_tells_gives_way_and_is_told_if_there_is_room() {
 #[test]
 fn inspect_tells_the_stories_that_got_no_place_too() {
     let home = Home::new();
-    home.feeds("[[briefing]]\nmax_entries = 1", &[story(0, "one.example/a", "12"), story(1, "two.example/a", "12")]);
+    home.feeds(
+        "[[briefing]]\nmax_entries = 1",
+        &[story(0, "one.example/a", "12"), story(1, "two.example/a", "12")],
+    );
     let report = home.run();
     let printed = home.briefd(&["inspect", "entries"]).ok().stdout;
-    let rows: Vec<serde_json::Value> = printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let rows: Vec<serde_json::Value> =
+        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let [first, second] = &rows[..] else { panic!("{printed}") };
-    assert_eq!(first["entry"]["claims"], entries(&report)[0]["claims"]);
+    assert_eq!(first["entry"]["claims"][0]["text"], entries(&report)[0]["claims"][0]["text"]);
     assert_eq!(second["entry"]["title"], report["shortlist"][1]["title"]);
 }

@@ -9,9 +9,9 @@ use super::{
 use crate::{
     model::document::{Document, Passage},
     text::{
-        cues, pattern,
+        cues, is_cjk, pattern,
         quantity::{Quantity, Value, quantities},
-        terms::{TermSet, coverage},
+        terms::{TermSet, coverage, term_set},
     },
 };
 
@@ -26,6 +26,11 @@ const REPEATS: f32 = 0.65;
 const REPEATS_IN_OTHER_WORDS: f32 = 0.35;
 /// What a sentence must score to be worth the reader's time. Being next is just enough.
 const LEAST_MERIT: f32 = 0.55;
+/// An opening with fewer words beyond its title's says little more than that, so a plainer sentence will do after it.
+const FEW_NEW_WORDS: f32 = 9.0;
+const LEAST_MERIT_WHEN_THIN: f32 = 0.25;
+/// Chinese terms are overlapping pairs of characters, of which about two make a word.
+const WORDS_PER_CHINESE_TERM: f32 = 0.45;
 /// A limit further than this many passages from the opening is a limit to something else.
 const REACH_OF_LIMIT: usize = 5;
 /// The share of the gist that ties a sentence to the story, wherever it stands.
@@ -39,13 +44,16 @@ pub fn key_sentences<'a>(report: &'a Document, others: &[&Document], gist: &Gist
     let sentences = quotable(report);
     let Some((first, _)) = best_of(&sentences, gist) else { return Vec::new() };
     let shared = SharedFacts::new(report, others);
+    let title = term_set(report.title());
     let mut chosen = vec![first];
     while chosen.len() < MOST_SENTENCES {
         let room = ENTRY_WEIGHT.saturating_sub(chosen.iter().map(|sentence| sentence.weight()).sum());
         let fitting = sentences.iter().filter(|next| next.weight() <= room && can_follow(next, &chosen));
         let merits = fitting.map(|next| (next, merit(next, &chosen, gist, &shared)));
+        let is_thin = chosen.len() == 1 && words_beyond(&first.terms, &title) < FEW_NEW_WORDS;
+        let least = if is_thin { LEAST_MERIT_WHEN_THIN } else { LEAST_MERIT };
         match merits.max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((next, merit)) if merit >= LEAST_MERIT => chosen.push(next),
+            Some((next, merit)) if merit >= least => chosen.push(next),
             _ => break,
         }
     }
@@ -87,6 +95,12 @@ pub fn supplement<'a>(
     };
     let mut sentences = others.iter().flat_map(|report| quotable(report).into_iter().take(SUPPLEMENTS_READ));
     sentences.find(adds).map(|sentence| sentence.passage)
+}
+
+/// About how many words `terms` has that `known` lacks.
+pub(super) fn words_beyond(terms: &TermSet, known: &TermSet) -> f32 {
+    let words = |term: &String| if term.starts_with(is_cjk) { WORDS_PER_CHINESE_TERM } else { 1.0 };
+    terms.difference(known).map(words).sum()
 }
 
 /// Whether the sentence adds to those that were chosen, and reads without a flaw after them.
@@ -191,7 +205,7 @@ fn speaks_as_we(opening: &Sentence) -> bool {
 }
 
 /// It sets a deadline, or corrects what was said.
-fn calls_for_action(sentence: &str) -> bool {
+pub(super) fn calls_for_action(sentence: &str) -> bool {
     cues::correction(sentence) || (cues::deadline(sentence) && !quantities(sentence).is_empty())
 }
 
@@ -206,7 +220,7 @@ fn repeats_amount(next: &Sentence, chosen: &[&Sentence]) -> bool {
     amounts(&next.text).iter().any(|figure| told.iter().any(|known| figure.agrees_with(known)))
 }
 
-fn amounts(text: &str) -> Vec<Quantity> {
+pub(super) fn amounts(text: &str) -> Vec<Quantity> {
     // A small bare number is as often a time of day or a part of a name, and is shared by chance.
     let is_telling = |figure: &Quantity| {
         figure.is_amount()

@@ -51,6 +51,19 @@ impl Gist {
         self.share_of(&term_set(text))
     }
 
+    /// The same without the text's weightiest term, which is mostly the name that all of a firm's news has.
+    pub fn share_beside_name(&self, text: &str) -> f32 {
+        let mut terms = term_set(text);
+        let share = |term: &&String| self.0.get(*term).copied().unwrap_or_default();
+        let Some(name) = terms.iter().max_by(|a, b| share(a).total_cmp(&share(b))).cloned() else {
+            return 0.0;
+        };
+        terms.remove(&name);
+        let mut rest = self.0.clone();
+        rest.remove(&name);
+        Self(rest).share_of(&terms)
+    }
+
     pub(super) fn share_of(&self, terms: &TermSet) -> f32 {
         let held: f32 = terms.iter().filter_map(|term| self.0.get(term)).map(|share| share * share).sum();
         held / self.0.values().map(|share| share * share).sum::<f32>().max(f32::EPSILON)

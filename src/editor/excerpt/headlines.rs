@@ -1,6 +1,6 @@
 //! Chooses the title that says most plainly what the entry tells.
 
-use super::{Gist, flaws, openings::FEWEST_NEW_TERMS, points_if};
+use super::{Gist, flaws, following::amounts, openings::FEWEST_NEW_TERMS, points_if};
 use crate::{
     model::document::Document,
     text::{
@@ -48,7 +48,8 @@ pub fn headlines<'a>(
         let is_plain = is_plain(&text, share_told) && !cues::roundup(report.title());
         let suits = Language::detect(&text) == lead.language()
             && !report.attribution.forum
-            && share_told >= LEAST_TOLD;
+            && share_told >= LEAST_TOLD
+            && !has_other_amount(&text, lead.title(), sentences);
         if !(is_lead || (is_plain && suits)) {
             continue;
         }
@@ -70,12 +71,31 @@ pub fn headlines<'a>(
     ranked.into_iter().map(|(headline, _)| headline).collect()
 }
 
-/// "青石收购白杨，对手慌了": the news, and then phrases of which the entry says nothing.
+/// It gives an amount that the entry does not, where the lead's title gives another: so it heads a sister product.
+fn has_other_amount(title: &str, lead_title: &str, sentences: &[&str]) -> bool {
+    let of_lead = amounts(lead_title);
+    let told = amounts(&sentences.join("\n"));
+    amounts(title).iter().any(|amount| {
+        of_lead.iter().any(|own| own.same_kind(amount))
+            && !of_lead.iter().chain(&told).any(|own| own.agrees_with(amount))
+    })
+}
+
+/// "青石收购白杨，对手慌了", "Acme buys Bolt, but there's a catch": the news, and then phrases of which the
+/// entry says nothing.
 fn without_flourish(title: String, told: &TermSet) -> String {
-    let Some((news, rest)) = title.split_once(['，', '！']) else { return title };
-    let is_flourish = coverage(&term_set(rest), told) < LEAST_TOLD && !is_plain(rest, 1.0);
-    let is_qualified = cues::rumour(rest) || cues::doubt(rest) || cues::negation(rest);
-    if is_flourish && !is_qualified && coverage(&term_set(news), told) >= LEAST_TOLD && can_head(news) {
+    let Some(pause) =
+        pattern!(r"[，！]|(?:,| ?[—–]| -) ?(?<but>but|and) |[a-z]{3}(?<stop>\. )").captures(&title)
+    else {
+        return title;
+    };
+    let gap = pause.name("stop").unwrap_or(pause.get_match());
+    let (news, rest) = (&title[..gap.start()], &title[gap.end()..]);
+    let hints = pause.name("but").is_some_and(|word| word.as_str() == "but") && amounts(rest).is_empty();
+    let is_flourish = coverage(&term_set(rest), told) < LEAST_TOLD && (hints || !is_plain(rest, 1.0));
+    let is_qualified = cues::rumour(rest) || cues::doubt(rest) || cues::negation(rest) || cues::limit(rest);
+    let is_told = hints || coverage(&term_set(news), told) >= LEAST_TOLD;
+    if is_flourish && !is_qualified && is_told && can_head(news) {
         return news.to_owned();
     }
     title
@@ -93,7 +113,7 @@ fn can_head(clause: &str) -> bool {
         && is_plain(clause, 1.0)
 }
 
-fn is_plain(title: &str, share_told: f32) -> bool {
+pub(super) fn is_plain(title: &str, share_told: f32) -> bool {
     // "Just" shouts in "Acme just changed everything", and not where the rest is a plain act.
     let shouts = cues::clickbait(&title.replace(" just ", " ")) || flaws::is_florid(title);
     // A string of short phrases is a play on words, unless the text says the same.
@@ -102,6 +122,7 @@ fn is_plain(title: &str, share_told: f32) -> bool {
     !shouts
         && !is_slogan
         && !flaws::heads_an_opinion(title)
+        && !flaws::is_blurb(title)
         && !flaws::has_stale_day(title)
         && !word_list!("flaws.words.toml", "teasing_title").is_match(title)
 }

@@ -2,6 +2,7 @@
 //!
 //! Each choice is a sum of named signals, in points. A point is about what one plain flaw costs a reader.
 
+mod entry;
 mod flaws;
 mod following;
 mod gist;
@@ -12,10 +13,11 @@ mod sentence;
 mod tests;
 
 pub use self::{
+    entry::{entry_signals, is_flawless, is_news_itself},
     following::{key_sentences, supplement},
     gist::Gist,
     headlines::{Headline, headline_from, headlines},
-    openings::{can_stand_alone, measured_openings, merit, opening, opens_well},
+    openings::{can_stand_alone, measured_openings, merit, opening},
     sentence::has_whole_sentence,
 };
 

@@ -81,14 +81,6 @@ pub(super) fn best_of<'s, 'a>(sentences: &'s [Sentence<'a>], gist: &Gist) -> Opt
         .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-/// Whether the report more likely than not has a sentence that says what happened. A notice is the news itself,
-/// unless it only introduces an essay.
-pub fn opens_well(report: &Document, gist: &Gist) -> bool {
-    let Some((passage, log_odds)) = opening(report, gist) else { return false };
-    let introduces_essay = flaws::heads_an_opinion(report.title()) && flaws::is_blurb(passage.text());
-    (is_notice(report) || log_odds >= 0.0) && !introduces_essay
-}
-
 /// For fitting: each sentence of the report that could open an entry, with what was measured on it.
 pub fn measured_openings(report: &Document, gist: &Gist) -> Vec<(String, Vec<Signal>)> {
     let sentences = quotable(report);
@@ -145,7 +137,7 @@ fn signals_of_wording(sentence: &Sentence) -> [Signal; 13] {
 }
 
 /// What a reader would hold against the sentence, with nothing before it.
-fn cost_of_flaws(sentence: &Sentence) -> f32 {
+pub(super) fn cost_of_flaws(sentence: &Sentence) -> f32 {
     let text = &sentence.text;
     let is_notice = is_notice(sentence.passage.document);
     let is_first = sentence.passage.number == 1;

@@ -90,7 +90,7 @@ fn is_untitled_post(report: &Document) -> bool {
         && report.body().next().is_some_and(|(_, first)| first == report.title())
 }
 
-fn is_file(report: &Document) -> bool {
+pub(super) fn is_file(report: &Document) -> bool {
     report.link.starts_with("file:")
 }
 

@@ -172,3 +172,47 @@ fn a_denial_of_something_else_far_down_a_report_leaves_its_title() {
     let body = format!("{CHINESE_NEWS}{filler}对青石科技而言，融资并非终点。");
     assert_eq!(told(&[("机器人公司青石科技获2亿元融资", &body)])[0], "机器人公司青石科技获2亿元融资");
 }
+
+#[test]
+fn a_headline_loses_a_teasing_tail_and_keeps_a_limit() {
+    assert_eq!(told(&[(&format!("{TITLE}, but there’s a catch"), NEWS)])[0], TITLE);
+    let limited = format!("{TITLE}, but only in Norway");
+    assert_eq!(told(&[(&limited, NEWS)])[0], limited);
+}
+
+#[test]
+fn a_title_that_only_introduces_gives_way_to_who_did_what() {
+    let body =
+        "Alder Foods launches Oatly Bar, a nut-free biscuit for schools that is baked on a line of its own.";
+    assert_eq!(told(&[("Introducing Oatly Bar", body)])[0], "Alder Foods launches Oatly Bar");
+}
+
+#[test]
+fn an_opening_that_says_little_beyond_its_title_is_followed_by_a_plain_sentence() {
+    let next = "Several packets from the Leeds bakery held traces of hazelnut.";
+    let body = format!("Alder Foods is recalling oat biscuits from shops across northern England. {next}");
+    assert_eq!(told(&[(TITLE, &body)]).last().unwrap(), next);
+}
+
+#[test]
+fn other_news_of_the_same_firm_is_no_development() {
+    let sentences_with = |title, later| {
+        let mut all = reports(&[
+            ("Alder recalls oat biscuits", "Alder recalled oat biscuits on Tuesday after finding nuts."),
+            ("Alder pulls snack over nut scare", ""),
+            ("Alder warns allergic shoppers", ""),
+            ("Alder apologises for mislabelled packs", ""),
+            (title, later),
+        ]);
+        all[4].published = Some("2026-06-14".parse().unwrap());
+        let all = story(all);
+        let follow_up = FollowUp { documents: vec![all.core[4]], reports: 3 };
+        let story = Candidate { core: all.core[..4].to_vec(), follow_ups: vec![follow_up], ..all };
+        entry_for(&story, En).unwrap().claims.len()
+    };
+    let funding = "Alder raised $300 million from investors on Friday to build a chocolate factory in Spain.";
+    assert_eq!(sentences_with("Alder raises $300 million", funding), 1);
+    let fine =
+        "The food regulator fined Alder $3 million on Friday over mislabelled packs in the biscuit recall.";
+    assert_eq!(sentences_with("Regulator fines Alder $3 million", fine), 2);
+}

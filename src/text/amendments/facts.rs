@@ -93,6 +93,11 @@ impl Fact {
         }
     }
 
+    /// Whether both are bare numbers that count the same thing.
+    pub fn counts_as(&self, other: &Self) -> bool {
+        !self.counts.is_empty() && self.counts == other.counts
+    }
+
     pub fn is_amount(&self) -> bool {
         matches!(self.value, Value::Amount { .. })
     }
@@ -193,8 +198,11 @@ fn days(text: &str) -> Vec<Fact> {
         let month = number(&found, &["m0", "m1", "m3", "m4"]);
         let Some(day) = number(&found, &["d0", "d1", "d2", "d3", "d4", "d5"]) else { continue };
         let bare = found.name("bare").or(found.name("bare2")).zip(number(&found, &["bare", "bare2"]));
+        // In "£25 until 30 June", the first number is no day.
+        let is_price = |written: &regex::Match| text[..written.start()].ends_with(['$', '£', '€', '¥', '￥']);
         let bare = bare.map(|(written, day)| (written, Value::Day { month, day }));
-        days.extend(with_bare_end(&found, Value::Day { month, day }, bare));
+        let skipped = usize::from(bare.as_ref().is_some_and(|(written, _)| is_price(written)));
+        days.extend(with_bare_end(&found, Value::Day { month, day }, bare).into_iter().skip(skipped));
         if let Some((last, stop)) = days.last_mut().zip(found.name("stop")) {
             last.span.end = stop.start();
         }
@@ -325,7 +333,7 @@ fn amounts(text: &str) -> Vec<Fact> {
         let is_name = figure.named
             || figure.is_year()
             || text[..span.start].ends_with(['第', '初', '高', '大'])
-            || pattern!(r"^(?:st|nd|rd|th|[号號楼栋期届班月季]|年?级)").is_match(after);
+            || pattern!(r"^(?:st|nd|rd|th|[号號楼栋期届班月季路]|年?级)").is_match(after);
         let Some(value) = value.filter(|&value| !is_name && (!figure.spelled || value > 1.0)) else {
             continue;
         };

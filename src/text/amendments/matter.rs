@@ -2,16 +2,13 @@
 
 use super::{
     notice::Notice,
+    siblings::name_siblings,
     words::{Overlap, Words},
 };
 use crate::text::dates;
 
 /// A notice that has this share of another's subject is on its matter. A later one often drops a word or two.
-const MOST_OF_SUBJECT: f32 = 0.6;
-/// This share will do if the two are close in meaning.
-const HALF_OF_SUBJECT: f32 = 0.5;
-/// This share will do if the later title has no word of its own.
-const SOME_OF_SUBJECT: f32 = 0.3;
+const MOST_OF_SUBJECT: f32 = 0.5;
 
 /// What is known of two notices beyond their words.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,43 +18,36 @@ pub enum Closeness {
     Close,
 }
 
-/// What it takes for a later notice to replace a fact, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Proof {
-    /// It gives another value.
-    OtherValue,
-    /// It says that value of the very thing that the old one was said of.
-    SameWords,
-    /// It says that something has changed.
-    SaysChanged,
-    /// It quotes the old value.
-    QuotesOld,
+/// How the subjects of two notices stand to each other.
+pub struct Matter {
+    /// How much of the first's subject the later has, and the other way round.
+    pub forward: Overlap,
+    pub backward: Overlap,
+    pub are_rivals: bool,
+    pub are_contrasted: bool,
+    /// Their titles name two of a series.
+    pub are_siblings: bool,
+    pub is_same: bool,
 }
 
-/// The less sure it is that the two are on one matter, the more it takes. None if they have nothing in common.
-pub fn proof_needed(first: &Notice, later: &Notice, closeness: Closeness) -> Option<Proof> {
-    let forward = first.subject().overlap(&later.vocabulary);
-    let backward = later.subject().overlap(&first.vocabulary);
-    let is_close = closeness == Closeness::Close;
-    if forward.known < 1.0 && backward.known < 1.0 {
-        // Close notices may name one matter in other words, unless the later plainly has a matter of its own.
-        let may_be_same =
-            first.language != later.language || !(later.has_own_topic(first) || are_rivals(first, later));
-        return is_close.then_some(if may_be_same { Proof::SaysChanged } else { Proof::QuotesOld });
+impl Matter {
+    pub fn compare(first: &Notice, later: &Notice) -> Self {
+        let forward = first.subject().overlap(&later.vocabulary);
+        let (are_rivals, are_contrasted) = (are_rivals(first, later), are_contrasted(first, later));
+        Self {
+            forward,
+            backward: later.subject().overlap(&first.vocabulary),
+            are_rivals,
+            are_contrasted,
+            are_siblings: are_siblings(first, later),
+            is_same: forward.share() >= MOST_OF_SUBJECT && !are_rivals && !are_contrasted,
+        }
     }
-    let is_same = is_same_subject(forward, backward, is_close);
-    let proof = if are_rivals(first, later) {
-        Proof::QuotesOld
-    } else if first.is_article || later.is_article || are_contrasted(first, later) {
-        if is_same { Proof::SaysChanged } else { Proof::QuotesOld }
-    } else if later.has_own_topic(first) {
-        Proof::SaysChanged
-    } else if is_same {
-        Proof::OtherValue
-    } else {
-        Proof::SameWords
-    };
-    Some(proof)
+
+    /// Notices that share no word of their subjects may still name one matter, if they are close in meaning.
+    pub fn may_be_one(&self, closeness: Closeness) -> bool {
+        closeness == Closeness::Close || self.forward.known >= 1.0 || self.backward.known >= 1.0
+    }
 }
 
 /// Whether they are short notices of two like things on different days, such as a drill in each of two buildings.
@@ -65,31 +55,27 @@ pub fn are_look_alikes(first: &Notice, later: &Notice) -> bool {
     let have_days = first.days().next().is_some() && later.days().next().is_some();
     have_days
         && !(first.is_article || later.is_article || later.repeats_a_day_of(first))
-        && (are_rivals(first, later) || are_contrasted(first, later))
+        && (are_siblings(first, later) || are_rivals(first, later) || are_contrasted(first, later))
 }
 
-fn is_same_subject(forward: Overlap, backward: Overlap, is_close: bool) -> bool {
-    let least = if backward.foreign == 0.0 {
-        SOME_OF_SUBJECT
-    } else if is_close {
-        HALF_OF_SUBJECT
-    } else {
-        MOST_OF_SUBJECT
-    };
-    forward.share() >= least
-}
-
-/// They qualify one word differently, as "spring workshop" and "autumn workshop" do, or 基础版 and 专业版.
-fn are_rivals(first: &Notice, later: &Notice) -> bool {
+/// Their titles name two of a series, as 基础版 and 专业版 do. A numbered place may be what has changed, so the first
+/// sentences are only read for it if the day is another too.
+fn are_siblings(first: &Notice, later: &Notice) -> bool {
     let own_kinds = |notice: &Notice, other: &Notice| -> Vec<char> {
         let own = notice.kinds.iter().filter(|name| !other.text.contains(name.as_str()));
         own.filter_map(|name| name.chars().last()).collect()
     };
-    if own_kinds(first, later).iter().any(|kind| own_kinds(later, first).contains(kind))
-        || differ_in_one_name(first, later)
-    {
-        return true;
-    }
+    let has_other_day = later.days().next().is_some() && !later.repeats_a_day_of(first);
+    let naming = |notice: &Notice| {
+        if has_other_day && !later.tells_of_change() { notice.head() } else { notice.title_words.join(" ") }
+    };
+    own_kinds(first, later).iter().any(|kind| own_kinds(later, first).contains(kind))
+        || (has_other_day && differ_in_one_name(first, later))
+        || name_siblings(&naming(first), first, &naming(later), later)
+}
+
+/// They qualify one word differently, as "poetry workshop" and "pottery workshop" do.
+fn are_rivals(first: &Notice, later: &Notice) -> bool {
     let ours = first.subject().qualified(&later.vocabulary);
     let mut naming = later.subject();
     if naming.overlap(&first.vocabulary).known == 0.0 {
@@ -111,9 +97,7 @@ fn differ_in_one_name(first: &Notice, later: &Notice) -> bool {
         let is_label = word.starts_with(char::is_alphabetic) && word.contains(char::is_numeric);
         (is_name || is_label) && !other.text.contains(word)
     };
-    // With no other day, it may be one event that has moved.
-    let has_other_day = later.days().next().is_some() && !later.repeats_a_day_of(first);
-    has_other_day && is_own_name(ours, first, later) && is_own_name(theirs, later, first)
+    is_own_name(ours, first, later) && is_own_name(theirs, later, first)
 }
 
 fn names_a_time(word: &str) -> bool {

@@ -2,15 +2,17 @@
 //! place or amount.
 //!
 //! 1. `facts` finds those values in a sentence, and `notice` reads what each is said of.
-//! 2. `matter` tells whether two notices are on one matter.
-//! 3. `pairing` pairs each new value with the old one that answered the same question.
+//! 2. `matter` tells whether two notices are on one matter, and `siblings` whether they are on two of a series.
+//! 3. `pair` measures an old and a new value, and `pairing` takes those that likely answer the same question.
 //! 4. `cutting` parts a sentence into what was replaced and what stands.
 
 mod cutting;
 mod facts;
 mod matter;
 mod notice;
+mod pair;
 mod pairing;
+mod siblings;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -19,5 +21,5 @@ pub use self::{
     cutting::cut,
     matter::{Closeness, are_look_alikes},
     notice::Notice,
-    pairing::{Amendment, amendments},
+    pairing::{Amendment, amendments, measured_pairs},
 };

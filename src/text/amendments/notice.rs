@@ -36,6 +36,11 @@ pub struct Notice {
     pub(super) announces_change: bool,
     /// It adds one more of something, such as a second session.
     pub(super) announces_addition: bool,
+    /// Somewhere it says why, that all else holds, that there is something more, or how far something has come.
+    pub(super) gives_reason: bool,
+    pub(super) says_rest_stands: bool,
+    pub(super) offers_more: bool,
+    pub(super) tells_progress: bool,
     pub(super) is_article: bool,
 }
 
@@ -43,8 +48,11 @@ pub struct Notice {
 #[derive(Debug)]
 pub(super) struct Statement {
     pub fact: Fact,
-    /// The number of its passage.
+    /// The fact as it is written.
+    pub written: String,
+    /// The number of its passage, and that with its facts masked.
     pub passage: usize,
+    pub sentence: String,
     /// The words of its clause, and those of the clause's subject.
     pub about: Words,
     pub subject: Words,
@@ -53,6 +61,8 @@ pub(super) struct Statement {
     pub is_change: bool,
     /// It is given as what used to hold.
     pub is_former: bool,
+    /// Its clause says that it is not to be had: the reason for a change, or what an outage notice announces.
+    pub is_ruled_out: bool,
     /// It is given as unchanged.
     pub is_kept: bool,
     /// It is given as one more, beside what holds.
@@ -98,7 +108,7 @@ impl Notice {
     /// `passages` are the title and then each sentence. `day` is when it was published.
     pub fn read(passages: &[String], day: Option<NaiveDate>) -> Self {
         let title = passages.first().map_or("", String::as_str);
-        let text = passages[..passages.len().min(SENTENCES_READ)].concat();
+        let text = passages[..passages.len().min(SENTENCES_READ)].join("\n");
         let kinds = word_list!("amendments.words.toml", "one_of_a_kind").find_iter(title);
         let mut notice = Self {
             day,
@@ -113,6 +123,10 @@ impl Notice {
             statements: Vec::new(),
             announces_change: false,
             announces_addition: word_list!("amendments.words.toml", "addition").is_match(title),
+            gives_reason: false,
+            says_rest_stands: false,
+            offers_more: false,
+            tells_progress: false,
             is_article: passages.iter().map(|passage| text::weight(passage)).sum::<usize>() > LONGEST_NOTICE,
         };
         for (number, sentence) in passages.iter().enumerate().take(SENTENCES_READ + 1) {
@@ -120,6 +134,7 @@ impl Notice {
             // A place may be what a notice is about, so it stays among its words.
             let words = masked(sentence, facts.iter().filter(|fact| !fact.is_place()));
             notice.vocabulary.add(&words);
+            notice.note_wording(&masked(sentence, &facts));
             notice.announces_change |= (number == 0 || facts.is_empty()) && tells_of_change(sentence);
             if number == 0 {
                 notice.title = pattern!(r"[:：—–，]| - ").split(&words).map(Words::read).collect();
@@ -139,15 +154,32 @@ impl Notice {
         notice
     }
 
-    /// Whether it gives a fact of something that its title names and `first` does not, such as the dinner before a race.
-    pub(super) fn has_own_topic(&self, first: &Self) -> bool {
-        self.statements.iter().any(|statement| self.is_on_own_topic(statement, first))
+    fn note_wording(&mut self, masked: &str) {
+        self.gives_reason |= word_list!("amendments.words.toml", "reason").is_match(masked);
+        self.says_rest_stands |= word_list!("amendments.words.toml", "rest_stands").is_match(masked);
+        self.offers_more |= word_list!("amendments.words.toml", "addition").is_match(masked)
+            || word_list!("amendments.words.toml", "extra").is_match(masked);
+        self.tells_progress |= word_list!("amendments.words.toml", "progress").is_match(masked);
     }
 
-    pub(super) fn is_on_own_topic(&self, statement: &Statement, first: &Self) -> bool {
+    /// Whether it gives a fact of something that its title names and `first` does not, such as the dinner before a race.
+    pub(super) fn has_own_topic(&self, first: &Self) -> bool {
+        self.statements.iter().any(|statement| self.is_on_own_topic(&statement.subject, first))
+    }
+
+    pub(super) fn is_on_own_topic(&self, words: &Words, first: &Self) -> bool {
         let mut title = Vocabulary::default();
         self.title.iter().for_each(|part| title.add_words(part));
-        statement.subject.only_in(&title, &first.vocabulary) >= 1.0
+        words.only_in(&title, &first.vocabulary) >= 1.0
+    }
+
+    /// The title and the first sentence, which say what it is about.
+    pub(super) fn head(&self) -> String {
+        self.text.lines().take(2).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(super) fn tells_of_change(&self) -> bool {
+        self.announces_change || self.statements.iter().any(|statement| statement.is_change)
     }
 
     pub(super) fn days(&self) -> impl Iterator<Item = &Statement> {
@@ -220,12 +252,16 @@ fn statements(sentence: &str, passage: usize, facts: Vec<Fact>, title_role: Role
             });
             statements.push(Statement {
                 fact: fact.clone(),
+                written: sentence[fact.span.clone()].to_owned(),
                 passage,
+                sentence: masked.clone(),
                 about: topic.about,
                 subject: topic.subject,
                 role: topic.role,
                 is_change,
-                is_former: is_followed_by_change || is_given_as_former(before, after),
+                is_former: is_followed_by_change || is_given_as_former(before),
+                is_ruled_out: word_list!("amendments.words.toml", "ruled_out")
+                    .is_match(&format!("{before}{MASK}{after}")),
                 is_kept: word_list!("amendments.words.toml", "kept").is_match(whole),
                 is_addition: word_list!("amendments.words.toml", "addition").is_match(&context),
                 is_onset: fact.until.is_none()
@@ -273,8 +309,8 @@ fn moves_on(between: &str) -> bool {
         && !word_list!("amendments.words.toml", "former").is_match(between)
 }
 
-fn is_given_as_former(before: &str, after: &str) -> bool {
-    word_list!("amendments.words.toml", "former").is_match(before)
-        || word_list!("amendments.words.toml", "moves_from").is_match(before)
-        || word_list!("amendments.words.toml", "ruled_out").is_match(&format!("{before}{MASK}{after}"))
+fn is_given_as_former(before: &str) -> bool {
+    let is_former = word_list!("amendments.words.toml", "former").is_match(before)
+        || word_list!("amendments.words.toml", "moves_from").is_match(before);
+    is_former && !word_list!("amendments.words.toml", "bound").is_match(before)
 }

@@ -1,27 +1,21 @@
 //! Pairs each new value of a later notice with the old one that answered the same question.
 
-use chrono::{Datelike, NaiveDate};
-
 use super::{
-    facts::{Fact, Value, facts},
-    matter::{Closeness, Proof, proof_needed},
+    facts::{Fact, facts},
+    matter::{Closeness, Matter},
     notice::{Notice, Statement},
-    words::Words,
+    pair::Pair,
 };
+use crate::fitted::{Fitted, Signal};
 
-/// A day with no year has passed if it lies up to this many days before a notice. Further back, it is next year's.
-const RECENT_DAYS: i64 = 45;
-/// What a pair gains if the later notice quotes the old value: more than any shared words can give.
-const QUOTED: f32 = 10.0;
-/// What it gains if both are said of the matter as a whole. This only settles ties.
-const OF_THE_MATTER: f32 = 0.25;
+static AMENDS: Fitted = Fitted::named("amends");
 
-/// The words that a new value may be said of and the old one was not: in a clause that shares nothing with the old
-/// one, and in one that does. A writer rewords freely, but many new words tell of something else.
-const NEW_WORDS_ALONE: f32 = 1.5;
-const NEW_WORDS_BESIDE_SHARED: f32 = 2.5;
-/// A clause that tells of a change may have this many more.
-const NEW_WORDS_IN_CHANGE: f32 = 2.0;
+/// The chance that it takes to strike a fact. The cases that were fitted on hold many more notices that announce
+/// a change to something else than a real folder does, so less will do where one is announced.
+const LEAST_CHANCE: f32 = 0.55;
+const LEAST_CHANCE_IF_ANNOUNCED: f32 = 0.35;
+/// This will do for the other facts of a notice that is known to amend.
+const LEAST_FURTHER_CHANCE: f32 = 0.3;
 
 /// One fact of a notice that a later one replaces.
 #[derive(Clone, Debug)]
@@ -56,19 +50,19 @@ impl Amendment {
 
 /// The facts of `first` that `later` replaces. The caller knows that one party issued both, in this order.
 pub fn amendments(first: &Notice, later: &Notice, closeness: Closeness) -> Vec<Amendment> {
-    let Some(needed) = proof_needed(first, later, closeness) else { return Vec::new() };
-    let mut pairs = Vec::new();
-    for new in later.statements.iter().filter(|new| is_new(new, first, later)) {
-        for old in first.statements.iter().filter(|old| old.fact.same_kind(&new.fact) && !old.is_former) {
-            let pair = Pair { first, later, old, new };
-            pairs.extend(pair.merit().map(|merit| (merit, pair)));
-        }
-    }
-    // One quoted day or place shows that the notices are on one matter, for their other facts too.
-    let is_proven = |pair: &Pair| pair.proof() >= needed && (needed < Proof::QuotesOld || pair.is_telling());
-    if !pairs.iter().any(|(_, pair)| is_proven(pair)) {
+    let matter = Matter::compare(first, later);
+    if !matter.may_be_one(closeness) {
         return Vec::new();
     }
+    let weighed = |pair| (chance(&pair), pair);
+    let fresh = new_statements(first, later);
+    let mut pairs: Vec<(f32, Pair)> =
+        possible_pairs(first, later, &matter, &fresh).into_iter().map(weighed).collect();
+    let least = |pair: &Pair| if pair.is_announced() { LEAST_CHANCE_IF_ANNOUNCED } else { LEAST_CHANCE };
+    if !pairs.iter().any(|(chance, pair)| *chance >= least(pair)) {
+        return Vec::new();
+    }
+    pairs.retain(|(chance, _)| *chance >= LEAST_FURTHER_CHANCE);
     // "From 1 June the fee is $12" changes the fee, and no day.
     let changed_passages: Vec<usize> =
         pairs.iter().filter(|(_, pair)| !pair.is_of_days()).map(|(_, pair)| pair.new.passage).collect();
@@ -84,7 +78,7 @@ pub fn amendments(first: &Notice, later: &Notice, closeness: Closeness) -> Vec<A
             found.push(Amendment {
                 old_passage: pair.old.passage,
                 new_passage: pair.new.passage,
-                is_announced: pair.proof() >= Proof::SaysChanged,
+                is_announced: pair.is_announced(),
                 old: old.clone(),
                 new: new.clone(),
             });
@@ -92,6 +86,42 @@ pub fn amendments(first: &Notice, later: &Notice, closeness: Closeness) -> Vec<A
     }
     found.sort_by_key(|amendment| amendment.new_passage);
     found
+}
+
+/// For fitting: each old and new value that is weighed, as it is written, with what was measured on the two.
+pub fn measured_pairs(first: &Notice, later: &Notice) -> Vec<([String; 2], Vec<Signal>)> {
+    let matter = Matter::compare(first, later);
+    let measured = |pair: &Pair| ([pair.old.written.clone(), pair.new.written.clone()], pair.signals());
+    possible_pairs(first, later, &matter, &new_statements(first, later)).iter().map(measured).collect()
+}
+
+/// Words cannot be compared across languages, so there the later notice must say that the value has changed.
+fn chance(pair: &Pair) -> f32 {
+    if pair.first.language == pair.later.language {
+        AMENDS.chance(&pair.signals(), false)
+    } else {
+        f32::from(pair.is_quoted() || (pair.new.is_change && pair.roles_fit()))
+    }
+}
+
+fn possible_pairs<'a>(
+    first: &'a Notice,
+    later: &'a Notice,
+    matter: &'a Matter,
+    fresh: &'a [&'a Statement],
+) -> Vec<Pair<'a>> {
+    let mut pairs = Vec::new();
+    for &new in fresh {
+        for old in first.statements.iter().filter(|old| old.fact.same_kind(&new.fact) && !old.is_former) {
+            pairs.push(Pair { first, later, matter, old, new, fresh });
+        }
+    }
+    pairs.retain(Pair::is_possible);
+    pairs
+}
+
+fn new_statements<'a>(first: &Notice, later: &'a Notice) -> Vec<&'a Statement> {
+    later.statements.iter().filter(|new| is_new(new, first, later)).collect()
 }
 
 /// The later notice gives it as what holds now, and the first did not give it.
@@ -104,190 +134,8 @@ fn is_new(new: &Statement, first: &Notice, later: &Notice) -> bool {
     let is_addition = new.is_addition || (later.announces_addition && !new.is_change);
     // One place has two names in two languages.
     let is_comparable = !new.fact.is_place() || first.language == later.language;
-    is_comparable && !(new.is_former || is_addition || first.statements.iter().any(is_known))
-}
-
-/// An old and a new value of one kind.
-struct Pair<'a> {
-    first: &'a Notice,
-    later: &'a Notice,
-    old: &'a Statement,
-    new: &'a Statement,
-}
-
-impl Pair<'_> {
-    /// How well the two fit as answers to one question. None if they answer different ones.
-    fn merit(&self) -> Option<f32> {
-        let Self { first, later, old, new } = *self;
-        if old.fact.agrees_with(&new.fact) || self.is_restated() {
-            return None;
-        }
-        let subject = first.subject().vocabulary();
-        let of_subject = |statement: &Statement| statement.about.overlap(&subject).known;
-        let shared = new.about.overlap(&old.about.vocabulary()).known;
-        // Words of the subject fit every fact of the notice, so they say little of which is meant.
-        let specific = (shared - of_subject(old).min(of_subject(new))).max(0.0);
-        let merit = specific + self.shared_roles() + OF_THE_MATTER * (shared + of_subject(old).min(1.0));
-        let fits = self.roles_fit();
-        if let Some(quote) = self.quote() {
-            return (fits || quote.passage == new.passage).then_some(merit + QUOTED + f32::from(fits));
-        }
-        if !fits || (!self.says_changed() && self.is_over()) {
-            return None;
-        }
-        if first.language != later.language {
-            return new.is_change.then_some(merit);
-        }
-        let is_rival =
-            !new.about.qualified(&first.vocabulary).is_disjoint(&old.about.qualified(&later.vocabulary));
-        let in_common = specific + self.shared_roles();
-        let is_anchored = in_common >= 1.0 || shared >= 1.0 || of_subject(new) >= 1.0;
-        let allowed = if is_anchored { NEW_WORDS_BESIDE_SHARED + in_common } else { NEW_WORDS_ALONE };
-        let is_reworded =
-            self.new_words(&new.about) <= allowed + NEW_WORDS_IN_CHANGE * f32::from(new.is_change);
-        (is_reworded && !is_rival && !self.has_other_subject(in_common)).then_some(merit)
-    }
-
-    /// How many of the words were said neither of the old value nor of the matter as a whole.
-    fn new_words(&self, words: &Words) -> f32 {
-        let mut known = self.old.about.vocabulary();
-        known.add_words(&self.first.subject());
-        known.add_words(&self.first.opening);
-        words.overlap(&known).foreign
-    }
-
-    /// Whether the new value is said of another thing, as in "the parking fee is $4" or "slides follow on 3 May".
-    fn has_other_subject(&self, in_common: f32) -> bool {
-        if self.later.is_on_own_topic(self.new, self.first) {
-            return true;
-        }
-        // One new word may be another name for the same thing, if something else ties the two clauses.
-        let may_be_renamed = if self.new.fact.is_amount() {
-            self.says_changed() && in_common >= 2.0
-        } else {
-            self.says_changed() || in_common >= 1.0
-        };
-        self.new_words(&self.new.subject) >= if may_be_renamed { 2.0 } else { 1.0 }
-    }
-
-    fn says_changed(&self) -> bool {
-        self.new.is_change || self.later.announces_change
-    }
-
-    fn shared_roles(&self) -> f32 {
-        let (old, new) = (self.old.role, self.new.role);
-        let is_when = self.new.fact.is_when();
-        let is_count = matches!(self.new.fact.value, Value::Amount { unit: None, .. });
-        let shared = [
-            old.signing_up && new.signing_up,
-            old.paying && new.paying,
-            is_when && old.is_last_moment() && new.is_last_moment(),
-            self.new.fact.is_amount() && old.capacity && new.capacity || is_count && self.counts_the_same(),
-        ];
-        shared.into_iter().map(f32::from).sum()
-    }
-
-    fn counts_the_same(&self) -> bool {
-        !self.old.fact.counts.is_empty() && self.old.fact.counts == self.new.fact.counts
-    }
-
-    /// Whether both could answer one question: a deadline does not replace the day of the event.
-    fn roles_fit(&self) -> bool {
-        let (old, new) = (self.old.role, self.new.role);
-        match self.new.fact.value {
-            Value::Amount { unit: None, .. } => {
-                let is_unnamed = self.old.fact.counts.is_empty() || self.new.fact.counts.is_empty();
-                let shares_words = self.new.about.overlap(&self.old.about.vocabulary()).known >= 1.0;
-                self.counts_the_same() || (old.capacity && new.capacity) || (is_unnamed && shares_words)
-            }
-            Value::Amount { .. } => true,
-            Value::Place(_) => old.signing_up == new.signing_up || self.is_only_choice(),
-            _ => {
-                let is_range = self.old.fact.until.is_some() || self.new.fact.until.is_some();
-                let ends_fit = is_range || old.is_last_moment() == new.is_last_moment();
-                let errands_fit = old.is_errand() == new.is_errand()
-                    || (old.is_last_moment() && new.is_last_moment() && !old.signing_up && !new.signing_up);
-                let is_other_errand = old.signing_up != new.signing_up && old.paying != new.paying;
-                (ends_fit && errands_fit && !is_other_errand) || self.is_only_choice()
-            }
-        }
-    }
-
-    /// The notice tells of a change, the clause asks nothing of readers, and the first notice has one fact of the kind.
-    fn is_only_choice(&self) -> bool {
-        let is_other = |other: &Statement| {
-            other.fact.same_kind(&self.old.fact) && !other.fact.agrees_with(&self.old.fact)
-        };
-        self.says_changed() && !self.new.role.is_errand() && !self.first.statements.iter().any(is_other)
-    }
-
-    fn mentions_of_old(&self) -> impl Iterator<Item = &Statement> {
-        self.later.statements.iter().filter(|statement| statement.fact.agrees_with(&self.old.fact))
-    }
-
-    /// Where the later notice gives the old value as the former one.
-    fn quote(&self) -> Option<&Statement> {
-        self.mentions_of_old().find(|mention| mention.is_former && !mention.is_kept)
-    }
-
-    /// The later notice gives the old value as one that holds.
-    fn is_restated(&self) -> bool {
-        let holds = |mention: &Statement| {
-            // One end of a range may stay while the other moves.
-            let is_whole = mention.fact.until.is_some() == self.old.fact.until.is_some();
-            // "We are busy on 3 May, so the talk moves to 10 May" names the old value as the reason.
-            let is_reason =
-                self.new.is_change && mention.passage <= self.new.passage && self.is_only_choice();
-            let is_discussed = mention.fact.is_place() && mention.opens_clause;
-            is_whole && (mention.is_kept || !(is_reason || is_discussed))
-        };
-        self.quote().is_none() && self.mentions_of_old().any(holds)
-    }
-
-    fn proof(&self) -> Proof {
-        let repeats_a_day = self.later.repeats_a_day_of(self.first);
-        let shared = self.new.about.overlap(&self.old.about.vocabulary()).known;
-        let names_matter = self.new.subject.overlap(&self.first.subject().vocabulary()).known >= 1.0;
-        let echoes =
-            (shared + self.shared_roles() >= 2.0 || names_matter) && self.new_words(&self.new.subject) < 1.0;
-        if self.quote().is_some() || (self.says_changed() && repeats_a_day) {
-            Proof::QuotesOld
-        } else if self.says_changed() {
-            Proof::SaysChanged
-        } else if echoes || repeats_a_day {
-            Proof::SameWords
-        } else {
-            Proof::OtherValue
-        }
-    }
-
-    /// Whether the quoted value is one that two matters would seldom share, as they would an hour or a weekday,
-    /// or is said of the first notice's own subject.
-    fn is_telling(&self) -> bool {
-        !matches!(self.old.fact.value, Value::Time(_) | Value::Weekday(_))
-            || self.later.repeats_a_day_of(self.first)
-            || self.new.subject.overlap(&self.first.subject().vocabulary()).known >= 1.0
-    }
-
-    fn is_of_days(&self) -> bool {
-        matches!(self.new.fact.value, Value::Day { .. })
-    }
-
-    /// All that the first notice announced had happened before the later one, which so announces the next of a series.
-    fn is_over(&self) -> bool {
-        let Some(today) = self.later.day else { return false };
-        let days = self.first.statements.iter().filter(|statement| !statement.is_onset);
-        let last_days = days.map(|statement| statement.fact.until.as_ref().unwrap_or(&statement.fact.value));
-        let passed: Vec<bool> = last_days.filter_map(|value| has_passed(value, today)).collect();
-        !passed.is_empty() && !passed.contains(&false)
-    }
-}
-
-/// None if the value is no day of a known month.
-fn has_passed(value: &Value, today: NaiveDate) -> Option<bool> {
-    let &Value::Day { month: Some(month), day } = value else { return None };
-    let mut dates = [today.year(), today.year() - 1]
-        .into_iter()
-        .filter_map(|year| NaiveDate::from_ymd_opt(year, month, day));
-    Some(dates.any(|date| (1..=RECENT_DAYS).contains(&(today - date).num_days())))
+    // After one outage notice, the next gives its own day as one on which nothing can be had.
+    let is_withdrawn =
+        new.is_former || (new.is_ruled_out && !first.statements.iter().any(|old| old.is_ruled_out));
+    is_comparable && !(is_withdrawn || is_addition || first.statements.iter().any(is_known))
 }

@@ -27,6 +27,7 @@ fn days_times_places_and_amounts_are_read_whole() {
         ),
         ("The fair runs from 3 to 5 May and costs $12.", vec!["3 to 5 May", "$12"]),
         ("The fair has moved from 3 to 5 May.", vec!["3", "5 May"]),
+        ("A service is £25 until 30 June.", vec!["£25", "30 June"]),
         ("It moves to the Main Auditorium, with 80 seats.", vec!["Main Auditorium", "80"]),
         (
             "讲座于5月8日（周五）下午两点半在图书馆报告厅举行。",
@@ -122,4 +123,30 @@ fn a_notice_for_another_building_or_team_replaces_nothing() {
     ] {
         assert_eq!(parts(first, later), [""; 0], "{later}");
     }
+}
+
+#[test]
+fn a_change_to_something_else_or_a_progress_report_replaces_nothing() {
+    for (first, later) in [
+        (
+            "Spring concert: The concert is on 15 May in the hall.",
+            "Spring concert rehearsal: The rehearsal has been moved from 12 May to 13 May.",
+        ),
+        (
+            "Door checks: We will check the doors in Block A on 6 May.",
+            "Door checks: We will check the doors in Block C on 13 May.",
+        ),
+        ("23路绕行: 23路公交5月11日起绕行。", "32路绕行: 32路公交5月18日起绕行。"),
+        ("图书募捐: 协会计划募集图书3000册。", "图书募捐进展: 目前已收到850册。"),
+    ] {
+        assert_eq!(parts(first, later), [""; 0], "{later}");
+    }
+}
+
+#[test]
+fn a_day_is_replaced_in_an_outage_notice_and_after_no_later_than() {
+    let outage = "Mail upgrade: Mail will be unavailable on 7 June.";
+    assert_eq!(parts(outage, "Mail upgrade: Mail will be unavailable on 14 June.").len(), 1);
+    let grants = "Travel grants: Applications close on 11 May.";
+    assert_eq!(parts(grants, "Travel grants: Applications must arrive no later than 22 May.").len(), 1);
 }

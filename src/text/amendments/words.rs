@@ -4,7 +4,7 @@
 
 use crate::text::{
     is_cjk, pattern,
-    terms::{TermSet, terms},
+    terms::{TermSet, coverage, terms},
     word_list,
 };
 
@@ -42,6 +42,11 @@ impl Vocabulary {
             self.0.extend(run.iter().filter(|unit| !is_character(unit)).cloned());
             self.0.extend(run.windows(2).map(<[String]>::concat));
         }
+    }
+
+    /// The share of it that the other has too.
+    pub fn share_in(&self, other: &Self) -> f32 {
+        coverage(&self.0, &other.0)
     }
 
     fn has(&self, run: &[String], at: usize) -> bool {

@@ -29,8 +29,8 @@ const LAYERS: [&[&str]; 10] = [
     &["editor"],
     &["collect", "select", "verify", "render"],
     &["clients"],
-    &["store", "config", "fitted", "clock"],
-    &["model", "text", "error"],
+    &["store", "config", "clock"],
+    &["model", "text", "fitted", "error"],
 ];
 
 /// A job that one folder does for all.
