@@ -32,7 +32,7 @@ AGAINST = {
     *("depth", "told_before", "title_of_opinion", "too_short", "flaws", "leans_back"),
     *("comments", "opens_in_the_past", "gives_background"),
     *("headline_of_opinion", "headline_shouts", "headline_guesses", "headline_in_parts"),
-    *("market_talk", "too_long", "praises", "in_traditional"),
+    *("by_the_party_alone", "market_talk", "too_long", "praises", "in_traditional"),
     *("no_subject_shared", "rival_subjects", "contrasted_titles", "has_own_topic", "offers_more"),
     *("tells_progress", "many_kinds_differ", "many_new_of_kind", "another_is_announced", "many_facts_unannounced", "many_old_of_kind"),
     *("paying_differs", "signing_up_differs", "ending_differs", "range_differs", "onset_differs"),

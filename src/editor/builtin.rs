@@ -23,20 +23,23 @@ use crate::{
 const LEADING_STORIES: usize = 12;
 /// An entry that is this likely to need no edit is as good as any, so its rank alone decides.
 const WELL_TOLD: f32 = 0.7;
-/// How steeply a story's worth falls with that chance. At even odds, the first story is worth about the sixth.
-const STEEPNESS: i32 = 3;
-/// A story's worth falls as one over its rank plus this, so that the first few are close.
-const RANK_OFFSET: f32 = 2.0;
+/// What the logarithm of that chance counts for beside the ranking's score. At even odds, a story loses one point.
+const WEIGHT_OF_TELLING: f32 = 3.0;
 /// In characters, for a sentence that must serve as the headline.
 const LONGEST_HEADLINE: usize = 140;
 
-/// Fills the places that are still free. A leading story that its sources tell poorly gives way to one a little
-/// further down that they tell well.
+/// Fills the places that are still free. A leading story that its sources tell poorly gives way to one that
+/// scores a little less and that they tell well.
 pub fn fill(shortlist: &[Candidate], assignment: &Assignment, edited: &mut Edited) -> Result<()> {
     let places: Vec<usize> = (0..shortlist.len()).filter(|&place| !shortlist[place].is_doubtful).collect();
     let (leading, rest) = places.split_at(places.len().min(LEADING_STORIES));
-    let mut by_worth: Vec<(usize, f32)> =
-        leading.iter().map(|&place| (place, worth(&shortlist[place], place + 1, assignment))).collect();
+    let mut by_worth = Vec::new();
+    // The order may differ from the scores', for variety or by a model's choice, and it holds.
+    let mut score = f32::INFINITY;
+    for &place in leading {
+        score = score.min(shortlist[place].score);
+        by_worth.push((place, score - cost_of_telling(&shortlist[place], assignment)));
+    }
     by_worth.sort_by(|a, b| b.1.total_cmp(&a.1));
 
     let mut written: BTreeMap<usize, Entry> = BTreeMap::new();
@@ -70,12 +73,12 @@ fn is_told<'a>(candidate: &Candidate, mut entries: impl Iterator<Item = &'a Entr
     entries.any(|entry| entry.items.iter().any(|item| candidate.items.contains(item)))
 }
 
-/// What an entry on the story is worth to readers, by its rank from 1 and by how well it would be told. Harm to
-/// what they use is told however poorly. A story with nothing to quote keeps its turn, and is then passed over.
-fn worth(candidate: &Candidate, rank: usize, assignment: &Assignment) -> f32 {
+/// The points that a story loses for how it would be told. Harm to what the readers use is told however poorly.
+/// A story with nothing to quote keeps its turn, and is then passed over.
+fn cost_of_telling(candidate: &Candidate, assignment: &Assignment) -> f32 {
     let telling = if candidate.affects_readers { None } else { Telling::choose(candidate, assignment) };
     let chance = telling.map_or(WELL_TOLD, |telling| telling.chance().min(WELL_TOLD));
-    chance.powi(STEEPNESS) / (rank as f32 + RANK_OFFSET)
+    WEIGHT_OF_TELLING * (WELL_TOLD / chance).ln()
 }
 
 /// Gives the story the headline and the lead link that its entry would have, so that it is known again there.

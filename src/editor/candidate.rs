@@ -37,6 +37,8 @@ pub struct Candidate {
     /// It tells of harm to something that the readers use.
     pub affects_readers: bool,
     pub outlets: usize,
+    /// The ranking's log-odds that an editor would send it.
+    pub score: f32,
     pub why: String,
     pub why_in_words: Option<String>,
     /// Every item of the story that is news, and their links.

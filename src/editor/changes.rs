@@ -22,6 +22,8 @@ use crate::{
 const MOST_RIVALS: usize = 2;
 /// A later opening with this share of its terms in the entry tells the same news again.
 const MOST_TOLD_ALREADY: f32 = 0.4;
+/// So does one with this share of the lead's title, unless it says that something has changed.
+const RETELLS_TITLE: f32 = 0.6;
 /// A development holds this share of the story's gist, and this share of what is left without the main name.
 /// With less it is other news of the same firm.
 const ON_THE_STORY: f32 = 0.45;
@@ -81,8 +83,11 @@ pub fn development<'a>(
         let matters = follow_up.reports >= 2 || cues::change(sentence);
         let is_on_the_story =
             main.share_in(sentence) >= ON_THE_STORY && main.share_beside_name(sentence) >= BESIDE_THE_NAME;
+        let retells = coverage(&term_set(lead.title()), &term_set(sentence)) >= RETELLS_TITLE
+            && !(cues::change(sentence) || cues::development(sentence));
         (matters
             && is_on_the_story
+            && !retells
             && log_odds >= 0.0
             && !cues::continuation(sentence)
             && coverage(&term_set(sentence), &known) < MOST_TOLD_ALREADY)

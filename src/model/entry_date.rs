@@ -52,6 +52,10 @@ fn stated_day(claim: &Claim, zone: Tz) -> Option<NaiveDate> {
         return None;
     }
     let figures = quantities(&claim.text);
+    // A sentence with many days sums up several events.
+    if figures.iter().filter(|figure| matches!(figure.value, Value::Day { day: Some(_), .. })).count() > 2 {
+        return None;
+    }
     let weekday = weekday_in(&claim.text);
     let is_named = |day: &NaiveDate| {
         let value = Value::Day { month: Some(day.month()), day: Some(day.day()) };

@@ -206,8 +206,10 @@ async fn tool_server(server: &McpServer, config: &Config) -> Result<String> {
 }
 
 async fn smtp(mail: &Mail, store: Option<&Store>) -> Result<String> {
-    Connection::open(mail, &Login::for_account(&mail.account, mail, store).await?).await?.close().await;
-    Ok(format!("{} takes the connection and the login", mail.account.host))
+    let login = Login::for_account(&mail.account, mail, store).await?;
+    Connection::open(mail, &login).await?.close().await;
+    let of_login = if login.secret.is_some() { " and the login" } else { "; no password is set" };
+    Ok(format!("{} takes the connection{of_login}", mail.account.host))
 }
 
 /// Opens the mailbox, and says what a reply needs.

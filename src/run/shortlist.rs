@@ -75,6 +75,7 @@ fn candidate(story: &Story, access: &SourceAccess) -> Result<Candidate> {
         is_doubtful: story.is_doubtful,
         affects_readers: story.affects_readers,
         outlets: story.outlets,
+        score: story.score,
         why: story.why.clone(),
         why_in_words: Some(story.why_in_words.clone()),
         items: story.fresh().map(|index| items[index].id).collect(),

@@ -64,6 +64,7 @@ pub fn entry_signals(
         ("in_chinese", f32::from(lead.language() == Language::Zh)),
         ("reports", (reports.len() as f32).ln()),
         ("by_the_party", f32::from(lead.attribution.primary)),
+        ("by_the_party_alone", f32::from(lead.attribution.primary && reports.len() == 1)),
         ("title_of_opinion", f32::from(flaws::heads_an_opinion(lead.title()))),
     ];
     signals.extend(of_headline(headline.unwrap_or(&first.text), &sentences));

@@ -31,6 +31,8 @@ const FEW_NEW_WORDS: f32 = 9.0;
 const LEAST_MERIT_WHEN_THIN: f32 = 0.25;
 /// Chinese terms are overlapping pairs of characters, of which about two make a word.
 const WORDS_PER_CHINESE_TERM: f32 = 0.45;
+/// Without this share of its title, an entry leaves the reader asking.
+const MUCH_OF_TITLE: f32 = 0.4;
 /// A limit further than this many passages from the opening is a limit to something else.
 const REACH_OF_LIMIT: usize = 5;
 /// The share of the gist that ties a sentence to the story, wherever it stands.
@@ -49,7 +51,8 @@ pub fn key_sentences<'a>(report: &'a Document, others: &[&Document], gist: &Gist
     while chosen.len() < MOST_SENTENCES {
         let room = ENTRY_WEIGHT.saturating_sub(chosen.iter().map(|sentence| sentence.weight()).sum());
         let fitting = sentences.iter().filter(|next| next.weight() <= room && can_follow(next, &chosen));
-        let merits = fitting.map(|next| (next, merit(next, &chosen, gist, &shared)));
+        let merits = fitting
+            .map(|next| (next, merit(next, &chosen, gist, &shared) + tells_title(next, &chosen, &title)));
         let is_thin = chosen.len() == 1 && words_beyond(&first.terms, &title) < FEW_NEW_WORDS;
         let least = if is_thin { LEAST_MERIT_WHEN_THIN } else { LEAST_MERIT };
         match merits.max_by(|a, b| a.1.total_cmp(&b.1)) {
@@ -159,6 +162,15 @@ fn merit(next: &Sentence, chosen: &[&Sentence], gist: &Gist, shared: &SharedFact
         + points_if(cues::background(text) && !calls_for_action(text), 2.0)
         + points_if(chosen.len() > 1 && !is_notice, 0.15);
     nearness + gains - losses
+}
+
+/// What a sentence gains by telling the part of the title that the entry lacks, if that is much of it.
+fn tells_title(next: &Sentence, chosen: &[&Sentence], title: &TermSet) -> f32 {
+    let is_told = |term: &String| chosen.iter().any(|sentence| sentence.terms.contains(term));
+    let untold: TermSet = title.iter().filter(|term| !is_told(term)).cloned().collect();
+    let share_added = coverage(&untold, &next.terms);
+    let lacks_much = untold.len() as f32 > MUCH_OF_TITLE * title.len() as f32;
+    points_if(lacks_much && share_added >= MUCH_OF_TITLE, share_added)
 }
 
 /// The first limit near the opening, with the sentence before it if it cannot be read without.

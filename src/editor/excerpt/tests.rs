@@ -216,3 +216,11 @@ fn other_news_of_the_same_firm_is_no_development() {
         "The food regulator fined Alder $3 million on Friday over mislabelled packs in the biscuit recall.";
     assert_eq!(sentences_with("Regulator fines Alder $3 million", fine), 2);
 }
+
+#[test]
+fn a_sentence_further_down_is_taken_if_it_tells_what_the_headline_promises() {
+    let title = "Alder Foods recalls oat biscuits as Leeds council opens inquiry";
+    let promised = "Leeds council has opened an inquiry into the bakery.";
+    let body = format!("{NEWS} Maybe that was bound to happen. Oats seem harmless. {promised}");
+    assert_eq!(told(&[(title, &body)]), [title, NEWS, promised]);
+}
