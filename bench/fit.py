@@ -82,7 +82,9 @@ def fit_openings(bench: Bench, weights: Json) -> None:
 
 def fit_entries(bench: Bench, weights: Json) -> None:
     told = entries.table(bench)
-    print(f"entry, {len(told.labels)} read, each week left out: {summary(told, told.held_out(entries.PENALTY))}")
+    print(
+        f"entry, {len(told.labels)} read, each week left out: {summary(told, told.held_out(entries.PENALTY))}"
+    )
     weights["entry"] = by_words_alone(told, entries.PENALTY)
 
 

@@ -36,7 +36,7 @@ def table(bench: Bench) -> Table:
     """An entry that nobody read is left out. Entries are grouped by the week in which they first came up."""
     read = labels("entries.json")
     fit, unfit = set(read["fit"].split()), set(read["unfit"].split())
-    found: dict[str, tuple[Json, str]] = {}
+    found: dict[str, tuple[list[tuple[str, float]], str]] = {}
     for story in measured(bench):
         for telling in story["tellings"]:
             if key_of(telling) in fit | unfit:

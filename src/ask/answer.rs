@@ -69,9 +69,9 @@ impl Answer {
         }
     }
 
-    /// What will still hold on another day, if anything will.
-    pub(super) fn lasting_text(&self) -> Option<String> {
-        Some(self.lasting.join(" ")).filter(|lasting| !lasting.is_empty())
+    /// What will still hold on another day. It is empty if nothing was found.
+    pub(super) fn lasting_text(&self) -> String {
+        self.lasting.join(" ")
     }
 
     /// The answer as a notice for others, if any of it stands.

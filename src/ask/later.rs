@@ -8,8 +8,14 @@ use super::{
     words::{share_held, words_of},
 };
 use crate::{
-    model::item::Item,
-    text::{self, cues, terms::stemmed, word_list},
+    model::{document::Document, item::Item},
+    text::{
+        self,
+        amendments::{Closeness, Notice, amendments},
+        cues,
+        terms::stemmed,
+        word_list,
+    },
 };
 
 /// How many characters of a notice are read to tell its matter, and whether it announces a change.
@@ -31,14 +37,38 @@ pub fn replacement<'r>(
 ) -> Option<&'r Scored> {
     let mut latest = told;
     // Each step goes to a later date, so this ends.
-    while let Some(later) = ranking.passages.iter().find(|other| {
-        other.log_odds >= told.log_odds - MOST_BEHIND
-            && amends(&ranking.items[other.item], &ranking.items[latest.item], zone)
-            && is_on_same_point(other, latest, asked)
-    }) {
+    while let Some(later) = next_version(latest, told, ranking, asked, zone) {
         latest = later;
     }
     (latest.item != told.item).then_some(latest)
+}
+
+/// Days, places and amounts are compared as in a briefing. Where that finds no change at all, a sentence on the
+/// same point will do, as a notice may change a name or a rule too.
+fn next_version<'r>(
+    current: &Scored,
+    told: &Scored,
+    ranking: &'r Ranking,
+    asked: &Asked,
+    zone: Tz,
+) -> Option<&'r Scored> {
+    let source = &ranking.items[current.item];
+    let mut notices = ranking.items.iter().enumerate().filter(|(_, item)| amends(item, source, zone));
+    notices.find_map(|(item, later)| {
+        let changes = amendments(&as_notice(source, zone), &as_notice(later, zone), Closeness::Close);
+        let mut passages = ranking.passages.iter().filter(|passage| passage.item == item);
+        if changes.is_empty() {
+            let is_near = |other: &Scored| other.log_odds >= told.log_odds - MOST_BEHIND;
+            return passages.find(|other| is_near(other) && is_on_same_point(other, current, asked));
+        }
+        let change = changes.iter().find(|change| change.outdates(&current.text))?;
+        passages.find(|passage| passage.number == change.new_passage)
+    })
+}
+
+fn as_notice(item: &Item, zone: Tz) -> Notice {
+    let day = item.published(zone).map(|date| date.day(zone));
+    Notice::read(&Document::cut(&item.posting.title, item.body()), day)
 }
 
 /// Whether `later` came after `earlier`, is on the same matter, and announces a change.

@@ -112,7 +112,7 @@ pub async fn ask(
     earlier.push(Exchange {
         question: text.into(),
         answer: answer.text.clone(),
-        lasting: answer.lasting_text(),
+        lasting: Some(answer.lasting_text()),
     });
     let last_turns = &earlier[earlier.len().saturating_sub(TURNS_KEPT)..];
     store.set_value(CONVERSATION, &last_turns)?;

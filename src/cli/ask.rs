@@ -88,10 +88,21 @@ pub async fn ask(args: Args, context: &Context) -> Result<Exit> {
     Ok(code)
 }
 
+/// A quote that the answer already gives word for word is not printed again.
 fn with_sources(answer: &Answer) -> String {
-    let mut sources: Vec<String> =
-        answer.evidence.iter().map(|evidence| format!("- “{}” {}", evidence.quote, evidence.link)).collect();
-    sources.dedup();
-    let whole = format!("{}\n\n{}\n\n{}", answer.text, sources.join("\n"), answer.notes.join("\n"));
+    let mut sources: Vec<String> = Vec::new();
+    for evidence in &answer.evidence {
+        let source = if answer.text.contains(&evidence.quote) {
+            format!("- {}", evidence.link)
+        } else {
+            format!("- “{}” {}", evidence.quote, evidence.link)
+        };
+        if !sources.contains(&source) {
+            sources.push(source);
+        }
+    }
+    let mut parts = vec![answer.text.clone(), sources.join("\n"), answer.notes.join("\n")];
+    parts.retain(|part| !part.is_empty());
+    let whole = parts.join("\n\n");
     format!("{}\n", text::printable(&whole).trim())
 }

@@ -25,7 +25,11 @@ use crate::{
     },
     run,
     store::Store,
-    text::{self, language::Language, word_list},
+    text::{
+        self,
+        language::{Language, counted},
+        word_list,
+    },
     web,
 };
 
@@ -133,8 +137,8 @@ fn confirmed(revision: &Revision, config: &Config, store: &Store) -> Result<bool
         offer.issue.text.replace(UNSUBSCRIBE_PLACEHOLDER, "(their own link)")
     );
     remark(&shown);
-    let answer =
-        prompt(&format!("Send {}@{} to these {}? [y/N] ", revision.id, revision.number, recipients.len()))?;
+    let to = counted(recipients.len(), "recipient");
+    let answer = prompt(&format!("Send {}@{} to {to}? [y/N] ", revision.id, revision.number))?;
     if answer.is_empty() && !std::io::stdin().is_terminal() {
         bail!(BadInput(format!(
             "no answer came; in a script, use `briefd approve {}@{} --yes`",

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Assignment, Candidate, Edited, OwnerWish, Task,
-    changes::{add_other_sides, development, later_change},
+    changes::{add_other_sides, development, later_change, reversal},
     excerpt::{self, Gist},
     telling::Telling,
 };
@@ -103,7 +103,9 @@ pub fn write(candidate: &Candidate, assignment: &Assignment) -> Result<Option<En
     let mut proposals: Vec<Proposal> =
         telling.sentences.iter().map(|&passage| Proposal::quoting(passage, Role::Fact)).collect();
     let gist = Gist::from_reports(&telling.reports);
-    let since = later_change(candidate, lead, &gist, assignment).or_else(|| {
+    let reversed = reversal(lead, &candidate.documents, assignment.window.zone);
+    let reversed = reversed.map(|document| Passage { document, number: 0 });
+    let since = reversed.or_else(|| later_change(candidate, lead, &gist, assignment)).or_else(|| {
         development(candidate, lead, &gist, &proposals, assignment)
             .filter(|&later| excerpt::can_stand_alone(later))
     });

@@ -1,5 +1,7 @@
 //! Finds what later reports change or add, for an entry that quotes its sources.
 
+use chrono_tz::Tz;
+
 use super::{
     Assignment, Candidate, amended,
     excerpt::{self, Gist},
@@ -22,12 +24,30 @@ use crate::{
 const MOST_RIVALS: usize = 2;
 /// A later opening with this share of its terms in the entry tells the same news again.
 const MOST_TOLD_ALREADY: f32 = 0.4;
-/// So does one with this share of the lead's title, unless it says that something has changed.
+/// So does one whose title has this share of the lead's, unless it says that something has changed.
 const RETELLS_TITLE: f32 = 0.6;
 /// A development holds this share of the story's gist, and this share of what is left without the main name.
 /// With less it is other news of the same firm.
 const ON_THE_STORY: f32 = 0.45;
 const BESIDE_THE_NAME: f32 = 0.25;
+/// A reversal's title has this share of the terms in the title that it reverses.
+const SAME_DECISION: f32 = 0.4;
+
+/// A later report whose title says that what `report` announced was taken back. Its title is enough, as many
+/// a report has nothing else.
+pub fn reversal<'a>(report: &Document, story: &'a [Document], zone: Tz) -> Option<&'a Document> {
+    if cues::reversal(report.title()) {
+        return None;
+    }
+    story.iter().find(|other| {
+        cues::reversal(other.title())
+            && !(other.attribution.forum
+                || cues::rumour(other.title())
+                || other.title().contains(['?', '？']))
+            && report.published.zip(other.published).is_some_and(|(own, other)| own.is_before(other, zone))
+            && coverage(&term_set(report.title()), &term_set(other.title())) >= SAME_DECISION
+    })
+}
 
 /// A later report that opens by changing a figure or a date of this story.
 pub fn later_change<'a>(
@@ -83,7 +103,7 @@ pub fn development<'a>(
         let matters = follow_up.reports >= 2 || cues::change(sentence);
         let is_on_the_story =
             main.share_in(sentence) >= ON_THE_STORY && main.share_beside_name(sentence) >= BESIDE_THE_NAME;
-        let retells = coverage(&term_set(lead.title()), &term_set(sentence)) >= RETELLS_TITLE
+        let retells = coverage(&term_set(lead.title()), &term_set(passage.document.title())) >= RETELLS_TITLE
             && !(cues::change(sentence) || cues::development(sentence));
         (matters
             && is_on_the_story

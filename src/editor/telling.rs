@@ -4,6 +4,7 @@ use chrono_tz::Tz;
 
 use super::{
     Assignment, Candidate,
+    changes::reversal,
     excerpt::{self, Gist, Headline},
 };
 use crate::{
@@ -29,8 +30,11 @@ const SENTENCES_ON_THE_NEWS: usize = 8;
 const BORNE_OUT: f32 = 0.5;
 /// What the entry's log-odds count for beside the points of its source.
 const POINTS_PER_LOG_ODDS: f32 = 0.5;
-/// The least chance of an entry whose only fault is to be brief. So a leading story does not lose its place for that.
-const CHANCE_IF_FLAWLESS: f32 = 0.6;
+/// The most chance that an entry has if its opening has a flaw that no reader would miss.
+const CHANCE_IF_FLAWED: f32 = 0.4;
+/// What a report loses if a later one replaces or reverses it, and if another contradicts it.
+const OUTDATED: f32 = 3.0;
+const CONTRADICTED: f32 = 1.4;
 
 /// One way to tell a story.
 pub struct Telling<'a> {
@@ -75,17 +79,18 @@ impl<'a> Telling<'a> {
         from_forum
     }
 
-    /// The chance that it can be sent as it is. What a party itself asks of readers can, however it is worded.
+    /// The chance that it can be sent as it is. What a party itself asks of readers can, however it is worded, and
+    /// so can an entry whose only fault is to be brief.
     pub fn chance(&self) -> f32 {
-        if excerpt::is_news_itself(self.lead, &self.sentences) {
+        if excerpt::is_news_itself(self.lead, &self.sentences) || excerpt::is_flawless(&self.signals) {
             return 1.0;
         }
-        let least = if excerpt::is_flawless(&self.signals) { CHANCE_IF_FLAWLESS } else { 0.0 };
-        chance_of(self.log_odds()).max(least)
+        chance_of(self.log_odds())
     }
 
     fn log_odds(&self) -> f32 {
-        ENTRY.log_odds(&self.signals, false)
+        let most = if excerpt::is_plainly_flawed(&self.signals) { CHANCE_IF_FLAWED } else { 1.0 };
+        ENTRY.log_odds(&self.signals, false).min((most / (1.0 - most)).ln())
     }
 
     fn in_language(
@@ -148,7 +153,7 @@ impl<'a> Telling<'a> {
     }
 }
 
-/// Whether the report itself takes a title back, or another one contradicts it. A party's own title stands until
+/// Whether the report itself takes a title back, or another one contradicts or reverses it. A party's own title stands until
 /// something replaces it.
 fn is_contested(title: &str, report: &Document, story: &[Document], zone: Tz) -> bool {
     let takes_back = |(number, sentence): (usize, &str)| {
@@ -157,6 +162,7 @@ fn is_contested(title: &str, report: &Document, story: &[Document], zone: Tz) ->
     };
     let against = conflict::against(title, report, story, zone);
     report.body().any(takes_back)
+        || reversal(report, story, zone).is_some()
         || against.is_some_and(|(status, _)| status == Status::Superseded || !report.attribution.primary)
 }
 
@@ -178,8 +184,11 @@ fn best_sources<'a>(
             .map(|(first, own)| (own.earliest(zone) - first.latest(zone)).num_hours());
         (hours.unwrap_or(0) - 18).clamp(0, 48) as f32 / 100.0
     };
-    let merit =
-        |report: &'a Document| Some((report, excerpt::merit(report, gist, language)? - lateness(report)));
+    let merit = |report: &'a Document| {
+        let is_reversed = reversal(report, &candidate.documents, zone).is_some();
+        let losses = lateness(report) + if is_reversed { OUTDATED } else { 0.0 };
+        Some((report, excerpt::merit(report, gist, language)? - losses))
+    };
     let in_language = reports.iter().copied().filter(|report| report.language() == language);
     let mut merits: Vec<(&Document, f32)> = in_language.filter_map(merit).collect();
     merits.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -192,8 +201,8 @@ fn best_sources<'a>(
             *merit += BORNE_OUT;
         }
         *merit -= match sentences.iter().find_map(against) {
-            Some((Status::Superseded, _)) => 3.0,
-            Some(_) => 1.4,
+            Some((Status::Superseded, _)) => OUTDATED,
+            Some(_) => CONTRADICTED,
             None => 0.0,
         };
     }

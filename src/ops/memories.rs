@@ -27,6 +27,9 @@ pub fn remember(words: &str, briefing: Option<&str>, store: &Store) -> Result<Me
             bail!(BadInput("there is no answer yet to point to; say it in full".into()));
         };
         words = last.lasting.unwrap_or(last.answer);
+        if words.is_empty() {
+            bail!(BadInput("the last question found no answer to point to; say it in full".into()));
+        }
     }
     let (kind, words) = MemoryKind::parse(&words);
     store.remember(kind, words, briefing, "`briefd remember`", clock::now()).context("nothing was stored")

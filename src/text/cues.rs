@@ -78,6 +78,11 @@ pub fn calls_off(text: &str) -> bool {
     word_list!("cues.words.toml", "calls_off").is_match(text)
 }
 
+/// A headline about a decision that was taken back.
+pub fn reversal(text: &str) -> bool {
+    word_list!("cues.words.toml", "reversal").is_match(text)
+}
+
 /// Speaks of a statement as the old one, or as void.
 pub fn voids(text: &str) -> bool {
     word_list!("cues.words.toml", "voids").is_match(text)

@@ -181,3 +181,36 @@ fn a_question_that_shares_no_word_with_its_answer_finds_it() {
     fill(&home);
     assert_first(&ask(&home, &["Which day do the singers practise?"]), "choir.md", "Tuesdays");
 }
+
+#[test]
+fn a_new_deadline_and_room_leave_the_day_standing_in_an_answer() {
+    let home = Home::new();
+    home.config("[ask]\nfolders = ['notices']\n[[source]]\npath = 'notices'");
+    home.write(
+        "notices/first.md",
+        "---\ndate: 2026-06-01\n---\n# Pottery workshop\n\nThe pottery workshop is on 26 July 2026. \
+         It meets in Room 12 of the Mill. Sign-up closes on 8 July 2026.",
+    );
+    home.write(
+        "notices/later.md",
+        "---\ndate: 2026-06-09\n---\n# Pottery workshop moved\n\nThe pottery workshop has moved to Room 4 of the \
+         Library. Sign-up is extended to 12 July 2026.",
+    );
+    assert_first(&ask(&home, &["When is the pottery workshop?"]), "first.md", "26 July");
+    let notice = saved(&ask(&home, &["When and where is the pottery workshop?", "--save", "both"]));
+    assert!(
+        notice.contains("26 July") && notice.contains("Room 4") && !notice.contains("Room 12"),
+        "{notice}"
+    );
+    assert_eq!(entries(&home.run())[0]["act_by"], "2026-07-12");
+}
+
+#[test]
+fn an_answer_that_found_nothing_is_not_remembered() {
+    let home = Home::new();
+    fill(&home);
+    ask(&home, &["Who repairs the printer in the north office?"]);
+    let refused = home.briefd(&["remember", "that deadline"]);
+    assert_eq!(refused.code, 2);
+    assert_has(refused.stderr, "found no answer");
+}

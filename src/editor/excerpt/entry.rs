@@ -27,6 +27,8 @@ const ENOUGH_NEW_WORDS: f32 = 15.0;
 const SUREST_OPENING: f32 = 3.0;
 /// The signal of an opening that has half of its headline's terms.
 const SAME_NEWS: f32 = 0.7;
+/// In the points of an opening's flaws.
+const PLAIN_FLAW: f32 = 1.2;
 
 /// Whether the text is the owner's own, a release, or a party's word that readers must act or that
 /// something has changed.
@@ -40,13 +42,21 @@ pub fn is_news_itself(lead: &Document, sentences: &[Passage]) -> bool {
 
 /// Whether it has a plain headline, and an opening that says the same news with no flaw.
 pub fn is_flawless(signals: &[Signal]) -> bool {
-    let value =
-        |wanted: &str| signals.iter().find(|(name, _)| *name == wanted).map_or(0.0, |signal| signal.1);
+    let value = |name| value_of(signals, name);
     let has_fault = ["flaws", "market_talk", "title_of_opinion"].into_iter().any(|fault| value(fault) > 0.0);
     !has_fault
         && value("headline_is_plain") > 0.0
         && value("opens_well") > 0.0
         && value("headline_in_opening") > SAME_NEWS
+}
+
+/// Whether its opening has a heading or a label run into it, or several lesser flaws.
+pub fn is_plainly_flawed(signals: &[Signal]) -> bool {
+    value_of(signals, "flaws") >= PLAIN_FLAW
+}
+
+fn value_of(signals: &[Signal], wanted: &str) -> f32 {
+    signals.iter().find(|(name, _)| *name == wanted).map_or(0.0, |&(_, value)| value)
 }
 
 /// What is measured on an entry. The first of `passages` is its opening, which heads it if nothing else does.

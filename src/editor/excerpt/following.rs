@@ -92,7 +92,7 @@ pub fn supplement<'a>(
             && coverage(&first.terms, &next.terms) < REPEATS_IN_OTHER_WORDS
             && can_stand_alone(next.passage)
             && can_follow(next, &[&first])
-            && !cues::background(&next.text)
+            && !looks_back(&next.text)
             && !cues::rumour(&next.text)
             && SharedFacts::new(next.passage.document, reports).has_figure_of(&next.text)
     };
@@ -159,7 +159,7 @@ fn merit(next: &Sentence, chosen: &[&Sentence], gist: &Gist, shared: &SharedFact
     let losses = points_if(cues::superlative(text) || cues::praise(text), 0.15)
         + points_if(!is_concrete, 0.1)
         + points_if(next.weight() < LIGHTEST_FACT && !is_notice && !states_limit(next), 0.5)
-        + points_if(cues::background(text) && !calls_for_action(text), 2.0)
+        + points_if(looks_back(text) && !calls_for_action(text), 2.0)
         + points_if(chosen.len() > 1 && !is_notice, 0.15);
     nearness + gains - losses
 }
@@ -214,6 +214,12 @@ fn states_limit(sentence: &Sentence) -> bool {
 fn speaks_as_we(opening: &Sentence) -> bool {
     is_notice(opening.passage.document)
         && (flaws::says_we(&opening.text) || !opening.passage.document.link.starts_with("http"))
+}
+
+/// "In May 2019" is background, and "will start in May 2027" is not.
+fn looks_back(sentence: &str) -> bool {
+    cues::background(sentence)
+        && (flaws::opens_in_the_past(sentence) || !pattern!(r"\bwill\b").is_match(sentence))
 }
 
 /// It sets a deadline, or corrects what was said.

@@ -13,7 +13,7 @@ mod sentence;
 mod tests;
 
 pub use self::{
-    entry::{entry_signals, is_flawless, is_news_itself},
+    entry::{entry_signals, is_flawless, is_news_itself, is_plainly_flawed},
     following::{key_sentences, supplement},
     gist::Gist,
     headlines::{Headline, headline_from, headlines},

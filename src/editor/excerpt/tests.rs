@@ -224,3 +224,30 @@ fn a_sentence_further_down_is_taken_if_it_tells_what_the_headline_promises() {
     let body = format!("{NEWS} Maybe that was bound to happen. Oats seem harmless. {promised}");
     assert_eq!(told(&[(title, &body)]), [title, NEWS, promised]);
 }
+
+#[test]
+fn a_year_ahead_is_no_background() {
+    let next = "A new bakery will open in May 2029 and cost $31 million.";
+    assert_eq!(told(&[(TITLE, &format!("{NEWS} {next}"))]), [TITLE, NEWS, next]);
+}
+
+#[test]
+fn a_decision_that_was_taken_back_is_not_told_as_standing() {
+    let told_with = |later_text| {
+        let mut all = reports(&[
+            (
+                "Alder Foods will close its Leeds bakery",
+                "Alder Foods said on Tuesday that it will close its Leeds bakery in July.",
+            ),
+            ("Alder Foods will not close its Leeds bakery after all", later_text),
+        ]);
+        all[1].published = Some("2026-06-14".parse().unwrap());
+        let entry = entry_for(&story(all), En).unwrap();
+        (entry.title, entry.claims.into_iter().map(|claim| claim.text).collect::<Vec<_>>())
+    };
+    let kept = "Alder Foods announced that its Leeds bakery stays open, two days after protests began.";
+    let (title, sentences) = told_with(kept);
+    assert!(title.ends_with("after all") && sentences[0] == kept, "{title}: {sentences:?}");
+    let (_, sentences) = told_with("");
+    assert!(sentences.iter().any(|sentence| sentence.contains("after all")), "{sentences:?}");
+}
