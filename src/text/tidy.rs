@@ -8,13 +8,13 @@ const SHORTEST_CUT_SUMMARY: usize = 150;
 /// A sentence without the datelines, bylines and picture credits before it: "BERLIN (Wire) -", "某网 1 月 5 日消息，".
 pub fn without_dateline(sentence: &str) -> &str {
     let mut rest = sentence;
-    while let Some(after) = after_furniture(rest).filter(|after| !after.is_empty()) {
+    while let Some(after) = after_first_label(rest).filter(|after| !after.is_empty()) {
         rest = after;
     }
     rest
 }
 
-fn after_furniture(sentence: &str) -> Option<&str> {
+fn after_first_label(sentence: &str) -> Option<&str> {
     if let Some(label) = word_list!("tidy.words.toml", "picture_credit").find(sentence) {
         return after_credited_name(&sentence[label.end()..]);
     }

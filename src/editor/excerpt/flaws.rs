@@ -8,8 +8,8 @@ const PAIRS: [(&str, &str); 4] = [("(（", ")）"), ("「", "」"), ("《", "》
 const MOST_QUOTED: f32 = 0.5;
 
 /// What a page says of itself, or sells.
-pub fn is_furniture(sentence: &str) -> bool {
-    word_list!("flaws.words.toml", "furniture").is_match(sentence)
+pub fn is_about_the_page(sentence: &str) -> bool {
+    word_list!("flaws.words.toml", "about_the_page").is_match(sentence)
 }
 
 pub fn opens_with_credit(passage: &str) -> bool {

@@ -107,7 +107,7 @@ fn is_sound(sentence: &Sentence) -> bool {
         && !is_inside_quotation(sentence.passage)
         && !cues::instruction(&sentence.text)
         && !flaws::is_broken(&sentence.text)
-        && (is_file(report) || !(flaws::is_furniture(&sentence.text) || is_caption(sentence.passage)))
+        && (is_file(report) || !(flaws::is_about_the_page(&sentence.text) || is_caption(sentence.passage)))
 }
 
 fn ends_in_ellipsis(sentence: &Sentence) -> bool {

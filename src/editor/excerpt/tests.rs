@@ -64,7 +64,7 @@ fn a_report_that_names_its_subject_leads_before_one_that_does_not() {
 }
 
 #[test]
-fn page_furniture_is_left_out() {
+fn what_a_page_says_of_itself_is_left_out() {
     for body in [
         format!("Home Food Recalls Ann Lee {TITLE} {NEWS}"),
         format!(
