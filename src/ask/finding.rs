@@ -113,8 +113,9 @@ impl Finder<'_> {
         if self.is_for_a_model {
             for ranking in &rankings {
                 let known = found.items.len();
-                for passage in ranking.passages.iter().filter(|passage| passage.log_odds >= FLOOR_FOR_A_MODEL)
-                {
+                let may_answer =
+                    |passage: &&Scored| passage.log_odds.max(passage.first_log_odds) >= FLOOR_FOR_A_MODEL;
+                for passage in ranking.passages.iter().filter(may_answer) {
                     if found.items.len() < known + MOST_DOCUMENTS {
                         found.add_item(&ranking.items[passage.item]);
                     }

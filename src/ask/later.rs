@@ -43,7 +43,7 @@ pub fn replacement<'r>(
     (latest.item != told.item).then_some(latest)
 }
 
-/// Days, places and amounts are compared as in a briefing. Where that finds no change at all, a sentence on the
+/// Days, places and amounts are compared as in a briefing. Failing that, another sentence on the
 /// same point will do, as a notice may change a name or a rule too.
 fn next_version<'r>(
     current: &Scored,
@@ -57,12 +57,17 @@ fn next_version<'r>(
     notices.find_map(|(item, later)| {
         let changes = amendments(&as_notice(source, zone), &as_notice(later, zone), Closeness::Close);
         let mut passages = ranking.passages.iter().filter(|passage| passage.item == item);
-        if changes.is_empty() {
-            let is_near = |other: &Scored| other.log_odds >= told.log_odds - MOST_BEHIND;
-            return passages.find(|other| is_near(other) && is_on_same_point(other, current, asked));
+        if let Some(change) = changes.iter().find(|change| change.outdates(&current.text)) {
+            return passages.find(|passage| passage.number == change.new_passage);
         }
-        let change = changes.iter().find(|change| change.outdates(&current.text))?;
-        passages.find(|passage| passage.number == change.new_passage)
+        let is_further_change = |other: &Scored| {
+            announces_change(&other.text) && changes.iter().all(|change| change.new_passage != other.number)
+        };
+        passages.find(|other| {
+            other.first_log_odds >= told.first_log_odds - MOST_BEHIND
+                && (changes.is_empty() || is_further_change(other))
+                && is_on_same_point(other, current, asked)
+        })
     })
 }
 

@@ -57,6 +57,8 @@ pub async fn ask(
     config: &Config,
     store: &Store,
 ) -> Result<Answer> {
+    // A download may take minutes, and no run should wait for it.
+    let for_search = Models::prepare(&config.local_models, &[Job::Embedding, Job::Relevance]).await;
     let _lock = store.take_run_lock()?;
     let window = Window::ending(now, WINDOW_DAYS, config.timezone);
     let language = Language::detect(text);
@@ -67,7 +69,6 @@ pub async fn ask(
     let model = config.model.as_ref().filter(|model| model.editor != EditorKind::Builtin);
 
     let places = Places::new(config, &sources, store, window)?;
-    let for_search = Models::prepare(&config.local_models, &[Job::Embedding, Job::Relevance]).await;
     let embedder = Embedder { models: &for_search, store: Some(store) };
     let finder = Finder { places: &places, embedder: &embedder, is_for_a_model: model.is_some() };
     let questions: Vec<&str> = earlier.iter().map(|turn| turn.question.as_str()).collect();

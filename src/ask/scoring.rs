@@ -50,6 +50,8 @@ pub struct Scored {
     pub vector: Option<Vector>,
     pub signals: Vec<Signal>,
     pub log_odds: f32,
+    /// As it stood before `rereading`, which only scores the best few. So any two passages can be compared by it.
+    pub first_log_odds: f32,
 }
 
 pub struct Ranking {
@@ -95,13 +97,15 @@ pub fn rank(asked: &Asked, place: Place, places: &Places, embedder: &Embedder) -
     {
         let meanings = vectors.each_ref().map(|vector| closeness(question.as_ref(), vector.as_ref()));
         let signals = readings[item].signals(number, asked, &words, place, meanings);
+        let log_odds = ANSWERS.log_odds(&signals, question.is_some());
         passages.push(Scored {
             item,
             number,
             text: readings[item].passages[number].clone(),
             under_title,
             vector: vectors[0].clone(),
-            log_odds: ANSWERS.log_odds(&signals, question.is_some()),
+            log_odds,
+            first_log_odds: log_odds,
             signals,
         });
     }

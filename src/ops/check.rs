@@ -11,7 +11,7 @@ use crate::{
     clients::{
         chat::Endpoint,
         llm::{Llm, Prompt, Purpose, Tool},
-        local_models::{Job, Models},
+        local_models::{Job, Models, files::RELEVANCE},
         mail::{Login, smtp::Connection},
         mcp::Toolbox,
     },
@@ -157,7 +157,11 @@ async fn local_models(config: &Config) -> Result<String> {
         bail!("{problem}");
     }
     models.embed(&["A test."])?;
-    models.entail(&[("A test.", "A test.")]).map(|_| "both run".into())
+    models.entail(&[("A test.", "A test.")])?;
+    if RELEVANCE.is_ready(&RELEVANCE.folder(&config.local_models)?) {
+        return Ok("both run, and the one for `ask` is there".into());
+    }
+    Ok("both run; the first `ask` fetches a third, as does `briefd models fetch`".into())
 }
 
 async fn model(model: &Model, config: &Config, scratch: &Store) -> Result<String> {

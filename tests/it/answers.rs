@@ -206,6 +206,23 @@ fn a_new_deadline_and_room_leave_the_day_standing_in_an_answer() {
 }
 
 #[test]
+fn a_notice_that_changes_the_room_can_change_a_name_too() {
+    let home = Home::new();
+    home.config("[ask]\nfolders = ['notices']\n[[source]]\npath = 'notices'");
+    home.write(
+        "notices/first.md",
+        "---\ndate: 2026-06-01\n---\n# Pottery workshop\n\nThe pottery workshop meets in Room 12. \
+         The teacher of the pottery workshop is Ann Lee.",
+    );
+    home.write(
+        "notices/later.md",
+        "---\ndate: 2026-06-09\n---\n# Pottery workshop moved\n\nThe workshop has moved to Room 4. \
+         The teacher is now Bob Stone.",
+    );
+    assert_first(&ask(&home, &["Who is the teacher of the pottery workshop?"]), "later.md", "Bob Stone");
+}
+
+#[test]
 fn an_answer_that_found_nothing_is_not_remembered() {
     let home = Home::new();
     fill(&home);

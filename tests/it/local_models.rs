@@ -94,6 +94,25 @@ fn an_install_with_only_the_old_files_drafts_and_says_what_to_fetch() {
 
 #[test]
 #[ignore = "needs the local models"]
+fn without_the_relevance_model_ask_answers_and_says_what_to_fetch() {
+    let listed = Home::with_models(true).briefd(&["models", "list", "--json"]).ok().json();
+    let mirror = Server::start();
+    let home = home_with_mirror(&mirror);
+    fs::create_dir_all(home.path("models")).unwrap();
+    let names = ["granite-embedding-97m-multilingual-r2", "mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"];
+    for (place, name) in names.into_iter().enumerate() {
+        let folder = listed[place]["folder"].as_str().unwrap();
+        std::os::unix::fs::symlink(folder, home.path(&format!("models/{name}"))).unwrap();
+    }
+    home.briefd(&["remember", "The bicycle shed is locked at 22:00."]).ok();
+    let printed = home.briefd(&["ask", "When is the bicycle shed locked?"]).ok().stdout;
+    for words in ["22:00", "the relevance model is missing", "briefd models fetch"] {
+        assert_has(&printed, words);
+    }
+}
+
+#[test]
+#[ignore = "needs the local models"]
 fn a_command_that_waits_for_the_models_says_so() {
     let home = Home::with_models(true);
     let listed = home.briefd(&["models", "list", "--json"]).ok().json();
