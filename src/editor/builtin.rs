@@ -1,6 +1,6 @@
 //! The editor that needs no hosted model: it takes the top stories and quotes their best source.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -15,7 +15,7 @@ use crate::{
         document::Passage,
         draft::{Claim, Entry, Role, Status},
     },
-    text,
+    text::{self, titles},
     verify::Proposal,
 };
 
@@ -29,7 +29,7 @@ const WEIGHT_OF_TELLING: f32 = 3.0;
 const LONGEST_HEADLINE: usize = 140;
 
 /// Fills the places that are still free. A leading story that its sources tell poorly gives way to one that
-/// scores a little less and that they tell well.
+/// scores less and that they tell well.
 pub fn fill(shortlist: &[Candidate], assignment: &Assignment, edited: &mut Edited) -> Result<()> {
     let places: Vec<usize> = (0..shortlist.len()).filter(|&place| !shortlist[place].is_doubtful).collect();
     let (leading, rest) = places.split_at(places.len().min(LEADING_STORIES));
@@ -41,9 +41,12 @@ pub fn fill(shortlist: &[Candidate], assignment: &Assignment, edited: &mut Edite
         by_worth.push((place, score - cost_of_telling(&shortlist[place], assignment)));
     }
     by_worth.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut by_worth: Vec<usize> = by_worth.into_iter().map(|(place, _)| place).collect();
+    let free_places = assignment.max_entries.saturating_sub(edited.entries.len());
+    keep_interests_mixed(&mut by_worth, leading, shortlist, free_places);
 
     let mut written: BTreeMap<usize, Entry> = BTreeMap::new();
-    for &place in by_worth.iter().map(|(place, _)| place).chain(rest) {
+    for &place in by_worth.iter().chain(rest) {
         if edited.entries.len() + written.len() >= assignment.max_entries {
             break;
         }
@@ -67,6 +70,28 @@ pub fn fill(shortlist: &[Candidate], assignment: &Assignment, edited: &mut Edite
     }
     edited.unreadable.sort_unstable();
     Ok(())
+}
+
+/// If the ranking shared the free places among interests and one would now take them all, the last goes to the
+/// best story on another.
+fn keep_interests_mixed(
+    by_worth: &mut [usize],
+    by_rank: &[usize],
+    shortlist: &[Candidate],
+    free_places: usize,
+) {
+    let interests_in = |order: &[usize]| -> BTreeSet<usize> {
+        order.iter().take(free_places).flat_map(|&place| shortlist[place].interests.clone()).collect()
+    };
+    let taken = interests_in(by_worth);
+    if free_places < 2 || taken.len() > 1 || interests_in(by_rank).len() < 2 {
+        return;
+    }
+    let is_on_another = |&place: &usize| shortlist[place].interests.iter().any(|one| !taken.contains(one));
+    let from_last = &mut by_worth[free_places - 1..];
+    if let Some(distance) = from_last.iter().position(is_on_another) {
+        from_last[..=distance].rotate_right(1);
+    }
 }
 
 fn is_told<'a>(candidate: &Candidate, mut entries: impl Iterator<Item = &'a Entry>) -> bool {
@@ -115,8 +140,9 @@ pub fn write(candidate: &Candidate, assignment: &Assignment) -> Result<Option<En
     let claims: Vec<Claim> =
         assignment.verifier.check(&proposals, &candidate.documents)?.into_iter().flatten().collect();
     let Some(first) = claims.iter().find(|claim| claim.status != Status::Superseded) else { return Ok(None) };
-    let title = telling
-        .headline
+    let title = reversed
+        .map(|later| titles::for_readers(later.text()))
+        .or(telling.headline)
         .or_else(|| excerpt::headline_from(&first.text))
         .unwrap_or_else(|| text::shortened(&first.text, LONGEST_HEADLINE));
     Ok(Some(candidate.entry(title, &lead.link, claims, &assignment.window)))

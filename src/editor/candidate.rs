@@ -36,6 +36,8 @@ pub struct Candidate {
     pub is_doubtful: bool,
     /// It tells of harm to something that the readers use.
     pub affects_readers: bool,
+    /// The numbers of the briefing's interests that it is on.
+    pub interests: Vec<usize>,
     pub outlets: usize,
     /// The ranking's log-odds that an editor would send it.
     pub score: f32,

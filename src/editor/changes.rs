@@ -40,13 +40,22 @@ pub fn reversal<'a>(report: &Document, story: &'a [Document], zone: Tz) -> Optio
         return None;
     }
     story.iter().find(|other| {
-        cues::reversal(other.title())
-            && !(other.attribution.forum
-                || cues::rumour(other.title())
-                || other.title().contains(['?', '？']))
+        // "Acme scraps plans for a yard" tells "Acme cancels its yard" again.
+        let is_same_news = || cues::gives_up(report.title()) && cues::gives_up(other.title());
+        states_reversal(other.title())
+            && !other.attribution.forum
+            && !is_same_news()
+            && other.language() == report.language()
             && report.published.zip(other.published).is_some_and(|(own, other)| own.is_before(other, zone))
             && coverage(&term_set(report.title()), &term_set(other.title())) >= SAME_DECISION
     })
+}
+
+/// It tells of a reversal as a fact, and does not guess at one, call for one or deny one.
+fn states_reversal(title: &str) -> bool {
+    cues::reversal(title)
+        && !(cues::rumour(title) || cues::doubt(title) || title.contains(['?', '？']))
+        && !(cues::not_done(title) || cues::instruction(title))
 }
 
 /// A later report that opens by changing a figure or a date of this story.

@@ -74,6 +74,7 @@ fn candidate(story: &Story, access: &SourceAccess) -> Result<Candidate> {
         is_update: story.is_update,
         is_doubtful: story.is_doubtful,
         affects_readers: story.affects_readers,
+        interests: story.interests(),
         outlets: story.outlets,
         score: story.score,
         why: story.why.clone(),

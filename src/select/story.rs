@@ -1,5 +1,6 @@
 //! An event with its follow-ups, and what the ranking made of it.
 
+use super::preferences::PLAINLY;
 use crate::{fitted::Signal, text::published::Published};
 
 /// A smaller part of a score would be shown as zero, so it is left out.
@@ -53,6 +54,12 @@ impl Story {
     /// The number of the interest that it fits best.
     pub fn interest(&self) -> Option<usize> {
         (0..self.fits.len()).rev().max_by(|&a, &b| self.fits[a].total_cmp(&self.fits[b]))
+    }
+
+    /// The numbers of that interest and of the others that it plainly fits.
+    pub fn interests(&self) -> Vec<usize> {
+        let fits = |&interest: &usize| Some(interest) == self.interest() || self.fits[interest] >= PLAINLY;
+        (0..self.fits.len()).filter(fits).collect()
     }
 
     /// A briefing without interests takes any story.

@@ -83,6 +83,16 @@ pub fn reversal(text: &str) -> bool {
     word_list!("cues.words.toml", "reversal").is_match(text)
 }
 
+/// Somebody ends a plan, or stops doing something.
+pub fn gives_up(text: &str) -> bool {
+    word_list!("cues.words.toml", "gives_up").is_match(text)
+}
+
+/// Somebody denies a thing, refuses it, or only asks for it.
+pub fn not_done(text: &str) -> bool {
+    word_list!("cues.words.toml", "not_done").is_match(text)
+}
+
 /// Speaks of a statement as the old one, or as void.
 pub fn voids(text: &str) -> bool {
     word_list!("cues.words.toml", "voids").is_match(text)

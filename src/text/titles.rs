@@ -38,10 +38,10 @@ fn without_suffix(title: &str) -> &str {
     word_list!("titles.words.toml", "suffix").find(title).map_or(title, |label| &title[..label.start()])
 }
 
-/// "没戏了？青石推迟发布新品": a short cry or question, and then the news.
+/// "没戏了？青石推迟发布新品": a short cry or question, and then the news. A work's name in 《》 is
+/// the news's subject, and stays.
 fn without_teaser(title: &str) -> &str {
-    match pattern!(r"^(?:[^！？!?“「《]|[“「《][^！？!?”」》]*[”」》])+[！？!?]+").find(title)
-    {
+    match pattern!(r"^(?:[^！？!?“「《]|[“「][^！？!?”」]*[”」])+[！？!?]+").find(title) {
         Some(teaser) if title.contains(is_cjk) && teaser.len() < title.len() - teaser.len() => {
             &title[teaser.end()..]
         }
@@ -75,6 +75,7 @@ mod tests {
             "Acme is in talks to buy Bolt: Report",
             "报道：青石科技洽谈新一轮融资",
             "《青石传》定档十月在全国上映",
+            "《青石传》撤档！片方称将另择日期在全国各地上映",
             "Tern 2: a small model for phones",
         ] {
             assert_eq!(for_readers(title), title);

@@ -30,12 +30,13 @@ const SAME_NEWS: f32 = 0.7;
 /// In the points of an opening's flaws.
 const PLAIN_FLAW: f32 = 1.2;
 
-/// Whether the text is the owner's own, a release, or a party's word that readers must act or that
-/// something has changed.
+/// Whether the text is the owner's own, a release, or a party's word of a harm, of a change, or that readers
+/// must act.
 pub fn is_news_itself(lead: &Document, sentences: &[Passage]) -> bool {
+    let warns = cues::hazard(lead.title()) && !flaws::heads_an_opinion(lead.title());
     let concerns_readers = |sentence: &Passage| {
         let text = sentence.text();
-        calls_for_action(text) || cues::calls_off(text) || cues::hazard(lead.title()) || cues::change(text)
+        warns || calls_for_action(text) || cues::calls_off(text) || cues::change(text)
     };
     is_file(lead) || is_release(lead) || (lead.attribution.primary && sentences.iter().any(concerns_readers))
 }
@@ -71,7 +72,6 @@ pub fn entry_signals(
     let lead = first.passage.document;
     let mut signals = vec![
         ("base", 1.0),
-        ("in_chinese", f32::from(lead.language() == Language::Zh)),
         ("reports", (reports.len() as f32).ln()),
         ("by_the_party", f32::from(lead.attribution.primary)),
         ("by_the_party_alone", f32::from(lead.attribution.primary && reports.len() == 1)),
@@ -115,7 +115,8 @@ fn of_opening(first: &Sentence, gist: &Gist) -> [Signal; 10] {
         ("tells_act", f32::from(cues::act(text))),
         ("names_speaker", f32::from(cues::attribution(text))),
         ("leans_back", f32::from(flaws::leans_back(text))),
-        ("has_name", f32::from(!proper_names(text).is_empty())),
+        // Chinese has no capitals to show a name by.
+        ("has_name", f32::from(Language::detect(text) == Language::Zh || !proper_names(text).is_empty())),
         ("praises", f32::from(cues::praise(text) || cues::gain(text))),
         ("in_traditional", f32::from(flaws::is_traditional(text))),
     ]

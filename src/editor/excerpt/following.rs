@@ -218,8 +218,11 @@ fn speaks_as_we(opening: &Sentence) -> bool {
 
 /// "In May 2019" is background, and "will start in May 2027" is not.
 fn looks_back(sentence: &str) -> bool {
+    let years_lie_ahead = pattern!(r"\bwill\b").is_match(sentence) && !flaws::opens_in_the_past(sentence);
+    if years_lie_ahead {
+        return cues::background(&pattern!(r"\b20[0-9]{2}\b").replace_all(sentence, ""));
+    }
     cues::background(sentence)
-        && (flaws::opens_in_the_past(sentence) || !pattern!(r"\bwill\b").is_match(sentence))
 }
 
 /// It sets a deadline, or corrects what was said.

@@ -84,14 +84,13 @@ fn has_other_amount(title: &str, lead_title: &str, sentences: &[&str]) -> bool {
 /// "青石收购白杨，对手慌了", "Acme buys Bolt, but there's a catch": the news, and then phrases of which the
 /// entry says nothing.
 fn without_flourish(title: String, told: &TermSet) -> String {
-    let Some(pause) =
-        pattern!(r"[，！]|(?:,| ?[—–]| -) ?(?<but>but|and) |[a-z]{3}(?<stop>\. )").captures(&title)
+    let Some(pause) = pattern!(r"[，！]|(?:,| ?[—–]| -) ?(?:but|and) |[a-z]{3}(?<stop>\. )").captures(&title)
     else {
         return title;
     };
     let gap = pause.name("stop").unwrap_or(pause.get_match());
     let (news, rest) = (&title[..gap.start()], &title[gap.end()..]);
-    let hints = pause.name("but").is_some_and(|word| word.as_str() == "but") && amounts(rest).is_empty();
+    let hints = word_list!("flaws.words.toml", "hint").is_match(rest);
     let is_flourish = coverage(&term_set(rest), told) < LEAST_TOLD && (hints || !is_plain(rest, 1.0));
     let is_qualified = cues::rumour(rest) || cues::doubt(rest) || cues::negation(rest) || cues::limit(rest);
     let is_told = hints || coverage(&term_set(news), told) >= LEAST_TOLD;

@@ -5,6 +5,7 @@ use crate::{
     config::Briefing,
     editor::{
         Assignment, Candidate, FollowUp, Guidance, Task, builtin,
+        changes::reversal,
         fixture::{report, story, window},
     },
     model::{document::Document, draft::Entry},
@@ -176,8 +177,10 @@ fn a_denial_of_something_else_far_down_a_report_leaves_its_title() {
 #[test]
 fn a_headline_loses_a_teasing_tail_and_keeps_a_limit() {
     assert_eq!(told(&[(&format!("{TITLE}, but there’s a catch"), NEWS)])[0], TITLE);
-    let limited = format!("{TITLE}, but only in Norway");
-    assert_eq!(told(&[(&limited, NEWS)])[0], limited);
+    for limit in ["but only in Norway", "but a court blocks the move"] {
+        let limited = format!("{TITLE}, {limit}");
+        assert_eq!(told(&[(&limited, NEWS)])[0], limited);
+    }
 }
 
 #[test]
@@ -248,6 +251,31 @@ fn a_decision_that_was_taken_back_is_not_told_as_standing() {
     let kept = "Alder Foods announced that its Leeds bakery stays open, two days after protests began.";
     let (title, sentences) = told_with(kept);
     assert!(title.ends_with("after all") && sentences[0] == kept, "{title}: {sentences:?}");
-    let (_, sentences) = told_with("");
+    let (title, sentences) = told_with("");
+    assert!(title.ends_with("after all"), "{title}");
     assert!(sentences.iter().any(|sentence| sentence.contains("after all")), "{sentences:?}");
+}
+
+#[test]
+fn a_denial_a_guess_or_the_same_news_again_reverses_nothing() {
+    let closes = "Alder Foods will close its Leeds bakery";
+    for (first, later, is_reversed) in [
+        (closes, "Alder Foods scraps plans to close its Leeds bakery", true),
+        (closes, "Alder Foods denies U-turn on its Leeds bakery", false),
+        (closes, "Alder Foods may keep its Leeds bakery after all", false),
+        (closes, "Union calls for U-turn on Alder Foods Leeds bakery", false),
+        ("Alder Foods cancels its Leeds bakery", "Alder Foods scraps plans for its Leeds bakery", false),
+        ("青石宣布涨价计划", "青石取消涨价计划", true),
+        ("青石宣布涨价计划", "青石否认取消涨价计划", false),
+    ] {
+        let mut all = reports(&[(first, ""), (later, "")]);
+        all[1].published = Some("2026-06-14".parse().unwrap());
+        assert_eq!(reversal(&all[0], &all, chrono_tz::UTC).is_some(), is_reversed, "{later}");
+    }
+}
+
+#[test]
+fn what_was_said_last_year_is_background_though_it_looks_ahead() {
+    let earlier = "The firm said last year that it will open a bakery in Leeds.";
+    assert_eq!(told(&[(TITLE, &format!("{NEWS} {earlier}"))]), [TITLE, NEWS]);
 }

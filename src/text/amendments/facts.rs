@@ -199,7 +199,9 @@ fn days(text: &str) -> Vec<Fact> {
         let Some(day) = number(&found, &["d0", "d1", "d2", "d3", "d4", "d5"]) else { continue };
         let bare = found.name("bare").or(found.name("bare2")).zip(number(&found, &["bare", "bare2"]));
         // In "£25 until 30 June", the first number is no day.
-        let is_price = |written: &regex::Match| text[..written.start()].ends_with(['$', '£', '€', '¥', '￥']);
+        let is_price = |written: &regex::Match| {
+            pattern!(r"[$£€¥￥](?:[0-9,]+[.,])?$").is_match(&text[..written.start()])
+        };
         let bare = bare.map(|(written, day)| (written, Value::Day { month, day }));
         let skipped = usize::from(bare.as_ref().is_some_and(|(written, _)| is_price(written)));
         days.extend(with_bare_end(&found, Value::Day { month, day }, bare).into_iter().skip(skipped));

@@ -5,7 +5,7 @@ use super::{
     siblings::name_siblings,
     words::{Overlap, Words},
 };
-use crate::text::dates;
+use crate::text::{dates, word_list};
 
 /// A notice that has this share of another's subject is on its matter. A later one often drops a word or two.
 const MOST_OF_SUBJECT: f32 = 0.5;
@@ -69,9 +69,12 @@ fn are_siblings(first: &Notice, later: &Notice) -> bool {
     let naming = |notice: &Notice| {
         if has_other_day && !later.tells_of_change() { notice.head() } else { notice.title_words.join(" ") }
     };
+    // In "Workshop moves to Building C", the building is the new value.
+    let later_naming = naming(later);
+    let later_naming = word_list!("amendments.words.toml", "new_value").replace(&later_naming, "");
     own_kinds(first, later).iter().any(|kind| own_kinds(later, first).contains(kind))
         || (has_other_day && differ_in_one_name(first, later))
-        || name_siblings(&naming(first), first, &naming(later), later)
+        || name_siblings(&naming(first), first, &later_naming, later)
 }
 
 /// They qualify one word differently, as "poetry workshop" and "pottery workshop" do.

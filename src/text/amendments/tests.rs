@@ -28,6 +28,7 @@ fn days_times_places_and_amounts_are_read_whole() {
         ("The fair runs from 3 to 5 May and costs $12.", vec!["3 to 5 May", "$12"]),
         ("The fair has moved from 3 to 5 May.", vec!["3", "5 May"]),
         ("A service is £25 until 30 June.", vec!["£25", "30 June"]),
+        ("A service is £9.50 until 30 June.", vec!["£9.50", "30 June"]),
         ("It moves to the Main Auditorium, with 80 seats.", vec!["Main Auditorium", "80"]),
         (
             "讲座于5月8日（周五）下午两点半在图书馆报告厅举行。",
@@ -122,6 +123,19 @@ fn a_notice_for_another_building_or_team_replaces_nothing() {
         ),
     ] {
         assert_eq!(parts(first, later), [""; 0], "{later}");
+    }
+}
+
+#[test]
+fn a_move_to_another_of_a_series_is_a_change() {
+    for (first, later) in [
+        ("Spring fair: The fair is on 19 May.", "Fair postponed to summer: The fair is now on 11 July."),
+        (
+            "Workshop in Building A: The workshop is on 19 May in Room 12.",
+            "Workshop moves to Building C: The workshop has moved to Room 40.",
+        ),
+    ] {
+        assert_ne!(parts(first, later), [""; 0], "{later}");
     }
 }
 
