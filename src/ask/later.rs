@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 use super::{
     question::Asked,
     scoring::{Ranking, Scored, closeness},
-    words::{share_held, words_of},
+    words::{Word, share_held, words_of},
 };
 use crate::{
     model::{document::Document, item::Item},
@@ -66,7 +66,7 @@ fn next_version<'r>(
         passages.find(|other| {
             other.first_log_odds >= told.first_log_odds - MOST_BEHIND
                 && (changes.is_empty() || is_further_change(other))
-                && is_on_same_point(other, current, asked)
+                && is_on_same_point(other, current, source, asked)
         })
     })
 }
@@ -91,7 +91,7 @@ fn announces_change(text: &str) -> bool {
     cues::correction(text) || cues::change(text) || word_list!("later.words.toml", "amendment").is_match(text)
 }
 
-fn is_on_same_point(later: &Scored, told: &Scored, asked: &Asked) -> bool {
+fn is_on_same_point(later: &Scored, told: &Scored, source: &Item, asked: &Asked) -> bool {
     if later.number == 0
         || word_list!("later.words.toml", "unchanged").is_match(&later.text) && !announces_change(&later.text)
     {
@@ -105,9 +105,21 @@ fn is_on_same_point(later: &Scored, told: &Scored, asked: &Asked) -> bool {
         share_held(&words_of(&other.text), &stemmed(&one.text)) >= SAME_POINT_BY_WORDS
     };
     cues::calls_off(&later.text)
+        || changes_what_is_asked(later, told, source, asked)
         || holds(later, told)
         || holds(told, later)
         || closeness(later.vector.as_ref(), told.vector.as_ref()) >= SAME_POINT_BY_MEANING
+}
+
+/// It announces a change, and has the words by which the question points at `told` and not at its whole notice:
+/// "teacher", in "Who is the teacher of the pottery workshop?".
+fn changes_what_is_asked(later: &Scored, told: &Scored, source: &Item, asked: &Asked) -> bool {
+    let holds = |text: &str, word: &Word| word.held_by(&stemmed(text)) > 0.0;
+    let points_at_told = |word: &&Word| holds(&told.text, word) && !holds(&source.posting.title, word);
+    let pointing: Vec<&Word> = asked.words.iter().filter(points_at_told).collect();
+    announces_change(&later.text)
+        && !pointing.is_empty()
+        && pointing.iter().all(|word| holds(&later.text, word))
 }
 
 fn opening(item: &Item) -> String {

@@ -1,7 +1,10 @@
 //! Puts the stories in the order in which they are offered: by score, but without repeats or loose fits at
 //! the top, and without one interest in every place.
 
-use super::{preferences::PLAINLY, stories::Relatives, story::Story};
+use super::{
+    stories::Relatives,
+    story::{PLAINLY, Story},
+};
 
 /// Only the top of the list can reach an issue, so only this many places are checked.
 const PLACES_CHECKED: usize = 10;

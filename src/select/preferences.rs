@@ -3,8 +3,14 @@
 use anyhow::Result;
 
 use super::{
-    criteria::Criteria, embedder::Embedder, fit::Subject, kinds, meaning::Meaning, profile::Profiles,
-    spellings::stems, story::Story,
+    criteria::Criteria,
+    embedder::Embedder,
+    fit::Subject,
+    kinds,
+    meaning::Meaning,
+    profile::Profiles,
+    spellings::stems,
+    story::{PLAINLY, Story},
 };
 use crate::{
     config::Interest,
@@ -15,8 +21,6 @@ use crate::{
     text,
 };
 
-/// A story plainly fits when it is more likely on the interest than not.
-pub const PLAINLY: f32 = 0.5;
 /// A memory of this many terms is a headline, and stands for stories like it. A shorter one names a topic.
 const HEADLINE_TERMS: usize = 4;
 /// A headline also has at least this [`text::weight`].

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 use super::{
     criteria::Criteria,
     order,
-    preferences::{PLAINLY, Preferences, Verdict},
+    preferences::{Preferences, Verdict},
     rank_signals::{Coverage, RANK, RankSignals},
     selection::Selection,
-    story::Story,
+    story::{PLAINLY, Story},
     week::Week,
 };
 use crate::{

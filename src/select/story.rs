@@ -1,8 +1,9 @@
 //! An event with its follow-ups, and what the ranking made of it.
 
-use super::preferences::PLAINLY;
 use crate::{fitted::Signal, text::published::Published};
 
+/// A story plainly fits when it is more likely on the interest than not.
+pub const PLAINLY: f32 = 0.5;
 /// A smaller part of a score would be shown as zero, so it is left out.
 const LEAST_PART_SHOWN: f32 = 0.05;
 
