@@ -2,9 +2,9 @@
 
 use chrono::{Datelike, Duration, NaiveDate};
 use chrono_tz::Tz;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::further_reports::further_reports;
 use crate::{
     model::{
         document::Document,
@@ -22,8 +22,6 @@ use crate::{
 
 /// A deadline that is found in a claim is flagged only if it is fewer than this many days ahead.
 const DEADLINE_DAYS: i64 = 120;
-/// The links that a widely told story gets beside its lead.
-const MORE_REPORTS: usize = 2;
 
 /// A story on the shortlist.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -130,21 +128,9 @@ impl Candidate {
         is_sound.then(|| Mention { title: self.title.clone(), items: self.items.clone(), ..mention(report) })
     }
 
-    /// Reports by other outlets than the lead's: first-hand ones first, and then those in its language.
     fn reports_beside(&self, lead: &str) -> Vec<Mention> {
         let Some(lead) = self.documents.iter().find(|report| report.link == lead) else { return Vec::new() };
-        let mut reports = self.documents_of(&self.core);
-        reports.retain(|report| !report.attribution.forum && link::web_url(&report.link).is_some());
-        reports.sort_by_key(|report| {
-            (
-                report.attribution.second_hand,
-                report.language() != lead.language(),
-                !report.attribution.primary,
-            )
-        });
-        let mut named = FxHashSet::from_iter([&lead.attribution.witness]);
-        reports.retain(|report| named.insert(&report.attribution.witness));
-        reports.into_iter().take(MORE_REPORTS).map(mention).collect()
+        further_reports(lead, self.documents_of(&self.core)).into_iter().map(mention).collect()
     }
 
     /// The date of the latest change that the claims tell, if it came on a later day than the story.

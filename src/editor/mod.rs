@@ -18,6 +18,7 @@ pub mod examples;
 mod excerpt;
 #[cfg(test)]
 mod fixture;
+mod further_reports;
 mod material;
 mod moderation;
 mod objections;

@@ -82,6 +82,7 @@ mod tests {
         for (sentence, expected) in [
             ("Acme will buy Bolt, according to The Ledger.", Some("The Ledger")),
             ("Acme will buy Bolt, Byte Harbour reported on Monday.", Some("Byte Harbour")),
+            ("Acme will buy Bolt, reports Reuters.", Some("Reuters")),
             ("As Stackwatch reports, Acme will buy Bolt.", Some("Stackwatch")),
             ("OSLO (Northwire) - Acme will buy Bolt.", Some("Northwire")),
             ("据《晨星报》报道，青石将裁员。", Some("晨星报")),

@@ -11,11 +11,9 @@ use crate::{
     fitted::Signal,
     model::document::{Document, Passage},
     text::{
-        cues,
-        language::Language,
-        pattern,
+        cues, pattern,
         quantity::{Quantity, quantities},
-        terms::{TermSet, coverage, proper_names, term_set},
+        terms::{TermSet, coverage, term_set},
     },
 };
 
@@ -33,9 +31,10 @@ const PLAIN_FLAW: f32 = 1.2;
 /// Whether the text is the owner's own, a release, or a party's word of a harm, of a change, or that readers
 /// must act.
 pub fn is_news_itself(lead: &Document, sentences: &[Passage]) -> bool {
-    let warns = cues::hazard(lead.title()) && !flaws::heads_an_opinion(lead.title());
+    let heads_a_warning = cues::hazard(lead.title()) && !flaws::heads_an_opinion(lead.title());
     let concerns_readers = |sentence: &Passage| {
         let text = sentence.text();
+        let warns = heads_a_warning && cues::hazard(text);
         warns || calls_for_action(text) || cues::calls_off(text) || cues::change(text)
     };
     is_file(lead) || is_release(lead) || (lead.attribution.primary && sentences.iter().any(concerns_readers))
@@ -104,7 +103,7 @@ fn of_headline(headline: &str, sentences: &[Sentence]) -> [Signal; 11] {
     ]
 }
 
-fn of_opening(first: &Sentence, gist: &Gist) -> [Signal; 10] {
+fn of_opening(first: &Sentence, gist: &Gist) -> [Signal; 9] {
     let text = &first.text;
     let log_odds = opening(first.passage.document, gist).map_or(-SUREST_OPENING, |(_, log_odds)| log_odds);
     [
@@ -115,8 +114,6 @@ fn of_opening(first: &Sentence, gist: &Gist) -> [Signal; 10] {
         ("tells_act", f32::from(cues::act(text))),
         ("names_speaker", f32::from(cues::attribution(text))),
         ("leans_back", f32::from(flaws::leans_back(text))),
-        // Chinese has no capitals to show a name by.
-        ("has_name", f32::from(Language::detect(text) == Language::Zh || !proper_names(text).is_empty())),
         ("praises", f32::from(cues::praise(text) || cues::gain(text))),
         ("in_traditional", f32::from(flaws::is_traditional(text))),
     ]

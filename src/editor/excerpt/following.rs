@@ -22,6 +22,8 @@ const ENTRY_WEIGHT: usize = 640;
 const LIGHTEST_FACT: usize = 36;
 /// A sentence with this share of its terms in the entry already repeats it.
 const REPEATS: f32 = 0.65;
+/// So does one with this share of its terms in the title.
+const REPEATS_TITLE: f32 = 0.85;
 /// Another writer says the same in other words, so a smaller share shows a repeat.
 const REPEATS_IN_OTHER_WORDS: f32 = 0.35;
 /// What a sentence must score to be worth the reader's time. Being next is just enough.
@@ -121,6 +123,9 @@ fn can_follow(next: &Sentence, chosen: &[&Sentence]) -> bool {
     }
     if is_notice(report) && calls_for_action(text) {
         return true;
+    }
+    if coverage(&next.terms, &term_set(report.title())) >= REPEATS_TITLE {
+        return false;
     }
     let told: String = chosen.iter().map(|sentence| sentence.text.as_str()).collect();
     let has_its_context = chosen.iter().any(|sentence| next.comes_right_after(sentence));

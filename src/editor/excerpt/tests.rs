@@ -229,6 +229,14 @@ fn a_sentence_further_down_is_taken_if_it_tells_what_the_headline_promises() {
 }
 
 #[test]
+fn the_headline_is_not_said_again_after_the_opening() {
+    let title = "Alder Foods removes palm oil from its Leeds biscuits and crackers";
+    let opening = "Alder Foods said on Tuesday that a new recipe with butter goes on sale in July.";
+    let again = "Alder Foods is removing palm oil from its Leeds biscuits and crackers.";
+    assert!(!told(&[(title, &format!("{opening} {again}"))])[2..].contains(&again.to_owned()));
+}
+
+#[test]
 fn a_year_ahead_is_no_background() {
     let next = "A new bakery will open in May 2029 and cost $31 million.";
     assert_eq!(told(&[(TITLE, &format!("{NEWS} {next}"))]), [TITLE, NEWS, next]);
