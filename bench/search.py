@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time `briefd ask` with no model over 100,000 items, beside a plain scan of the same table.
+"""Time `briefd ask` with no `[model]` over 100,000 items, beside a plain scan of the same table.
 
 usage: search.py BRIEFD CORPORA
 """
