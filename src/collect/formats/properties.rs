@@ -6,7 +6,7 @@ use chrono_tz::Tz;
 use url::Url;
 
 use super::{
-    aggregators, calendar, changelog_file, eml, feed, feed_repair, feed_stories, listing, note, outlines,
+    aggregators, calendar, changelog_file, eml, feed_repair, feed_stories, listing, note, outlines,
     page::Page, xml_tags::tags,
 };
 use crate::{
@@ -129,6 +129,7 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
+    use crate::collect::formats::feed;
 
     const FEED: &str = include_str!("../../../tests/samples/feed.xml");
 
