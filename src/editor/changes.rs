@@ -46,7 +46,7 @@ pub fn reversal<'a>(report: &Document, story: &'a [Document], zone: Tz) -> Optio
             && !other.attribution.forum
             && !is_same_news()
             && other.language() == report.language()
-            && report.published.zip(other.published).is_some_and(|(own, other)| own.is_before(other, zone))
+            && is_later(other, report, zone)
             && coverage(&term_set(report.title()), &term_set(other.title())) >= SAME_DECISION
     })
 }
@@ -66,10 +66,8 @@ pub fn later_change<'a>(
     assignment: &Assignment,
 ) -> Option<Passage<'a>> {
     let zone = assignment.window.zone;
-    let later = candidate
-        .documents
-        .iter()
-        .filter(|report| is_later(report, lead, assignment) && !report.attribution.forum);
+    let later =
+        candidate.documents.iter().filter(|report| is_later(report, lead, zone) && !report.attribution.forum);
     let openings = later
         .filter(|report| report.language() == lead.language())
         .filter_map(|report| excerpt::opening(report, gist));
@@ -82,10 +80,8 @@ pub fn later_change<'a>(
     changes.max_by_key(|passage| passage.document.published.map(|date| date.latest(zone)))
 }
 
-fn is_later(report: &Document, lead: &Document, assignment: &Assignment) -> bool {
-    lead.published
-        .zip(report.published)
-        .is_some_and(|(lead, report)| lead.is_before(report, assignment.window.zone))
+fn is_later(report: &Document, lead: &Document, zone: Tz) -> bool {
+    lead.published.zip(report.published).is_some_and(|(lead, report)| lead.is_before(report, zone))
 }
 
 /// The opening of the most reported later event, if several outlets found it worth telling.
@@ -101,7 +97,7 @@ pub fn development<'a>(
         let reports = candidate.documents_of(&follow_up.documents);
         let gist = Gist::from_reports(&reports);
         let usable = reports.iter().filter(|report| {
-            is_later(report, lead, assignment)
+            is_later(report, lead, assignment.window.zone)
                 && report.language() == lead.language()
                 && !report.attribution.forum
                 && !cues::opinion(report.title())

@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     model::document::Document,
-    select::spellings::in_latin,
+    select::spellings::terms_in_latin,
     text::{
         is_cjk,
         language::Language,
         link,
-        terms::{TermSet, coverage, term_set},
+        terms::{TermSet, coverage},
         titles,
     },
 };
@@ -49,14 +49,14 @@ fn tell_same_news(one: &Document, other: &Document) -> bool {
 }
 
 fn title_terms(report: &Document) -> TermSet {
-    term_set(&in_latin(&titles::for_readers(report.title())))
+    terms_in_latin(&titles::for_readers(report.title()))
 }
 
 /// With the title's.
 fn opening_terms(report: &Document) -> TermSet {
     let mut terms = title_terms(report);
     for (_, sentence) in report.body().take(OPENING_SENTENCES) {
-        terms.extend(term_set(&in_latin(sentence)));
+        terms.extend(terms_in_latin(sentence));
     }
     terms
 }

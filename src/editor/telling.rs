@@ -89,8 +89,11 @@ impl<'a> Telling<'a> {
     }
 
     fn log_odds(&self) -> f32 {
-        let most = if excerpt::is_plainly_flawed(&self.signals) { CHANCE_IF_FLAWED } else { 1.0 };
-        ENTRY.log_odds(&self.signals, false).min((most / (1.0 - most)).ln())
+        let fitted = ENTRY.log_odds(&self.signals, false);
+        if excerpt::is_plainly_flawed(&self.signals) {
+            return fitted.min((CHANCE_IF_FLAWED / (1.0 - CHANCE_IF_FLAWED)).ln());
+        }
+        fitted
     }
 
     fn in_language(

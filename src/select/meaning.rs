@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use super::{
     embedder::Embedder,
     phrases::{phrases, without_article},
-    spellings::{self, stems},
+    spellings::{self, stems, terms_in_latin},
     topic_match::TopicMatch,
     topics::{
         CATALOGUE, Topic,
         vectors::{VECTORS, mean},
-        words::{TOPIC_WORDS, terms_of},
+        words::TOPIC_WORDS,
     },
 };
 use crate::{
@@ -118,7 +118,7 @@ impl Reading {
     }
 
     fn new(phrase: &str, vectors: &VectorsByText) -> Self {
-        let terms = terms_of(phrase);
+        let terms = terms_in_latin(phrase);
         let vector = vectors.get(phrase);
         let mut matches: Vec<(usize, f32)> = near_topics(phrase, vector)
             .into_iter()
@@ -166,7 +166,7 @@ impl Examples {
             texts.iter().filter_map(|text| vectors.get(text.as_str()).cloned()).collect();
         Self {
             texts: texts.to_vec(),
-            terms: texts.iter().map(|text| terms_of(text)).collect(),
+            terms: texts.iter().map(|text| terms_in_latin(text)).collect(),
             centre: (!vectors.is_empty()).then(|| unit(mean(vectors.iter()))),
             vectors,
             topic_chances,
@@ -215,7 +215,7 @@ fn match_by_words(terms: &TermSet, place: usize) -> f32 {
 
 /// The places in the catalogue of the topics that match best by [`rough_match`].
 fn near_topics(phrase: &str, vector: Option<&Vector>) -> Vec<usize> {
-    let terms = terms_of(phrase);
+    let terms = terms_in_latin(phrase);
     let mut matches: Vec<(usize, f32)> =
         (0..CATALOGUE.all.len()).map(|place| (place, rough_match(&terms, vector, place))).collect();
     matches.sort_by(|(_, a), (_, b)| b.total_cmp(a));

@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::LazyLock};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::text::terms;
+use crate::text::terms::{self, TermSet};
 
 struct Spellings {
     latin_of: FxHashMap<&'static str, &'static str>,
@@ -36,6 +36,11 @@ pub fn in_latin(text: &str) -> Cow<'_, str> {
     SPELLINGS
         .any_chinese
         .replace_all(text, |found: &regex::Captures| format!(" {} ", SPELLINGS.latin_of[&found[0]]))
+}
+
+/// The terms of a text, with well-known names the same in both languages.
+pub fn terms_in_latin(text: &str) -> TermSet {
+    terms::term_set(&in_latin(text))
 }
 
 /// A text in the form in which a phrase is found in it, whatever its endings and the script of its names.

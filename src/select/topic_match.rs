@@ -1,12 +1,12 @@
 //! Places a text among the catalogue's topics.
 
 use super::{
-    spellings::stems,
+    spellings::{stems, terms_in_latin},
     topics::{
         CATALOGUE,
         keywords::KEYWORDS,
         vectors::VECTORS,
-        words::{TOPIC_WORDS, Use, terms_of},
+        words::{TOPIC_WORDS, Use},
     },
 };
 use crate::clients::local_models::{Vector, cosine};
@@ -61,7 +61,7 @@ impl TopicMatch {
     }
 
     pub fn measure_headline(headline: &str, vector: Option<&Vector>) -> Self {
-        let terms = terms_of(headline);
+        let terms = terms_in_latin(headline);
         let length = terms.iter().map(|term| TOPIC_WORDS.importance(term).powi(2)).sum::<f32>().sqrt();
         Self::measure(
             vector,

@@ -8,7 +8,7 @@ use super::{case::Case, evidence, rules};
 use crate::{
     clients::local_models::Models,
     model::document::{Document, Passage},
-    select::spellings::in_latin,
+    select::spellings::{in_latin, terms_in_latin},
     text::{
         self, cues,
         language::Language,
@@ -99,11 +99,11 @@ fn closest_agreements<'a>(case: &Case, witnesses: &[&'a Document]) -> Vec<Agreem
 impl<'a> Agreement<'a> {
     /// The passages of the report's body that hold the most of the claim.
     pub fn find(claim: &str, report: &'a Document) -> Option<Self> {
-        let claimed = term_set(claim);
+        let claimed = terms_in_latin(claim);
         let body = evidence::passages(report).skip(1).take(PASSAGES_SEARCHED);
         let pool: Vec<(Passage, TermSet)> = body
             .filter(|passage| sentences::is_statement(passage.text()))
-            .map(|passage| (passage, term_set(passage.text())))
+            .map(|passage| (passage, terms_in_latin(passage.text())))
             .collect();
         let mut lacking = claimed.clone();
         let mut passages = Vec::new();
@@ -115,7 +115,7 @@ impl<'a> Agreement<'a> {
             passages.push(*passage);
             lacking.retain(|term| !held.contains(term));
         }
-        let in_title = term_set(report.title());
+        let in_title = terms_in_latin(report.title());
         lacking.retain(|term| !in_title.contains(term));
         (!passages.is_empty()).then(|| Self { passages, share: 1.0 - coverage(&claimed, &lacking) })
     }
@@ -158,8 +158,8 @@ impl<'a> Agreement<'a> {
 
 /// For a translation, whose names the rules do not check.
 fn has_names(case: &Case) -> bool {
-    let held = term_set(&case.whole_text());
-    terms::proper_names(&in_latin(case.claim)).iter().all(|name| term_set(name).is_subset(&held))
+    let held = terms_in_latin(&case.whole_text());
+    terms::proper_names(&in_latin(case.claim)).iter().all(|name| terms_in_latin(name).is_subset(&held))
 }
 
 /// Whether two sentences share so long a run that one was copied from the other, or both from a third.
@@ -168,11 +168,6 @@ pub fn shares_wording(a: &str, b: &str) -> bool {
     let b = text::letters(b);
     let runs = a.char_indices().map(|(at, _)| (text::head_by_weight(&a[at..], COPIED_RUN), a.len() - at));
     runs.take_while(|(run, left)| run.len() < *left).any(|(run, _)| b.contains(run))
-}
-
-/// The terms of a text, with well-known names the same in both languages.
-fn term_set(text: &str) -> TermSet {
-    terms::term_set(&in_latin(text))
 }
 
 /// A claim without the day that only dates its news. Reports seldom word that alike, and the entry gives it.

@@ -233,7 +233,7 @@ fn the_headline_is_not_said_again_after_the_opening() {
     let title = "Alder Foods removes palm oil from its Leeds biscuits and crackers";
     let opening = "Alder Foods said on Tuesday that a new recipe with butter goes on sale in July.";
     let again = "Alder Foods is removing palm oil from its Leeds biscuits and crackers.";
-    assert!(!told(&[(title, &format!("{opening} {again}"))])[2..].contains(&again.to_owned()));
+    assert_eq!(told(&[(title, &format!("{opening} {again}"))]), [title, opening]);
 }
 
 #[test]

@@ -6,10 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{CATALOGUE, Topic};
-use crate::{
-    select::spellings::in_latin,
-    text::terms::{self, TermSet},
-};
+use crate::{select::spellings::terms_in_latin, text::terms::TermSet};
 
 /// How a topic uses a term.
 pub struct Use {
@@ -38,13 +35,9 @@ const LEAST_RARITY: f32 = 0.1;
 /// A term of an interest counts as used by at least this many topics, which bounds its importance.
 const FEWEST_USERS: usize = 3;
 
-pub fn terms_of(text: &str) -> TermSet {
-    terms::term_set(&in_latin(text))
-}
-
 pub static TOPIC_WORDS: LazyLock<TopicWords> = LazyLock::new(|| {
     let names: Vec<Vec<TermSet>> =
-        CATALOGUE.all.par_iter().map(|topic| topic.names().map(terms_of).collect()).collect();
+        CATALOGUE.all.par_iter().map(|topic| topic.names().map(terms_in_latin).collect()).collect();
     let topics = CATALOGUE.topics().par_iter().zip(&names);
     let counts: Vec<_> = topics.map(|(topic, names)| count_terms(topic, names)).collect();
     let mut uses = FxHashMap::<String, Vec<Use>>::default();
@@ -88,13 +81,13 @@ impl TopicWords {
 /// How often the topic's examples, names and keywords use each term.
 fn count_terms(topic: &Topic, names: &[TermSet]) -> FxHashMap<String, f32> {
     let mut counts = FxHashMap::<String, f32>::default();
-    for term in topic.examples.iter().flat_map(|example| terms_of(example)) {
+    for term in topic.examples.iter().flat_map(|example| terms_in_latin(example)) {
         *counts.entry(term).or_default() += 1.0;
     }
     for term in names.iter().flatten() {
         *counts.entry(term.clone()).or_default() += NAME_COUNTS;
     }
-    for terms in topic.keywords().map(terms_of) {
+    for terms in topic.keywords().map(terms_in_latin) {
         let share = (terms.len() as f32).sqrt().recip();
         for term in terms {
             *counts.entry(term).or_default() += share;
